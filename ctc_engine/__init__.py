@@ -1,0 +1,1 @@
+"""The science: readers, preparation, methods, evaluation, assignment and plots."""

@@ -1,0 +1,49 @@
+"""Dates in any CF calendar, held as YYYYMMDD integers: they sort, and they join across datasets."""
+
+import cftime
+import numpy as np
+
+from ctc_engine.specs.base import Period
+
+_EPOCH = "days since 2000-01-01"
+
+
+def parse(text: str) -> int:
+    return int(text.replace("-", ""))
+
+
+def iso(date: int) -> str:
+    return f"{date // 10_000:04d}-{date // 100 % 100:02d}-{date % 100:02d}"
+
+
+def years(dates: np.ndarray) -> np.ndarray:
+    return dates // 10_000
+
+
+def months(dates: np.ndarray) -> np.ndarray:
+    return dates // 100 % 100
+
+
+def within(dates: np.ndarray, period: Period | None) -> np.ndarray:
+    """Which dates lie in the period. Its ends need not exist in the calendar."""
+    period = period or Period()
+    return (dates >= parse(period.start or "0000-01-01")) & (dates <= parse(period.end or "9999-12-31"))
+
+
+def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
+    """Day numbers, so that consecutive days differ by one."""
+    distinct, which = np.unique(dates // 100, return_inverse=True)
+    firsts = [cftime.datetime(month // 100, month % 100, 1, calendar=calendar) for month in distinct.tolist()]
+    return np.asarray(cftime.date2num(firsts, _EPOCH, calendar), np.int64)[which] + dates % 100 - 1
+
+
+def from_ordinals(numbers: np.ndarray, calendar: str) -> np.ndarray:
+    stamps = cftime.num2date(numbers, _EPOCH, calendar)
+    return np.array([stamp.year * 10_000 + stamp.month * 100 + stamp.day for stamp in stamps], np.int32)
+
+
+def year_fraction(dates: np.ndarray, calendar: str) -> np.ndarray:
+    """How far through its year the middle of each day lies, from 0 to 1."""
+    new_year = years(dates) * 10_000 + 101
+    first = ordinals(new_year, calendar)
+    return (ordinals(dates, calendar) - first + 0.5) / (ordinals(new_year + 10_000, calendar) - first)

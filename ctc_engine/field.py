@@ -1,0 +1,92 @@
+"""The daily field: what every reader gives and everything else takes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from ctc_engine import dates
+from ctc_engine.grid import Grid
+from ctc_engine.specs.dataset import DatasetReport, Quantity
+
+VALUES = "values.npy"
+_DESCRIPTION = "field.json"
+
+
+class _Description(BaseModel):
+    format: int = 1
+    dates: list[int]
+    provisional: list[int]
+    calendar: str
+    lat: list[float]
+    lon: list[float]
+    quantity: Quantity
+    variable: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """One map a day. A day without data has no row, and a point without data is NaN."""
+
+    values: np.ndarray
+    """float32, C order, days by points, in the quantity's units. Often a read-only memory map."""
+    dates: np.ndarray
+    """YYYYMMDD, rising."""
+    calendar: str
+    """`standard` (for all Gregorian names), `noleap`, `all_leap`, `360_day` or `julian`."""
+    grid: Grid
+    quantity: Quantity
+    variable: str
+    provisional: frozenset[int] = frozenset()
+    """The dates whose data the producer calls preliminary."""
+    notes: tuple[str, ...] = ()
+
+    def report(self) -> DatasetReport:
+        first, last = dates.ordinals(self.dates[[0, -1]], self.calendar)
+        return DatasetReport(
+            variable=self.variable,
+            quantity=self.quantity.name,
+            level=self.quantity.level,
+            units=self.quantity.units,
+            calendar=self.calendar,
+            start=dates.iso(self.dates[0]),
+            end=dates.iso(self.dates[-1]),
+            days=len(self.dates),
+            points=self.values.shape[1],
+            extent=self.grid.extent,
+            missing_days=last - first + 1 - len(self.dates),
+            notes=list(self.notes),
+        )
+
+    def save(self, folder: Path) -> None:
+        """Write the field into a folder. Values that a reader already put there are left in place."""
+        if getattr(self.values, "filename", None) != (folder / VALUES).resolve():
+            np.save(folder / VALUES, self.values)
+        description = _Description(
+            dates=self.dates.tolist(),
+            provisional=sorted(self.provisional),
+            calendar=self.calendar,
+            lat=self.grid.lat.tolist(),
+            lon=self.grid.lon.tolist(),
+            quantity=self.quantity,
+            variable=self.variable,
+            notes=list(self.notes),
+        )
+        (folder / _DESCRIPTION).write_bytes(description.model_dump_json().encode())
+
+    @classmethod
+    def open(cls, folder: Path) -> "Field":
+        """Map a saved field into memory, without reading its values."""
+        saved = _Description.model_validate_json((folder / _DESCRIPTION).read_bytes())
+        return cls(
+            values=np.load(folder / VALUES, mmap_mode="r"),
+            dates=np.array(saved.dates, np.int32),
+            calendar=saved.calendar,
+            grid=Grid(np.array(saved.lat), np.array(saved.lon)),
+            quantity=saved.quantity,
+            variable=saved.variable,
+            provisional=frozenset(saved.provisional),
+            notes=tuple(saved.notes),
+        )

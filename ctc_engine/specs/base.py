@@ -1,0 +1,50 @@
+"""The pieces that several specs share."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+# A string, not a `date`: 2001-02-30 exists in a 360-day calendar.
+Date = Annotated[
+    str, Field(pattern=r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$", examples=["2001-03-15"])
+]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Region(Spec):
+    """A box in degrees, edges included. It runs eastward from `west`, so it may cross 0 or 180."""
+
+    south: float = Field(ge=-90, le=90)
+    north: float = Field(ge=-90, le=90)
+    west: float = Field(ge=-360, le=360)
+    east: float = Field(ge=-360, le=360)
+
+    @model_validator(mode="after")
+    def _south_first(self) -> Self:
+        if self.south > self.north:
+            raise ValueError("south lies north of north; swap them")
+        return self
+
+    @property
+    def width(self) -> float:
+        """Degrees of longitude covered."""
+        return 360 if self.east - self.west >= 360 else (self.east - self.west) % 360
+
+    def __str__(self) -> str:
+        return f"latitudes {self.south:g} to {self.north:g}, longitudes {self.west:g} to {self.east:g}"
+
+
+class Period(Spec):
+    """A range of days, ends included. An end that is left out is open."""
+
+    start: Date | None = None
+    end: Date | None = None
+
+    @model_validator(mode="after")
+    def _start_first(self) -> Self:
+        if self.start and self.end and self.start > self.end:
+            raise ValueError("start is after end; swap them")
+        return self

@@ -1,0 +1,63 @@
+"""What to classify and how, and the description of the result."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from ctc_engine.specs.base import Period, Region, Spec
+from ctc_engine.specs.methods import MethodSpec
+
+Month = Annotated[int, Field(ge=1, le=12)]
+Step = Annotated[int, Field(ge=1, le=1000)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class Selection(Spec):
+    region: Region | None = None
+    period: Period | None = None
+    months: list[Month] | None = Field(None, min_length=1, max_length=12)
+    coarsen: Step = Field(1, description="Take means of n x n points.")
+    every: Step = Field(1, description="Take every nth day.")
+
+
+class Preprocessing(Spec):
+    anomaly: Literal["mean", "seasonal", "none"] = Field(
+        "mean", description="Remove each point's mean, its smooth annual cycle, or nothing."
+    )
+    reference: Period | None = Field(None, description="The climatology's period, if not the selection's.")
+    area_weight: bool = Field(True, description="Count each point by the cosine of its latitude.")
+    pca: Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)] | None = Field(
+        None, description="Give the method only the leading components: a count, or a share of variance."
+    )
+
+
+class ClassificationSpec(Spec):
+    selection: Selection = Selection()
+    preprocessing: Preprocessing = Preprocessing()
+    method: MethodSpec
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _pca_suits_method(self) -> Self:
+        if self.preprocessing.pca and self.method.needs_maps:
+            raise ValueError(f"{self.method.name} works on whole maps; leave out preprocessing.pca")
+        return self
+
+
+class Summary(BaseModel):
+    days: int
+    points: int
+    k: int
+    ev: float = Field(description="The share of the prepared field's variance that lies between types.")
+    calendar: str
+    units: str
+    diagnostics: dict[str, float] = Field(description="Figures particular to the method.")
+    notes: list[str]
+
+
+class TypeInfo(BaseModel):
+    type: int
+    name: str
+    days: int
+    frequency: float
+    character: str | None = Field(description="What the composite shows. Null for a type without days.")

@@ -1,0 +1,48 @@
+"""How to read files into a daily field, and the report on what was read."""
+
+from pydantic import BaseModel, Field
+
+from ctc_engine.specs.base import Date, Period, Region, Spec
+
+
+class DatasetSpec(Spec):
+    """Each field is needed only where the files leave a doubt, or to read less than all."""
+
+    variable: str | None = Field(None, description="The variable's name in the files.")
+    level: float | None = Field(None, gt=0, description="A pressure level, in hPa.")
+    units: str | None = Field(None, description="The units of the stored values, in place of the files' own.")
+    region: Region | None = None
+    period: Period | None = None
+
+
+class Limits(Spec):
+    """What one reading may cost. Past a limit it is refused before any value is read."""
+
+    max_decoded_bytes: int = 256 * 2**30
+
+
+class Quantity(Spec):
+    """What a field measures.
+
+    `name` is `sea_level_pressure` (hPa), `geopotential_height` (m), `temperature` (degC),
+    `precipitation` (mm/day), or for anything else the variable's own name, in its own units.
+    """
+
+    name: str
+    units: str
+    level: float | None = Field(None, description="The pressure level in hPa, where it is known.")
+
+
+class DatasetReport(BaseModel):
+    variable: str
+    quantity: str
+    level: float | None
+    units: str
+    calendar: str
+    start: Date
+    end: Date
+    days: int = Field(description="Days with data.")
+    points: int
+    extent: Region | None
+    missing_days: int = Field(description="Days from start to end without data. The notes list them.")
+    notes: list[str] = Field(description="Everything that was chosen, converted, dropped or missing.")

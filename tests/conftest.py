@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("ctc", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("ctc")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real files and reference answers, which the repository does not hold."""
+    folder = Path(os.environ.get("CTC_TEST_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "data").is_dir():
+        pytest.skip("no real data: set CTC_TEST_SHARED to the folder that holds it")
+    return folder.resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Under CI a skip fails. {report.longrepr[2]}"
+    return report
