@@ -1,0 +1,1 @@
+"""What the API and the workers share: settings, tables, job transitions, the broker and the data volume."""

@@ -1,0 +1,1 @@
+"""Alembic's history, one for Postgres and SQLite. `ctc migrate` runs it."""

@@ -1,0 +1,1 @@
+"""Runs jobs: a pool keeps slots, and a slot supervises one job's process at a time."""

@@ -1,0 +1,16 @@
+FROM python:3.11-slim
+
+# The image is read-only to its user, so compiled kernels are cached in that user's home.
+ENV PYTHONUNBUFFERED=1 CTC_DATA_DIR=/data NUMBA_CACHE_DIR=/home/ctc/numba
+RUN useradd --create-home --uid 10001 ctc && install -d -o ctc -g ctc /data
+RUN --mount=target=/source,rw \
+    pip install --no-cache-dir --constraint /source/constraints.txt /source
+
+USER ctc
+WORKDIR /home/ctc
+RUN python -c "from ctc_engine.warm import warm_up; warm_up()"
+
+ENV CTC_HOST=0.0.0.0
+EXPOSE 8000
+VOLUME /data
+CMD ["ctc", "serve"]

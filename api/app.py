@@ -1,0 +1,50 @@
+"""The app factory."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from api import problems
+from api.parameters import refuse_unknown_query
+from api.routers import catalogues, classifications, datasets, files, health, jobs, methods
+from api.watcher import Watcher
+from ctc_store.settings import Settings
+from ctc_store.store import Store
+from ctc_store.sweeper import sweeping
+
+_DESCRIPTION = """
+Upload a NetCDF file, read it as a dataset, classify that, and fetch each day's circulation type.
+
+Each answer has an `id`, which the next request names. A POST that computes answers 202 at once;
+add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 problems with a stable `code`.
+"""
+
+
+def create_app(settings: Settings) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        with closing(Store(settings)) as store, sweeping(store):
+            yield {"store": store, "watcher": Watcher(store.database)}
+
+    app = FastAPIOffline(
+        title="ctc",
+        version=version("ctc"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        # Otherwise the page shows a badge from an outside validator.
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    problems.install(app)
+    checks = [Depends(refuse_unknown_query)]
+    for module in files, datasets, classifications, catalogues, jobs, methods:
+        app.include_router(module.router, prefix="/v1", dependencies=checks)
+    app.include_router(health.router, dependencies=checks)
+    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    return app

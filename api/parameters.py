@@ -1,0 +1,51 @@
+"""The parameters that many routes take."""
+
+from typing import Annotated
+
+from fastapi import Depends, Header, Path, Query, Request
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Query as QueryInfo
+
+from api.schemas import ID_PATTERN
+from api.watcher import Watcher
+from ctc_engine.errors import InputError
+from ctc_store.paging import CURSOR_PATTERN
+from ctc_store.store import Store
+
+
+# These are coroutines only so that FastAPI does not send them to a thread.
+async def _store(request: Request) -> Store:
+    return request.state.store
+
+
+async def _watcher(request: Request) -> Watcher:
+    return request.state.watcher
+
+
+async def refuse_unknown_query(request: Request) -> None:
+    if not request.query_params:
+        return
+    declared = get_flat_params(request.scope["route"].dependant)
+    known = {parameter.alias for parameter in declared if isinstance(parameter.field_info, QueryInfo)}
+    if unknown := sorted(request.query_params.keys() - known):
+        takes = ", ".join(sorted(known)) or "none"
+        raise InputError(
+            "invalid_request", f"Unknown query parameter {unknown[0]!r}. This request takes {takes}."
+        )
+
+
+TheStore = Annotated[Store, Depends(_store)]
+TheWatcher = Annotated[Watcher, Depends(_watcher)]
+PathId = Annotated[str, Path(pattern=ID_PATTERN)]
+Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to hold the answer until the job ends.")]
+Cursor = Annotated[str | None, Query(pattern=CURSOR_PATTERN, description="`next` from the page before.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+PAGE_SIZE = 100
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        pattern=r"^[ -~]{1,255}$",
+        description="Repeating a request with the same key gives what the first one made.",
+    ),
+]

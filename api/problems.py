@@ -1,0 +1,94 @@
+"""Every error as an RFC 9457 problem."""
+
+import logging
+import secrets
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from sqlalchemy import exc
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from ctc_engine.errors import InputError
+from ctc_store.errors import Conflict, NotFound, TooLarge, is_disk_full
+
+MEDIA_TYPE = "application/problem+json"
+_STATUSES: dict[type[InputError], int] = {NotFound: 404, Conflict: 409, TooLarge: 413}
+log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str = Field(description="Stable, for programs.")
+    detail: str = Field(description="The cause and the remedy.")
+
+
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    # A detail may quote the request, whose JSON can hold halves of characters.
+    detail = detail.encode(errors="replace").decode()
+    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+
+
+def install(app: FastAPI) -> None:
+    app.exception_handler(InputError)(_refused)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(HTTPException)(_unrouted)
+    app.exception_handler(ClientDisconnect)(_cut_short)
+    app.exception_handler(exc.OperationalError)(_unavailable)
+    app.exception_handler(exc.TimeoutError)(_unavailable)
+    app.exception_handler(Exception)(_unexpected)
+    # A default response also keeps FastAPI from describing a 422 of its own shape.
+    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    app.router.responses["default"] = {"description": "A problem", "content": content}
+
+
+async def _refused(request: Request, error: InputError) -> Response:
+    return problem(_STATUSES.get(type(error), 422), error.code, error.detail)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    if isinstance(error.body, bytes):
+        return problem(415, "unsupported_media_type", "Send JSON, with `Content-Type: application/json`.")
+    return problem(422, "invalid_request", " ".join(map(_describe, error.errors()[:10])))
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][-1]}."
+    where = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"{where}: unknown field; /docs lists the known ones."
+    return f"{where}: {fault['msg'].removeprefix('Value error, ')}."
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    code = HTTPStatus(error.status_code).name.lower()
+    detail = f"{request.method} {request.url.path}: {error.detail}. /docs lists the requests."
+    return problem(error.status_code, code, detail, error.headers)
+
+
+async def _cut_short(request: Request, error: ClientDisconnect) -> Response:
+    return problem(400, "incomplete_body", "The connection closed before the body ended. Send it again.")
+
+
+async def _unavailable(request: Request, error: Exception) -> Response:
+    log.warning("The database is unavailable: %s", getattr(error, "orig", error))
+    return problem(
+        503, "database_unavailable", "The database does not answer. Try again.", {"Retry-After": "5"}
+    )
+
+
+async def _unexpected(request: Request, error: Exception) -> Response:
+    closing = {"Connection": "close"}  # uvicorn drops the connection after an unhandled error.
+    if is_disk_full(error):
+        return problem(507, "disk_full", "The data volume is full. Free some space and try again.", closing)
+    trace = secrets.token_hex(8)
+    log.error("Trace %s: %s %r raised %r", trace, request.method, request.url.path, error)
+    return problem(500, "internal_error", f"A fault in ctc. Look for trace {trace} in its log.", closing)

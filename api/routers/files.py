@@ -1,0 +1,83 @@
+"""Uploads."""
+
+import hashlib
+from collections.abc import AsyncIterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import anyio
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ByteSize
+
+from api.collection import Collection, Post
+from api.schemas import File, Name
+from ctc_engine.errors import InputError
+from ctc_store import resources
+from ctc_store.errors import TooLarge
+from ctc_store.volume import sync
+
+router = APIRouter(tags=["files"])
+FILES = Collection("file", "/files", File)
+_RAW_BODY = {
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
+
+
+class _Upload(BaseModel):
+    sha256: str
+    size: int
+    name: str | None
+
+
+@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY})
+async def upload_file(post: Post, name: Annotated[Name | None, Query()] = None) -> File:
+    """The body is the file itself, not a form. The id is its SHA-256, so the same bytes are kept once."""
+    volume = post.store.volume
+    location = volume.new_upload()
+    try:
+        chunks = _body(post.request, post.store.settings.max_upload_bytes)
+        upload = await _save(chunks, volume.root / location, name)
+        return await post.create(
+            FILES, upload, partial(resources.add_file, **dict(upload), location=location)
+        )
+    finally:
+        await run_in_threadpool(volume.discard, [location])
+
+
+async def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError(
+            "form_upload", "Send the file itself as the body, not a form: `curl --data-binary @FILE`."
+        )
+    too_large = TooLarge(
+        "upload_too_large",
+        f"An upload may hold {limit.human_readable()}. Use `paths`, or raise CTC_MAX_UPLOAD_BYTES.",
+    )
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    size = 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        if size > limit:
+            raise too_large
+        yield chunk
+    if not size:
+        raise InputError(
+            "empty_upload", "The body is empty. Send the file's bytes: `curl --data-binary @FILE`."
+        )
+
+
+async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Upload:
+    digest, size = hashlib.sha256(), 0
+    async with await anyio.open_file(path, "xb") as file:
+        async for chunk in chunks:
+            digest.update(chunk)
+            size += await file.write(chunk)
+    await run_in_threadpool(sync, path)
+    return _Upload(sha256=digest.hexdigest(), size=size, name=name)
+
+
+FILES.add_routes(router)

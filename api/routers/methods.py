@@ -1,0 +1,20 @@
+"""The methods on offer, from the engine's registry."""
+
+from fastapi import APIRouter
+
+from api.schemas import MethodInfo, Methods
+from ctc_engine.specs.methods import METHODS
+
+router = APIRouter(tags=["methods"])
+
+
+@router.get("/methods")
+def list_methods() -> Methods:
+    """Each method's parameters, as JSON Schema."""
+    schemas = {name: spec.model_json_schema() for name, spec in METHODS.items()}
+    return Methods(
+        methods=[
+            MethodInfo(name=name, description=schema["description"], parameters=schema)
+            for name, schema in schemas.items()
+        ]
+    )

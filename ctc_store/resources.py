@@ -1,0 +1,126 @@
+"""Files, datasets, classifications and the rest: made, found and deleted in one way."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, delete, exists, insert, select
+
+from ctc_engine.errors import InputError
+from ctc_store import jobs, tables
+from ctc_store.errors import Conflict, NotFound
+from ctc_store.tables import inputs, resources
+
+_WITH_STATUS = select(resources, tables.jobs.c.status, tables.jobs.c.error).outerjoin(tables.jobs)
+
+
+def new_id(kind: str) -> str:
+    return f"{kind}_{secrets.token_hex(8)}"
+
+
+@dataclass
+class Draft:
+    """A resource that a job is to compute."""
+
+    kind: str
+    name: str | None
+    spec: dict[str, Any]
+    inputs: Mapping[str, str]
+    """The id of each resource that it is made from, and the kind which that must be."""
+    id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.id = new_id(self.kind)
+
+
+def of_kind(kind: str) -> Select[Any]:
+    return _WITH_STATUS.where(resources.c.kind == kind)
+
+
+def find(connection: Connection, kind: str, id: str) -> Row[Any] | None:
+    return connection.execute(of_kind(kind).where(resources.c.id == id)).first()
+
+
+def get(connection: Connection, kind: str, id: str) -> Row[Any]:
+    resource = find(connection, kind, id)
+    if resource is None:
+        raise NotFound(kind, id)
+    return resource
+
+
+def get_finished(connection: Connection, kind: str, id: str) -> Row[Any]:
+    resource = get(connection, kind, id)
+    if resource.status in jobs.ACTIVE:
+        raise Conflict("not_ready", f"{id} is still being computed. Wait for it with `?wait=` on its GET.")
+    refuse_failed(resource)
+    return resource
+
+
+def get_input(connection: Connection, kind: str, id: str) -> Row[Any]:
+    """A resource that a spec names. It may still be being computed."""
+    resource = find(connection, kind, id)
+    if resource is None:
+        raise InputError("unknown_input", f"There is no {kind} {id!r}. Create it first, and give its `id`.")
+    refuse_failed(resource)
+    return resource
+
+
+def refuse_failed(resource: Row[Any]) -> None:
+    if resource.status == "failed":
+        raise Conflict(f"{resource.kind}_failed", f"{resource.id} failed: {resource.error['detail']}")
+    if resource.status == "dismissed":
+        raise Conflict(f"{resource.kind}_dismissed", f"{resource.id} was cancelled. Post it again.")
+
+
+def made_by(connection: Connection, attempt: jobs.Attempt) -> Sequence[Row[Any]]:
+    """What an attempt is to make: nothing, if it has lapsed."""
+    return connection.execute(_WITH_STATUS.where(attempt.holds)).all()
+
+
+def inputs_of(connection: Connection, ids: Sequence[str]) -> Sequence[Row[Any]]:
+    used = select(inputs.c.input).where(inputs.c.resource.in_(ids))
+    return connection.execute(_WITH_STATUS.where(resources.c.id.in_(used))).all()
+
+
+def add_file(connection: Connection, *, sha256: str, name: str | None, size: int, location: str) -> str:
+    """The same bytes are kept once, under the name that they first had."""
+    if find(connection, "file", sha256) is None:
+        row = {"id": sha256, "kind": "file", "name": name, "result": {"size": size}, "location": location}
+        connection.execute(insert(resources), row)
+    return sha256
+
+
+def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: Draft) -> str:
+    """Accept one job, of the main draft's kind, that computes all the drafts. They may use each other."""
+    job = new_id("job")
+    connection.execute(
+        insert(tables.jobs), {"id": job, "kind": main.kind, "resource": main.id, "queue": queue}
+    )
+    for draft in main, *parts:
+        row = {"id": draft.id, "kind": draft.kind, "name": draft.name, "spec": draft.spec, "job": job}
+        connection.execute(insert(resources), row)
+    for draft in main, *parts:
+        for id, kind in draft.inputs.items():
+            get_input(connection, kind, id)
+            connection.execute(insert(inputs), {"resource": draft.id, "input": id})
+    return main.id
+
+
+def remove(connection: Connection, kind: str, id: str) -> str | None:
+    """Delete a resource, cancelling its job. Return its location, to be discarded after the commit."""
+    resource = get(connection, kind, id)
+    # The job's row is locked before the resource's, in the same order as by a worker that is finishing.
+    if resource.job:
+        jobs.dismiss(connection, resource.job)
+    connection.execute(select(resources.c.id).where(resources.c.id == id).with_for_update())
+    users = connection.scalars(
+        select(inputs.c.resource).where(inputs.c.input == id).order_by("resource")
+    ).all()
+    if users:
+        more = f" and {len(users) - 20} more" if len(users) > 20 else ""
+        raise Conflict("in_use", f"{id} is used by {', '.join(users[:20])}{more}. Delete those first.")
+    connection.execute(delete(resources).where(resources.c.id == id))
+    unused = ~exists().where(resources.c.job == resource.job)
+    connection.execute(delete(tables.jobs).where(tables.jobs.c.id == resource.job, unused))
+    return resource.location

@@ -1,0 +1,44 @@
+"""The service's settings. The field `x` is the environment variable `CTC_X`."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+import psutil
+from pydantic import ByteSize, DirectoryPath, Field, NonNegativeInt, PositiveFloat, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from ctc_engine.specs.dataset import Limits
+
+
+class Settings(BaseSettings, Limits):
+    model_config = SettingsConfigDict(env_prefix="CTC_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("ctc-data")
+    import_dir: DirectoryPath | None = None
+    database_url: str | None = Field(None, repr=False)
+    broker_url: str | None = Field(None, repr=False)
+
+    training_slots: NonNegativeInt = 1
+    quick_slots: NonNegativeInt = 1
+    quick_bytes: ByteSize = ByteSize(256 * 2**20)
+    max_upload_bytes: ByteSize = ByteSize(16 * 2**30)
+    job_seconds: PositiveFloat = 6 * 3600
+    job_memory_bytes: ByteSize = ByteSize(int(0.8 * psutil.virtual_memory().total))
+    lease_seconds: PositiveFloat = 30
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    @field_validator("data_dir", "import_dir")
+    @classmethod
+    def _resolved(cls, folder: Path | None) -> Path | None:
+        return folder and folder.resolve()
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.model_dump(include=set(Limits.model_fields)))
+
+    def start_logging(self) -> None:
+        """Log to stderr: our own packages at the chosen level, and libraries only when they warn."""
+        logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+        for package in "api", "worker", "ctc_store", "ctc_engine":
+            logging.getLogger(package).setLevel(self.log_level)

@@ -1,0 +1,43 @@
+"""What is made or checked before a server or a worker starts."""
+
+from contextlib import closing
+from importlib.resources import files
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import ArgumentError, OperationalError
+
+from ctc_store.errors import SetupError
+from ctc_store.settings import Settings
+from ctc_store.store import Store
+from ctc_store.tables import identity
+
+_MIGRATION_LOCK = 0x637463
+
+
+def prepare(settings: Settings, *, migrate: bool) -> None:
+    try:
+        with closing(Store(settings)) as store:
+            with store.database.write() as connection:
+                _check_schema(connection, migrate)
+                store.volume.bind(connection.execute(select(identity.c.id)).scalar_one())
+            if not settings.broker_url:
+                store.broker.declare_queues()
+    except (ArgumentError, OperationalError) as error:
+        cause = str(getattr(error, "orig", error)).splitlines()[0]
+        raise SetupError(f"The database cannot be opened ({cause}). Check CTC_DATABASE_URL.") from error
+
+
+def _check_schema(connection: Connection, migrate: bool) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+    if migrate:
+        command.upgrade(config, "head")
+    newest = ScriptDirectory.from_config(config).get_current_head()
+    if MigrationContext.configure(connection).get_current_revision() != newest:
+        raise SetupError("The database's tables are not those of this version. Run `ctc migrate`.")

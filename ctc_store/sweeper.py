@@ -1,0 +1,39 @@
+"""Mends what crashes leave behind. Any number of sweepers may run at once."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ctc_store import jobs
+from ctc_store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+def sweep(store: Store) -> None:
+    with store.database.write() as connection:
+        jobs.expire_leases(connection)
+    store.broker.dispatch()
+    store.volume.remove_orphans()
+
+
+@contextmanager
+def sweeping(store: Store) -> Iterator[None]:
+    stop = threading.Event()
+
+    def keep_sweeping() -> None:
+        while not stop.is_set():
+            try:
+                sweep(store)
+            except Exception as error:
+                log.warning("A sweep failed, and will be tried again: %s", error)
+            stop.wait(store.settings.lease_seconds / 6)
+
+    thread = threading.Thread(target=keep_sweeping, name="sweeper", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

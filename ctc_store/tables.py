@@ -1,0 +1,124 @@
+"""The tables. Times are seconds since 1970 on the database's clock, which all machines share."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+
+class Now(FunctionElement[float]):
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Now)
+def _now(element: Now, compiler: SQLCompiler, **options: Any) -> str:
+    if compiler.dialect.name == "sqlite":
+        return "((julianday('now') - 2440587.5) * 86400.0)"
+    return "date_part('epoch', clock_timestamp())"
+
+
+def _part_of_resource(name: str) -> Column[str]:
+    return Column(name, Text, ForeignKey("resources.id", ondelete="CASCADE"), primary_key=True)
+
+
+metadata = MetaData()
+
+# One row, which ties this database to one data folder.
+identity = Table("identity", metadata, Column("id", Text, primary_key=True))
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("resource", Text, nullable=False),
+    Column("queue", Text, nullable=False),
+    Column("status", Text, nullable=False, default="accepted"),
+    Column("progress", Double, nullable=False, default=0),
+    Column("stage", Text),
+    Column("attempts", Integer, nullable=False, default=0),
+    # Attempts that ended in a crash or a silence. One that a stopping worker hands back is not among them.
+    Column("losses", Integer, nullable=False, default=0),
+    Column("error", JSON(none_as_null=True)),
+    Column("lease_until", Double),
+    Column("created_at", Double, nullable=False, default=Now()),
+    Column("started_at", Double),
+    Column("ended_at", Double),
+    Index("jobs_by_age", "created_at", "id"),
+    Index("jobs_by_status", "status", "queue", "created_at"),
+)
+
+# Everything that has an id and a collection. A file has no job; one job may make several resources.
+resources = Table(
+    "resources",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text),
+    Column("job", Text, ForeignKey("jobs.id"), index=True),
+    Column("spec", JSON(none_as_null=True)),
+    Column("result", JSON(none_as_null=True)),
+    # Its file or folder on the volume. Whatever no row names here is an orphan.
+    Column("location", Text, index=True),
+    Column("created_at", Double, nullable=False, default=Now()),
+    Index("resources_by_age", "kind", "created_at", "id"),
+)
+
+# A resource's job waits for its inputs, and they cannot be deleted before it.
+inputs = Table(
+    "inputs",
+    metadata,
+    _part_of_resource("resource"),
+    Column("input", Text, ForeignKey("resources.id"), primary_key=True, index=True),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("resource", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False, index=True),
+)
+
+types = Table(
+    "types",
+    metadata,
+    _part_of_resource("classification"),
+    Column("type", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("days", Integer, nullable=False),
+    Column("frequency", Double, nullable=False),
+    Column("character", Text),
+)
+
+# Rows are only ever added. A date's highest revision is the one in force, and a fit writes revision 0.
+days = Table(
+    "days",
+    metadata,
+    _part_of_resource("classification"),
+    Column("date", Text, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("arrived_at", Double, nullable=False),
+    Column("type", Integer),
+    Column("status", Text),
+    Column("distance", Double),
+    Column("runner_up", Integer),
+    Column("outlier", Boolean),
+    Column("flags", Text, nullable=False),
+    Column("reason", Text),
+    sqlite_with_rowid=False,
+)

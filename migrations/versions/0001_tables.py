@@ -1,0 +1,84 @@
+"""Create the tables."""
+
+import secrets
+
+from alembic import op
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, Text
+
+revision = "0001"
+down_revision = None
+
+
+def _part_of_resource(name: str) -> Column[str]:
+    return Column(name, Text, ForeignKey("resources.id", ondelete="CASCADE"), primary_key=True)
+
+
+def upgrade() -> None:
+    identity = op.create_table("identity", Column("id", Text, primary_key=True))
+    op.bulk_insert(identity, [{"id": secrets.token_hex(16)}])
+    op.create_table(
+        "jobs",
+        Column("id", Text, primary_key=True),
+        Column("kind", Text, nullable=False),
+        Column("resource", Text, nullable=False),
+        Column("queue", Text, nullable=False),
+        Column("status", Text, nullable=False),
+        Column("progress", Double, nullable=False),
+        Column("stage", Text),
+        Column("attempts", Integer, nullable=False),
+        Column("losses", Integer, nullable=False),
+        Column("error", JSON),
+        Column("lease_until", Double),
+        Column("created_at", Double, nullable=False),
+        Column("started_at", Double),
+        Column("ended_at", Double),
+        Index("jobs_by_age", "created_at", "id"),
+        Index("jobs_by_status", "status", "queue", "created_at"),
+    )
+    op.create_table(
+        "resources",
+        Column("id", Text, primary_key=True),
+        Column("kind", Text, nullable=False),
+        Column("name", Text),
+        Column("job", Text, ForeignKey("jobs.id"), index=True),
+        Column("spec", JSON),
+        Column("result", JSON),
+        Column("location", Text, index=True),
+        Column("created_at", Double, nullable=False),
+        Index("resources_by_age", "kind", "created_at", "id"),
+    )
+    op.create_table(
+        "inputs",
+        _part_of_resource("resource"),
+        Column("input", Text, ForeignKey("resources.id"), primary_key=True, index=True),
+    )
+    op.create_table(
+        "idempotency_keys",
+        Column("key", Text, primary_key=True),
+        Column("fingerprint", Text, nullable=False),
+        Column("resource", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False, index=True),
+    )
+    op.create_table(
+        "types",
+        _part_of_resource("classification"),
+        Column("type", Integer, primary_key=True),
+        Column("name", Text, nullable=False),
+        Column("days", Integer, nullable=False),
+        Column("frequency", Double, nullable=False),
+        Column("character", Text),
+    )
+    op.create_table(
+        "days",
+        _part_of_resource("classification"),
+        Column("date", Text, primary_key=True),
+        Column("revision", Integer, primary_key=True),
+        Column("arrived_at", Double, nullable=False),
+        Column("type", Integer),
+        Column("status", Text),
+        Column("distance", Double),
+        Column("runner_up", Integer),
+        Column("outlier", Boolean),
+        Column("flags", Text, nullable=False),
+        Column("reason", Text),
+        sqlite_with_rowid=False,
+    )

@@ -1,0 +1,46 @@
+import re
+import sys
+
+import psutil
+import pytest
+
+from ctc_engine.specs.methods import METHODS
+
+
+def test_the_docs_page_loads_only_from_the_server(idle):
+    page = idle.http.get(idle.url, follow_redirects=True).text
+    links = re.findall(r'(?:src|href)="([^"]+)"', page)
+    assert len(links) >= 2
+    assert "://" not in page
+    assert '"validatorUrl": null' in page
+    for link in links:
+        assert idle.http.get(idle.url + link).status_code == 200
+
+
+def test_every_example_in_the_docs_is_accepted(service, dataset, endless):
+    paths = service.get(f"{service.url}/openapi.json")["paths"]
+    for collection in "datasets", "classifications":
+        examples = paths[f"/v1/{collection}"]["post"]["requestBody"]["content"]["application/json"][
+            "examples"
+        ]
+        assert len(examples) >= 2
+        for example in examples.values():
+            ids = {"dataset": dataset["id"], "files": dataset["spec"]["files"]}
+            made = service.submit(
+                collection, **{key: ids.get(key, given) for key, given in example["value"].items()}
+            )
+            service.http.delete(f"{collection}/{made['id']}").raise_for_status()
+
+
+def test_each_method_is_described_by_its_schema(idle):
+    methods = {method["name"]: method["parameters"] for method in idle.get("methods")["methods"]}
+    assert methods.keys() == METHODS.keys()
+    assert methods["kmeans"]["required"] == ["k"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="listing a process's libraries needs /proc")
+def test_the_api_process_loads_no_reader_or_compiler(service, classification):
+    service.http.get(f"classifications/{classification['id']}/composites.nc").raise_for_status()
+    libraries = " ".join(region.path for region in psutil.Process(service.processes[0].pid).memory_maps())
+    assert "pydantic_core" in libraries
+    assert not re.search("netCDF4|h5py|pandas|numba", libraries)

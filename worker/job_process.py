@@ -1,0 +1,119 @@
+"""The process that does one job's work. It starts early, so that the engine is loaded when the job comes."""
+
+import logging
+import multiprocessing
+import signal
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+import psutil
+from pydantic import TypeAdapter
+
+from ctc_engine import progress
+from ctc_engine.errors import InputError
+from ctc_store.errors import is_disk_full
+from ctc_store.settings import Settings
+from ctc_store.volume import sync
+from worker.orders import Failure, Order, Progress, Report, Success
+from worker.processes import spawn
+
+_REPORT: TypeAdapter[Report] = TypeAdapter(Report)
+_PROGRESS_SECONDS = 0.1
+log = logging.getLogger(__name__)
+
+
+class Crashed(Exception):
+    """The process ended without a result."""
+
+
+class JobProcess:
+    """The slot's end."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._pipe, theirs = multiprocessing.Pipe()
+        self._process = spawn(_work, settings, theirs)
+        theirs.close()
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def begin(self, order: Order) -> None:
+        def send() -> None:
+            with suppress(OSError):  # `receive` reports the crash.
+                self._pipe.send_bytes(order.model_dump_json().encode())
+
+        # A long order blocks until the process has warmed up, and heartbeats must go on meanwhile.
+        threading.Thread(target=send, daemon=True).start()
+
+    def receive(self, timeout: float) -> Report | None:
+        try:
+            return _REPORT.validate_json(self._pipe.recv_bytes()) if self._pipe.poll(timeout) else None
+        except (EOFError, OSError):
+            self._process.join(1)
+            code = self._process.exitcode or 0
+            how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+            raise Crashed(f"its process died ({how})") from None
+
+    def memory(self) -> int:
+        """Bytes in use, less those of mapped files, which the system can take back."""
+        try:
+            usage = psutil.Process(self._process.pid).memory_info()
+        except psutil.NoSuchProcess:
+            return 0
+        return usage.rss - getattr(usage, "shared", 0)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _work(settings: Settings, pipe: Connection) -> None:
+    # Imported here, so that no other process loads the numerical libraries.
+    from ctc_engine.warm import warm_up
+    from worker.handlers import HANDLERS
+
+    settings.start_logging()
+    warm_up()
+    order = Order.model_validate_json(pipe.recv_bytes())
+    lock = threading.Lock()
+    told_at, told_stage = 0.0, ""
+
+    def send(report: Report) -> None:
+        with lock:
+            pipe.send_bytes(report.model_dump_json().encode())
+
+    def tell(fraction: float, stage: str) -> None:
+        nonlocal told_at, told_stage
+        if stage != told_stage or time.monotonic() > told_at + _PROGRESS_SECONDS:
+            told_at, told_stage = time.monotonic(), stage
+            send(Progress(fraction=fraction, stage=stage or None))
+
+    try:
+        folders = [resource.path for resource in (order.main, *order.parts)]
+        for folder in folders:
+            folder.mkdir()
+        with progress.listen(tell):
+            results = HANDLERS[order.main.kind](order, settings)
+        # Here rather than in the slot, whose heartbeats must not wait for a slow disk.
+        for folder in folders:
+            sync(folder)
+        send(Success(results=results))
+    except Exception as error:
+        send(_explain(error, order))
+
+
+def _explain(error: Exception, order: Order) -> Failure:
+    if isinstance(error, InputError):
+        return Failure(code=error.code, detail=error.detail)
+    log.error("%s failed", order.main.id, exc_info=error)
+    if isinstance(error, MemoryError):
+        return Failure(
+            code="memory_limit", detail="The worker ran out of memory. Select fewer days or points."
+        )
+    if is_disk_full(error):
+        return Failure(code="disk_full", detail="The data volume is full. Free some space and post it again.")
+    return Failure(
+        code="internal_error", detail=f"A fault in ctc. Look for {order.main.id} in the worker's log."
+    )

@@ -1,0 +1,43 @@
+"""What passes between a slot and a job's process, as JSON. That process never touches the database."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from ctc_store.results import Result
+
+
+class Resource(BaseModel):
+    id: str
+    kind: str
+    name: str | None
+    spec: dict[str, Any]
+    result: dict[str, Any]
+    path: Path
+    """An upload's file, or the folder of anything else."""
+
+
+class Order(BaseModel):
+    main: Resource
+    """What was asked for. Its kind chooses the handler, and its folder is empty."""
+    parts: list[Resource]
+    """Anything else that the same job makes."""
+    inputs: dict[str, Resource]
+
+
+class Progress(BaseModel):
+    fraction: float
+    stage: str | None
+
+
+class Success(BaseModel):
+    results: dict[str, Result]
+
+
+class Failure(BaseModel):
+    code: str
+    detail: str
+
+
+Report = Progress | Success | Failure

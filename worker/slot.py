@@ -1,0 +1,81 @@
+"""A slot: one Celery worker, on one queue, that runs one job at a time."""
+
+import os
+import signal
+import socket
+import threading
+
+from ctc_store import jobs
+from ctc_store.broker import TASK
+from ctc_store.settings import Settings
+from ctc_store.store import Store
+from worker.job_process import JobProcess
+from worker.supervisor import supervise
+
+
+class Slot:
+    def __init__(self, store: Store, queue: jobs.QueueName) -> None:
+        self._store = store
+        self._queue = queue
+        self._standby = JobProcess(store.settings)
+        self._stopping = threading.Event()
+        self._busy = False
+
+    def run_next_job(self) -> None:
+        self._busy = True
+        try:
+            with self._store.database.write() as connection:
+                attempt = jobs.claim(connection, self._queue, self._store.settings.lease_seconds)
+            if attempt:
+                self._run(attempt)
+        finally:
+            self._busy = False
+            if self._stopping.is_set():
+                self.stop()
+
+    def _run(self, attempt: jobs.Attempt) -> None:
+        # More jobs may be waiting than messages, so pass the word on to any idle slot.
+        self._store.broker.dispatch()
+        if not self._standby.is_alive():
+            self._standby = JobProcess(self._store.settings)
+        try:
+            supervise(self._store, attempt, self._standby, self._stopping)
+        finally:
+            self._standby.kill()
+            self._store.broker.dispatch()
+            # Only now, so that its imports take no processor time from the job.
+            self._standby = JobProcess(self._store.settings)
+
+    def stop(self, *_: object) -> None:
+        """Exit as soon as no job is held. Celery's own shutdown is slow, and no message needs saving."""
+        self._stopping.set()
+        if not self._busy:
+            self._standby.kill()
+            os._exit(0)
+
+
+def serve(settings: Settings, queue: jobs.QueueName) -> None:
+    settings.start_logging()
+    store = Store(settings)
+    slot = Slot(store, queue)
+    signal.signal(signal.SIGTERM, slot.stop)
+    celery = store.broker.celery
+
+    @celery.task(name=TASK)
+    def run_next_job() -> None:
+        slot.run_next_job()
+
+    celery.set_current()
+    try:
+        # The solo pool fetches nothing while it works, so no message is stuck behind a long job.
+        celery.WorkController(
+            hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+            pool="solo",
+            queues=[queue],
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+    finally:
+        # A normal exit would wait for the standby, and the pool would take the slot for alive.
+        slot.stop()
