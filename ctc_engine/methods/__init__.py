@@ -1,0 +1,37 @@
+"""One module for each method, named as in `ctc_engine.specs.methods`. Each has two functions:
+
+`fit(spec, prepared, seed) -> Fit` learns a rule from the training days.
+`misfit(spec, rule, prepared)` gives days by types: a day's type is its least, the runner-up its next.
+"""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
+
+import numpy as np
+
+from ctc_engine.preparation import Prepared
+from ctc_engine.specs.methods import Method
+
+Rule = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    rule: Rule
+    labels: np.ndarray | None = None
+    """The training days' types, from 0, where they are not simply the rule's."""
+    names: list[str] | None = None
+    """Given by a method whose types have fixed numbers. Others are numbered by frequency."""
+    diagnostics: dict[str, float] = field(default_factory=dict)
+    runs: np.ndarray | None = None
+    """The labels from each restart."""
+
+
+def module_of(spec: Method) -> ModuleType:
+    return import_module(f"{__name__}.{spec.name}")
+
+
+def to_centres(spec: Method, rule: Rule, prepared: Prepared) -> np.ndarray:
+    """The misfit of every method that sends a day to its nearest centre."""
+    return prepared.samples.squared_distances(rule["centres"])

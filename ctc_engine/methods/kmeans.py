@@ -1,0 +1,57 @@
+"""k-means (China 2.2.3). Restarts compete on short scores, and the winner settles on the full field."""
+
+import numpy as np
+
+from ctc_engine import parallel, progress, reduction
+from ctc_engine.methods import Fit, pct, to_centres, ward
+from ctc_engine.methods.lloyd import lloyd, spread_starts
+from ctc_engine.preparation import Prepared
+from ctc_engine.samples import Samples, frozen, weighted_sums
+from ctc_engine.specs.methods import Kmeans
+
+misfit = to_centres
+
+
+def fit(spec: Kmeans, prepared: Prepared, seed: int) -> Fit:
+    samples = prepared.samples
+    if spec.init in ("kmeans++", "random"):
+        return best_of(samples, spec.k, spec.restarts, seed, spec.init)
+    with progress.stage("", 0, 0.8):
+        if spec.init == "ward":
+            labels = ward.partition(samples, spec.k)
+        else:
+            labels = samples.squared_distances(pct.starts(prepared, spec.k, spec.init)).argmin(axis=1)
+    return Fit({"centres": settle(samples, labels, spec.k)})
+
+
+def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> Fit:
+    with progress.stage("", 0, 0.4):
+        scores = reduction.holding(samples, reduction.SEARCH).scores
+    with progress.stage("", 0.4, 0.8):
+        runs = parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
+    labels, _ = max(runs, key=lambda run: run[1])
+    with progress.stage("", 0.8, 1):
+        return Fit({"centres": settle(samples, labels, k)}, runs=np.array([run[0] for run in runs], np.int16))
+
+
+def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> tuple[np.ndarray, float]:
+    """Step 1, then the others."""
+    random = np.random.default_rng(seed)
+    if init == "random":
+        return lloyd(days, days[random.choice(len(days), k, replace=False)])
+    return lloyd(days, days[spread_starts(days, random.random((k, 2 + int(np.log(k)))))])
+
+
+def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
+    """Go on from these labels to centroids at which, in the full field, every day is nearest to its own."""
+    scores = reduction.fine(samples).scores
+    members = np.eye(k)[labels]
+    centres = weighted_sums(frozen(scores), np.arange(len(scores)), members / members.sum(axis=0).clip(1))
+    labels, _ = lloyd(scores, centres.astype(np.float32))
+    while True:
+        used, labels = np.unique(labels, return_inverse=True)
+        centres = samples.centroids(labels, len(used))
+        distances = samples.squared_distances(centres)
+        if (distances[np.arange(len(labels)), labels] <= distances.min(axis=1)).all():
+            return centres
+        labels = distances.argmin(axis=1)

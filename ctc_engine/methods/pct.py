@@ -1,0 +1,79 @@
+"""T-mode principal component analysis with rotation (China 2.2.1)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine import components, progress
+from ctc_engine.errors import InputError
+from ctc_engine.methods import Fit, Rule, rotation
+from ctc_engine.preparation import Prepared
+from ctc_engine.samples import Samples, remembered
+from ctc_engine.specs.methods import Pct, Rotated
+
+
+class Rotation(NamedTuple):
+    scores: np.ndarray
+    """Each rotated component's map, of unit length."""
+    projector: np.ndarray
+    """The maps whose products with a standardised day are its rotated loadings."""
+    loadings: np.ndarray
+    share: float
+    """Of the standardised days' variance."""
+
+
+def fit(spec: Pct, prepared: Prepared, seed: int) -> Fit:
+    found = rotated(prepared.maps, spec)
+    return Fit(
+        {"projector": found.projector, "scores": found.scores},
+        names=[f"PC{component}{sign}" for component in range(1, spec.k // 2 + 1) for sign in "+-"],
+        diagnostics={"component_variance": found.share},
+    )
+
+
+def misfit(spec: Pct, rule: Rule, prepared: Prepared) -> np.ndarray:
+    """Step 6: the largest absolute loading wins, split by its sign."""
+    return -_both_signs(loadings(rule, prepared).T).T
+
+
+def loadings(rule: Rule, prepared: Prepared) -> np.ndarray:
+    return prepared.maps.patterns.project(rule["projector"])[0]
+
+
+def rotated(maps: Samples, spec: Rotated) -> Rotation:
+    return _rotated(maps, spec.k // 2, spec.rotation, spec.kaiser, spec.matrix)
+
+
+def starts(prepared: Prepared, k: int, init: str) -> np.ndarray:
+    """China 3.7: plus and minus each score map, at the size of the days' typical anomaly."""
+    scores = _rotated(prepared.maps, k // 2, init.removeprefix("pct_"), True, "structure").scores
+    centres = _both_signs(scores) * np.sqrt(np.mean(prepared.maps.moments[1] ** 2))
+    return centres if prepared.axes is None else centres @ prepared.axes.T
+
+
+@remembered
+def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) -> Rotation:
+    # Steps 1 to 4. A standardised day's product with a unit axis is its correlation with it: its loading.
+    with progress.stage("", 0, 0.9):
+        found = components.leading(maps.patterns, count) if maps.patterns.gain.any() else None
+    if found is None or len(found.axes) < count:
+        raise InputError(
+            "too_many_types",
+            f"PCT with k = {2 * count} needs {count} independent patterns, but the selection holds "
+            f"{len(found.axes) if found else 0}. Lower k, or select more points and days.",
+        )
+    # Step 5.
+    unrotated = np.ascontiguousarray(found.scores.T)
+    lengths = np.maximum(np.linalg.norm(unrotated, axis=0), 1e-12) if kaiser else 1
+    axes = {"varimax": rotation.varimax, "oblimin": rotation.oblimin}[name](unrotated / lengths)
+    transform = axes.T if matrix == "structure" else np.linalg.inv(axes)
+    # Components go in order of variance, each with the sign towards which its loadings lean.
+    turned = transform @ unrotated
+    order = np.argsort(-np.square(turned).sum(axis=1), kind="stable")
+    arrange = np.diag(np.where((turned**3).sum(axis=1) < 0, -1.0, 1.0))[order]
+    scores, projector = arrange @ axes.T @ found.axes, arrange @ transform @ found.axes
+    return Rotation(scores, projector, (arrange @ turned).T, float(found.shares.sum()))
+
+
+def _both_signs(rows: np.ndarray) -> np.ndarray:
+    return np.stack([rows, -rows], axis=1).reshape(2 * len(rows), -1)

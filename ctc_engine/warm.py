@@ -1,0 +1,25 @@
+"""Pay for imports and compiled kernels before a job arrives."""
+
+import numpy as np
+
+from ctc_engine.classify import classify
+from ctc_engine.field import Field
+from ctc_engine.grid import Grid
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.dataset import Quantity
+
+_METHODS = [
+    {"name": "kmeans", "k": 2, "restarts": 1},
+    {"name": "ward", "k": 2},
+    {"name": "pct", "k": 2},
+    {"name": "som", "rows": 1, "cols": 2, "restarts": 1},
+]
+
+
+def warm_up() -> None:
+    """Run each kernel on a tiny field. The first time on a machine, this compiles them."""
+    values = np.random.default_rng(0).normal(1013, 8, (12, 16)).astype(np.float32)
+    grid, quantity = Grid(np.arange(4.0), np.arange(4.0)), Quantity(name="sea_level_pressure", units="hPa")
+    field = Field(values, np.arange(20010101, 20010113), "standard", grid, quantity, "msl")
+    for method in _METHODS:
+        classify(field, ClassificationSpec.model_validate({"method": method, "selection": {"coarsen": 2}}))
