@@ -1,5 +1,6 @@
 """A classification's stored days laid on its calendar, with a reason for each day that has no type."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,7 @@ class Timeline:
     def day(self, date: str) -> Day:
         if stored := catalogues.get_days(self._connection, self.id, date, date):
             return stored[date]
-        self._ordinal(date)
-        return self._untyped(date)
+        return self._untyped(date, self._ordinal(date))
 
     def latest(self) -> Day:
         return self.day(catalogues.typed_span(self._connection, self.id)[1])
@@ -46,12 +46,13 @@ class Timeline:
         if len(stored) == len(ordinals):
             return list(stored.values())
         every_date = map(dates.iso, dates.from_ordinals(ordinals, self.calendar).tolist())
-        every_day = (stored.get(date) or self._untyped(date) for date in every_date)
+        numbered = zip(every_date, ordinals.tolist(), strict=True)
+        every_day = (stored.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered)
         return [day for day in every_day if day["reason"] not in _LEFT_OUT]
 
     def _ordinal(self, date: str) -> int:
         number = dates.parse(date)
-        if dates.years(np.array(number)) > 0 or self.calendar not in ("standard", "julian"):
+        if date >= "0001" or self.calendar not in ("standard", "julian"):  # These have no year 0.
             ordinal = dates.ordinals(np.array([number]), self.calendar)
             if dates.from_ordinals(ordinal, self.calendar)[0] == number:
                 return int(ordinal[0])
@@ -59,13 +60,17 @@ class Timeline:
             "invalid_date", f"{date} does not exist in this catalogue's {self.calendar} calendar."
         )
 
-    def _untyped(self, date: str) -> Day:
+    @cached_property
+    def _first_ordinal(self) -> int:
+        return self._ordinal(self._trained["start"])
+
+    def _untyped(self, date: str, ordinal: int) -> Day:
         months = self._selection["months"]
         if months and int(date[5:7]) not in months:
             reason = "month_not_selected"
         elif not self._trained["start"] <= date <= self._trained["end"]:
             reason = "outside_record"
-        elif self._selection["every"] > 1:
+        elif (ordinal - self._first_ordinal) % self._selection["every"]:
             reason = "skipped_by_every"
         else:
             reason = "missing_data"

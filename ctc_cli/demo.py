@@ -14,7 +14,7 @@ from rich.table import Table
 
 def show(url: str) -> None:
     console = Console(markup=False, highlight=False)
-    console.print("Classifying a synthetic record. The first run compiles the kernels, which takes a while.")
+    console.print("Classifying a synthetic record. The first run also compiles kernels.")
     with httpx.Client(base_url=f"{url}/v1", timeout=None, trust_env=False) as client:
         file = _upload(client)
 

@@ -44,14 +44,16 @@ def test_csv_holds_the_same_days(service, catalogue):
 
 
 def test_days_that_the_selection_leaves_out_are_not_listed(service, dataset):
-    selection = {"months": [4, 5], "every": 2}
+    selection = {"months": [3, 4], "every": 3}
     made = service.compute("classifications", dataset=dataset["id"], method=WARD, selection=selection)
     catalogue = f"classifications/{made['id']}/catalogue"
     days = service.get(catalogue)["days"]
-    assert len(days) == made["summary"]["days"] == 60
+    assert (len(days), made["summary"]["days"]) == (40, 39)
+    assert [(day["date"], day["reason"]) for day in days if not day["type"]] == [
+        (MISSING_DAY, "missing_data")
+    ]
     assert service.get(f"{catalogue}/2001-07-01")["reason"] == "month_not_selected"
-    skipped = min({"2001-04-10", "2001-04-11"} - {day["date"] for day in days})
-    assert service.get(f"{catalogue}/{skipped}")["reason"] == "skipped_by_every"
+    assert service.get(f"{catalogue}/2001-03-02")["reason"] == "skipped_by_every"
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     fitted = classify(
         Field.open(dataset.path), ClassificationSpec.model_validate(target.spec, extra="ignore")
     )
-    fitted.model.save(target.path / MODEL)
-    fitted.model.composites().to_netcdf(target.path / COMPOSITES)
+    fitted.save(target.path / MODEL)
+    fitted.composites().to_netcdf(target.path / COMPOSITES)
     days = fitted.catalogue.days()
     fields = {
         "summary": fitted.summary,
