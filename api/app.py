@@ -1,6 +1,6 @@
 """The app factory."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from typing import Any
@@ -25,11 +25,13 @@ add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 proble
 """
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, stopping: Callable[[], bool] = lambda: False) -> FastAPI:
+    """Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown."""
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with closing(Store(settings)) as store, sweeping(store):
-            yield {"store": store, "watcher": Watcher(store.database)}
+            yield {"store": store, "watcher": Watcher(store.database, stopping)}
 
     app = FastAPIOffline(
         title="ctc",

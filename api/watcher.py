@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
 from typing import Any
 
@@ -15,16 +15,17 @@ _POLL_SECONDS = 0.03
 
 
 class Watcher:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, stopping: Callable[[], bool]) -> None:
         self._database = database
+        self._stopping = stopping
         self._followers: Counter[str] = Counter()
         self._poll: asyncio.Task[dict[str, Row[Any] | None]] | None = None
 
     async def follow(self, id: str) -> AsyncGenerator[Row[Any]]:
-        """Yield the job's row as it is polled, until the job has ended or is deleted."""
+        """Yield the job's row as it is polled, until the job ends or is deleted, or the server stops."""
         self._followers[id] += 1
         try:
-            while True:
+            while not self._stopping():
                 if self._poll is None or self._poll.done():
                     self._poll = asyncio.create_task(self._look())
                 # Shielded, because all followers share the poll and one of them may give up.

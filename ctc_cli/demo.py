@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-from ctc_engine.synthetic import write_demo
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+from ctc_engine.synthetic import write_demo
 
 
 def show(url: str) -> None:

@@ -51,9 +51,12 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
 
         from api.app import create_app
 
-        config = uvicorn.Config(create_app(settings), log_config=None, timeout_graceful_shutdown=3)
+        app = create_app(settings, stopping=lambda: server.should_exit)
+        server: uvicorn.Server = uvicorn.Server(
+            uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5)
+        )
         print(f"ctc is serving {url}, with its data in {settings.data_dir}", flush=True)
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -24,6 +24,15 @@ def test_a_wait_that_runs_out_gives_the_resource_as_it_is(idle):
     assert idle.submit("datasets", wait=0.1, files=[idle.upload(b"waited for")])["status"] == "accepted"
 
 
+def test_a_stopping_server_ends_its_streams_cleanly(idle):
+    job = idle.submit("datasets", files=[idle.upload(b"interrupted")])["job"]
+    with idle.http.stream("GET", f"jobs/{job}/events") as response:
+        idle.stop()
+        statuses = [event["status"] for event in events(response)]
+    idle.restart()
+    assert statuses == ["accepted"]
+
+
 def test_a_finished_job_has_one_event_and_cannot_be_cancelled(service, classification):
     address = f"jobs/{classification['job']}"
     (event,) = events(service.http.get(f"{address}/events"))

@@ -4,7 +4,6 @@ import platform
 from importlib.metadata import version
 
 from ctc_engine.classify import classify
-
 from ctc_engine.field import Field
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_store.results import COMPOSITES, MODEL, Provenance, Result
