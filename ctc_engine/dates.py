@@ -5,7 +5,7 @@ import numpy as np
 
 from ctc_engine.specs.base import Period
 
-_EPOCH = "days since 2000-01-01"
+EPOCH = "days since 2000-01-01"
 
 
 def parse(text: str) -> int:
@@ -34,12 +34,19 @@ def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
     """Day numbers, so that consecutive days differ by one."""
     distinct, which = np.unique(dates // 100, return_inverse=True)
     firsts = [cftime.datetime(month // 100, month % 100, 1, calendar=calendar) for month in distinct.tolist()]
-    return np.asarray(cftime.date2num(firsts, _EPOCH, calendar), np.int64)[which] + dates % 100 - 1
+    return np.asarray(cftime.date2num(firsts, EPOCH, calendar), np.int64)[which] + dates % 100 - 1
 
 
 def from_ordinals(numbers: np.ndarray, calendar: str) -> np.ndarray:
-    stamps = cftime.num2date(numbers, _EPOCH, calendar)
-    return np.array([stamp.year * 10_000 + stamp.month * 100 + stamp.day for stamp in stamps], np.int32)
+    if not len(numbers):
+        return np.empty(0, np.int32)
+    # cftime makes an object of each date, so it is asked only where the months begin.
+    first, last = cftime.num2date([np.min(numbers), np.max(numbers)], EPOCH, calendar)
+    count = np.arange(first.year * 12 + first.month - 1, last.year * 12 + last.month)
+    firsts = count // 12 * 10_000 + (count % 12 + 1) * 100 + 1
+    starts = ordinals(firsts, calendar)
+    month = np.searchsorted(starts, numbers, side="right") - 1
+    return (firsts[month] + numbers - starts[month]).astype(np.int32)
 
 
 def year_fraction(dates: np.ndarray, calendar: str) -> np.ndarray:

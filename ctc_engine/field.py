@@ -24,6 +24,7 @@ class _Description(BaseModel):
     quantity: Quantity
     variable: str
     notes: list[str]
+    span: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,24 +36,30 @@ class Field:
     dates: np.ndarray
     """YYYYMMDD, rising."""
     calendar: str
-    """`standard` (for all Gregorian names), `noleap`, `all_leap`, `360_day` or `julian`."""
+    """`standard` (for all Gregorian names), `noleap`, `all_leap`, `360_day` or `julian`.
+
+    A record that starts before the reform of 1582 keeps `proleptic_gregorian`, as its dates differ.
+    """
     grid: Grid
     quantity: Quantity
     variable: str
     provisional: frozenset[int] = frozenset()
     """The dates whose data the producer calls preliminary."""
     notes: tuple[str, ...] = ()
+    span: tuple[int, int] | None = None
+    """The first and last date of the files' time axis, which may reach past the days with data."""
 
     def report(self) -> DatasetReport:
-        first, last = dates.ordinals(self.dates[[0, -1]], self.calendar)
+        start, end = self.span or self.dates[[0, -1]]
+        first, last = dates.ordinals(np.array([start, end]), self.calendar)
         return DatasetReport(
             variable=self.variable,
             quantity=self.quantity.name,
             level=self.quantity.level,
             units=self.quantity.units,
             calendar=self.calendar,
-            start=dates.iso(self.dates[0]),
-            end=dates.iso(self.dates[-1]),
+            start=dates.iso(start),
+            end=dates.iso(end),
             days=len(self.dates),
             points=self.values.shape[1],
             extent=self.grid.extent,
@@ -73,6 +80,7 @@ class Field:
             quantity=self.quantity,
             variable=self.variable,
             notes=list(self.notes),
+            span=self.span,
         )
         (folder / _DESCRIPTION).write_bytes(description.model_dump_json().encode())
 
@@ -89,4 +97,5 @@ class Field:
             variable=saved.variable,
             provisional=frozenset(saved.provisional),
             notes=tuple(saved.notes),
+            span=saved.span,
         )

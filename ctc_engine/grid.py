@@ -21,6 +21,23 @@ class Grid:
     lat: np.ndarray
     lon: np.ndarray
 
+    @classmethod
+    def arrange(cls, lat: np.ndarray, lon: np.ndarray) -> tuple["Grid", np.ndarray, np.ndarray]:
+        """The grid of axes stored in any order, and the indices of its rows and columns in them.
+
+        A column that comes round again, as 360 does after 0, is taken once.
+        """
+        rows = np.argsort(lat)
+        wrapped = (lon + 180 + TOLERANCE) % 360 - 180 - TOLERANCE
+        columns = np.argsort(wrapped.round(3), kind="stable")
+        columns = columns[np.diff(wrapped[columns], prepend=-np.inf) > TOLERANCE]
+        # A regional grid begins after its widest gap, which may be anywhere; a global one at -180.
+        gaps = np.diff(wrapped[columns], prepend=wrapped[columns[-1]] - 360)
+        if gaps.max() > 1.5 * gaps[0]:
+            columns = np.roll(columns, -gaps.argmax())
+        west = wrapped[columns[0]]
+        return cls(lat[rows].round(6), np.round(west + (wrapped[columns] - west) % 360, 6)), rows, columns
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.lat), len(self.lon)

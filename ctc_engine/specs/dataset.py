@@ -1,8 +1,12 @@
 """How to read files into a daily field, and the report on what was read."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from ctc_engine.specs.base import Date, Period, Region, Spec
+
+Accumulation = Literal["day", "step", "since_midnight", "running"]
 
 
 class DatasetSpec(Spec):
@@ -11,6 +15,11 @@ class DatasetSpec(Spec):
     variable: str | None = Field(None, description="The variable's name in the files.")
     level: float | None = Field(None, gt=0, description="A pressure level, in hPa.")
     units: str | None = Field(None, description="The units of the stored values, in place of the files' own.")
+    accumulation: Accumulation | None = Field(
+        None,
+        description="What an amount of rain covers: the stamped day, the time since the step before, "
+        "the time since 00 UTC, or the time since the record began.",
+    )
     region: Region | None = None
     period: Period | None = None
 
@@ -19,6 +28,13 @@ class Limits(Spec):
     """What one reading may cost. Past a limit it is refused before any value is read."""
 
     max_decoded_bytes: int = 256 * 2**30
+    """The maps within the region and period, as float32, before daily means."""
+    max_field_bytes: int = 64 * 2**30
+    """The daily field."""
+    max_steps: int = 5_000_000
+    """Time steps in all the files, and the length of any one axis."""
+    max_points: int = 30_000_000
+    """Points in one map, within the region."""
 
 
 class Quantity(Spec):

@@ -1,0 +1,59 @@
+"""The time over which each amount of rain fell."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import cadence
+from ctc_engine.readers.maps import DAY
+from ctc_engine.readers.parts import Part
+from ctc_engine.specs.dataset import Accumulation
+
+
+def cover(
+    parts: Sequence[Part],
+    owner: np.ndarray,
+    start: np.ndarray,
+    end: np.ndarray,
+    declared: Accumulation | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each map's start and end, with those of amounts filled in. `owner` gives each map's part."""
+    amount = np.array([part.conversion.is_amount for part in parts])[owner]
+    if declared and not amount.any():
+        raise InputError(
+            "invalid_accumulation",
+            f"{parts[0].file}: `{parts[0].variable.name}` is not an amount of rain. "
+            "Leave out `accumulation`, or set `units`.",
+        )
+    if declared == "running":
+        return np.where(amount, start.min(), start), end
+    if declared == "since_midnight":
+        return np.where(amount, (end - 1) // DAY * DAY, start), end
+    unbounded = amount & np.array([part.stack.bounds is None for part in parts])[owner]
+    if not unbounded.any():
+        return start, end
+    if declared == "step":
+        times, which = np.unique(end, return_inverse=True)
+        each = np.arange(len(times))
+        length = np.minimum(np.diff(times, prepend=times[0] - DAY), cadence.around(times, each, each))
+        return np.where(unbounded, end - length[which], start), end
+    for index in np.unique(owner[unbounded]):
+        _require_daily_totals(parts[index], declared)
+    midnight = end // DAY * DAY
+    return np.where(unbounded, midnight, start), np.where(unbounded, midnight + DAY, end)
+
+
+def _require_daily_totals(part: Part, declared: Accumulation | None) -> None:
+    variable = part.variable
+    says_so = declared == "day" or variable.statistic == "sum" or "daily" in variable.long_name.lower()
+    daily = cadence.is_daily(part.stack.times)
+    if not (says_so and daily):
+        raise InputError(
+            "ambiguous_accumulation",
+            f"{part.file}: `{variable.name}` is an amount, in {part.conversion.stored_units}, and the file "
+            "does not say over what time. Set `accumulation` to "
+            + ("`day` (the total of the stamped day), " if daily else "")
+            + "`step` (since the step before), `since_midnight` or `running` (since the record began). "
+            "For samples or means of hourly totals, set `units` to a rate, such as `m/h`.",
+        )

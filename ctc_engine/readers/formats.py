@@ -1,0 +1,44 @@
+"""Which reader a file needs, judged by its content and never by its name."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import netcdf
+from ctc_engine.readers.maps import File, Source
+from ctc_engine.specs.dataset import Limits
+
+_READERS: dict[bytes, Callable[[Source, Limits], AbstractContextManager[File]]] = {
+    b"CDF\x01": netcdf.open_classic,
+    b"CDF\x02": netcdf.open_classic,
+    b"CDF\x05": netcdf.open_classic,
+    b"\x89HDF\r\n\x1a\n": netcdf.open_hdf5,
+}
+_UNSUPPORTED = {
+    b"GRIB": "is GRIB. Convert it to NetCDF, for instance with `grib_to_netcdf`",
+    b"PK\x03\x04": "is a zip archive. Unpack it and give the NetCDF files inside",
+    b"\x1f\x8b": "is compressed with gzip. Unpack it first",
+    b"\x0e\x03\x13\x01": "is HDF4. Convert it to NetCDF",
+}
+
+
+def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
+    if source.path.is_dir():
+        raise InputError("unsupported_format", "It is a folder, such as a Zarr store. Give NetCDF files.")
+    if not source.path.is_file():
+        raise InputError("unreadable_file", "There is no such file. Only local files are read, never URLs.")
+    with source.path.open("rb") as stream:
+        head = stream.read(512)
+    for signature, reader in _READERS.items():
+        if head.startswith(signature):
+            return reader(source, limits)
+    for signature, cause in _UNSUPPORTED.items():
+        if head.startswith(signature):
+            raise InputError("unsupported_format", f"It {cause}.")
+    if not head:
+        raise InputError("unreadable_file", "It is empty. Download it again.")
+    if head.lstrip().startswith((b"<", b"{")):
+        raise InputError("unreadable_file", "It is a web page or a server's message. Download it again.")
+    if b"\n" in head and b"\0" not in head:
+        raise InputError("unsupported_format", "It is text, such as a table. Only NetCDF is read.")
+    raise InputError("unreadable_file", "It is not NetCDF, nor any other format that is recognised.")

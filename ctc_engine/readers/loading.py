@@ -1,0 +1,128 @@
+"""The values of steps: converted, checked, and one map for each however many the files hold."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine import dates
+from ctc_engine.errors import InputError
+from ctc_engine.readers.maps import DAY, Loader
+from ctc_engine.readers.parts import Part, blaming
+from ctc_engine.readers.quantities import HEIGHT, RAIN
+from ctc_engine.readers.steps import Steps
+
+_FEWEST_POINTS = 4
+"""In a smaller box, real values may well be all alike."""
+_DRY = 0.05
+"""Millimetres within which packing leaves a zero."""
+
+
+class Loaded(NamedTuple):
+    values: np.ndarray
+    blank: np.ndarray
+    """Whether each map is all NaN or constant."""
+    provisional: np.ndarray
+
+
+class StepLoader(ExitStack):
+    """Holds one file open at a time, until it is closed."""
+
+    def __init__(self, parts: Sequence[Part], steps: Steps) -> None:
+        super().__init__()
+        self._parts, self._steps = parts, steps
+        self._open: dict[Part, Loader] = {}
+        self.repeats = 0
+        """Maps dropped as identical to another."""
+        self.superseded = 0
+        """Preliminary maps dropped for final ones."""
+
+    def load(self, wanted: np.ndarray) -> Loaded:
+        """The rising steps `wanted`."""
+        first = self._steps.first_map[wanted]
+        count = self._steps.first_map[wanted + 1] - first
+        offset = np.cumsum(count) - count
+        maps = np.repeat(first - offset, count) + np.arange(count.sum())
+        values, blank = self._maps(maps)
+        loaded = Loaded(values, blank, self._steps.provisional[maps])
+        if len(maps) == len(wanted):
+            return loaded
+        chosen = [self._choose(loaded, maps, range(at, at + n)) for at, n in zip(offset, count, strict=True)]
+        return Loaded(*(array[chosen] for array in loaded))
+
+    def _maps(self, maps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        owner, position = self._steps.part[maps], self._steps.position[maps]
+        order = np.lexsort((position, owner))
+        groups = np.split(order, np.flatnonzero(np.diff(owner[order])) + 1)
+        pieces = [self._from_part(self._parts[owner[group[0]]], position[group]) for group in groups]
+        values, blank = pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
+        if (np.diff(order) < 0).any():
+            back = np.argsort(order)
+            return values[back], blank[back]
+        return values, blank
+
+    def _from_part(self, part: Part, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        with blaming(part.file):
+            if part not in self._open:
+                self.close()
+                self._open = {part: self.enter_context(part.stack.open(part.rows, part.columns))}
+            values = self._open[part](positions).reshape(len(positions), -1)
+            if part.conversion.scale != 1:
+                values *= part.conversion.scale
+            if part.conversion.offset:
+                values += part.conversion.offset
+            return values, _screen(part, positions, values)
+
+    def _choose(self, loaded: Loaded, maps: np.ndarray, rivals: range) -> int:
+        """The most trusted of one step's maps that has data. Its equals in rank must agree with it."""
+        best, *others = [rival for rival in rivals if not loaded.blank[rival]] or rivals[:1]
+        for other in others:
+            if loaded.provisional[other] > loaded.provisional[best]:
+                self.superseded += 1
+                continue
+            a, b = (self._parts[self._steps.part[maps[rival]]] for rival in (best, other))
+            # Each was rounded by its packing, and by float32 while in its stored units.
+            slack = sum(
+                p.stack.resolution * p.conversion.scale / 2 + 1e-6 * abs(p.conversion.offset) for p in (a, b)
+            )
+            if not np.allclose(loaded.values[best], loaded.values[other], 1e-6, 1.01 * slack, equal_nan=True):
+                raise InputError(
+                    "conflicting_maps",
+                    f"{a.file} and {b.file} hold different maps for "
+                    f"{_when(a, self._steps.position[maps[best]])}. Leave one out, or set `period`.",
+                )
+            self.repeats += 1
+        return best
+
+
+def _screen(part: Part, positions: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Which maps are blank. The others must be of a size that their quantity can have."""
+    conversion = part.conversion
+    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    constant = (low == high) & (values.shape[1] >= _FEWEST_POINTS)
+    if conversion.kind is RAIN:
+        constant &= np.abs(high) > _DRY
+    blank = np.isnan(low) | constant
+    least, most = conversion.plausible
+    if conversion.kind is RAIN:
+        # One step may be a cloudburst, or years of a running total. Days are checked once they are summed.
+        most = 1e7
+    if (wrong := np.flatnonzero(~blank & ((low < least) | (high > most)))).size:
+        at, quantity = wrong[0], conversion.quantity
+        raise InputError(
+            "implausible_values",
+            f"Read as `{conversion.stored_units}`, `{part.variable.name}` runs from {low[at]:.6g} to "
+            f"{high[at]:.6g} {quantity.units} on {_when(part, positions[at])}, "
+            f"but {quantity.name} lies between {least:.0f} and {conversion.plausible[1]:.0f}. "
+            "Set `units` to those of the stored values"
+            + (" and `level` to theirs" if conversion.kind is HEIGHT else "")
+            + ", or declare the file's code for missing values as `_FillValue`.",
+        )
+    return blank
+
+
+def _when(part: Part, position: int) -> str:
+    day, seconds = np.divmod(part.stack.times[[position]], DAY)
+    hours, minutes = divmod(seconds[0] // 60, 60)
+    return f"{dates.iso(dates.from_ordinals(day, part.calendar)[0])} {hours:02d}:{minutes:02d}"

@@ -1,0 +1,63 @@
+"""What a format's reader says of a file, before any value is read."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+HOUR = 3600
+DAY = 24 * HOUR
+
+Loader = Callable[[np.ndarray], np.ndarray]
+"""Gives the maps at these rising positions: new float32, maps by rows by columns, NaN where missing."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str
+    """What messages call the file. They never show the path."""
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    standard_name: str = ""
+    long_name: str = ""
+    units: str = ""
+    statistic: str = ""
+    """What was done over time, in CF's words: `mean`, `sum`, `point`; empty if the file does not say."""
+    levels: tuple[float, ...] = ()
+    """Pressure levels in hPa."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Maps that differ only in time: one variable, level and grid, from one file."""
+
+    lat: np.ndarray
+    lon: np.ndarray
+    """Both axes as stored."""
+    calendar: str
+    times: np.ndarray
+    """Each map's valid time, in whole seconds from `dates.EPOCH`, in any order."""
+    bounds: np.ndarray | None
+    """The start and end of the time that each map covers, if the file says."""
+    provisional: np.ndarray
+    """Whether the producer calls each map preliminary."""
+    resolution: float
+    """The step between packed values, in the variable's units; 0 if they are not packed."""
+    open: Callable[[np.ndarray, np.ndarray], AbstractContextManager[Loader]]
+    """Prepares to load these rows and columns, in this order."""
+
+
+class File(Protocol):
+    """An open file. Its stacks stay usable after it is closed."""
+
+    def variables(self) -> list[Variable]: ...
+
+    def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
+        """The variable's maps at one of its levels, or all of them if it has none."""

@@ -1,0 +1,5 @@
+"""NetCDF 3 and 4, with variables on latitude and longitude axes."""
+
+from ctc_engine.readers.netcdf.file import open_classic, open_hdf5
+
+__all__ = ["open_classic", "open_hdf5"]

@@ -1,0 +1,94 @@
+"""The report's account of what was chosen, converted, dropped or missing."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ctc_engine import dates
+from ctc_engine.readers.days import Days
+from ctc_engine.readers.loading import StepLoader
+from ctc_engine.readers.maps import DAY, HOUR
+from ctc_engine.readers.parts import Part
+from ctc_engine.readers.quantities import HEIGHT
+from ctc_engine.readers.steps import Steps
+from ctc_engine.readers.tally import Tally
+from ctc_engine.specs.dataset import DatasetSpec
+
+_MOST_RANGES = 50
+
+
+def on_files(parts: Sequence[Part], spec: DatasetSpec) -> Iterator[str]:
+    """Each note once, naming the files if it does not hold for all."""
+    files: dict[str, set[str]] = {}
+    for part in parts:
+        for note in _on_part(part, spec):
+            files.setdefault(note, set()).add(part.file)
+    everyone = {part.file for part in parts}
+    for note, names in files.items():
+        yield f"{note}." if names == everyone else f"{note} ({naming(names)})."
+
+
+def naming(files: set[str]) -> str:
+    first, *others = sorted(files)
+    return f"{first} and {_count(len(others), 'other file')}" if others else first
+
+
+def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
+    variable, conversion, quantity = part.variable, part.conversion, part.conversion.quantity
+    level = f" at {quantity.level:g} hPa" if quantity.level else ""
+    others = f", and not {', '.join(f'`{name}`' for name in part.passed_over)}" if part.passed_over else ""
+    yield f"Read `{variable.name}`{level}{others}"
+    if conversion.kind is HEIGHT and not quantity.level:
+        yield "The file gives no pressure level; `level` would record it, and check the values against it"
+    if spec.units and spec.units != variable.units:
+        yield f"Took the units to be {spec.units}, where the file says {variable.units or 'nothing'}"
+    if conversion.stored_units != quantity.units:
+        yield f"Converted {conversion.stored_units} to {quantity.units}"
+    if conversion.is_amount and (spec.accumulation or part.stack.bounds is None):
+        yield f"Took the accumulation of rain to be `{spec.accumulation or 'day'}`"
+    if part.stack.bounds is not None and variable.statistic != "point":
+        yield "Dated each map by the middle of its time bounds"
+    if np.ptp(part.stack.lon) > 360 - 1e-3:
+        yield "Dropped the longitudes that repeat after a full circle"
+
+
+def on_steps(steps: Steps, days: Days, loader: StepLoader) -> Iterator[str]:
+    counts = np.diff(days.first_term)
+    if (several := np.unique(counts[counts > 1])).size:
+        how = "totals" if steps.is_amount.any() else "means"
+        yield f"Made daily {how} from {' or '.join(map(str, several))} steps a day."
+    lone = days.step[days.first_term[:-1][counts == 1]]
+    if (times := np.unique(steps.end[lone][steps.start[lone] == steps.end[lone]] % DAY)).size:
+        hours = ", ".join(f"{time // HOUR:02d}:{time % HOUR // 60:02d}" for time in times[:_MOST_RANGES])
+        yield f"Took one map a day, stamped {hours} UTC, as that day."
+    if loader.repeats:
+        yield f"Dropped {_count(loader.repeats, 'identical repeat')}."
+    if loader.superseded:
+        yield f"Dropped {_count(loader.superseded, 'preliminary map')} in favour of final data."
+
+
+def on_gaps(days: Days, tally: Tally) -> Iterator[str]:
+    for label, found in [
+        ("Missing, as the files have no step", np.setdiff1d(days.span, np.append(days.dates, days.partial))),
+        ("Left out, as the steps cover only part of the day", days.partial),
+        ("Missing, as a map is empty or constant", np.setdiff1d(days.dates, tally.dates)),
+        ("Provisional", np.array(tally.provisional)),
+    ]:
+        if len(found):
+            yield f"{label}: {_count(len(found), 'day')} ({ranges(found, days.span)})."
+    always = int((tally.days_without == len(tally.dates)).sum())
+    if always:
+        yield f"No data on any day at {_count(always, 'point')} of {len(tally.days_without):,}."
+    if sometimes := int(np.count_nonzero(tally.days_without)) - always:
+        yield f"No data on some days at {_count(sometimes, 'point')} of {len(tally.days_without):,}."
+
+
+def ranges(found: np.ndarray, span: np.ndarray) -> str:
+    runs = np.split(found, np.flatnonzero(np.diff(np.searchsorted(span, found)) > 1) + 1)
+    shown = [" to ".join(map(dates.iso, sorted({run[0], run[-1]}))) for run in runs[:_MOST_RANGES]]
+    rest = sum(map(len, runs[_MOST_RANGES:]))
+    return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

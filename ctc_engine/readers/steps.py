@@ -1,0 +1,104 @@
+"""The record's time steps: every file's maps on one axis, with repeats brought together."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import accumulation, cadence
+from ctc_engine.readers.maps import DAY
+from ctc_engine.readers.parts import Part, blaming
+from ctc_engine.specs.dataset import Accumulation
+
+_TICK = 300
+"""Seconds to which times are rounded: stamps drift, and float32 keeps no more."""
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    start: np.ndarray
+    end: np.ndarray
+    """The time that each step covers, in order. An instant starts where it ends."""
+    is_amount: np.ndarray
+    first_map: np.ndarray
+    """Step i has the maps `first_map[i]` to `first_map[i + 1]`, the most trusted first."""
+    part: np.ndarray
+    position: np.ndarray
+    provisional: np.ndarray
+    """For each map: its part, its position in that part's stack, and whether it is preliminary."""
+
+
+def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> Steps:
+    """The parts come in order of trust. `files` names them all."""
+    sizes = [len(part.stack.times) for part in parts]
+    owner = np.repeat(np.arange(len(parts)), sizes)
+    exact = np.concatenate([_cover(part) for part in parts])
+    start, end = ((exact + _TICK // 2) // _TICK * _TICK).T
+    # A record stamped 23:59 throughout means the day that is closing, not a midnight that came early.
+    if (start == end).all() and (exact[end % DAY == 0] % DAY > DAY // 2).all() and cadence.is_daily(end):
+        start = end = np.where(end % DAY == 0, end - _TICK, end)
+    with blaming(files):
+        _require_days(start, end, parts[0].variable.statistic)
+    start, end = accumulation.cover(parts, owner, start, end, declared)
+
+    is_amount = np.array([part.conversion.is_amount for part in parts])[owner]
+    key = (start + end) // 2
+    if _overlap_by_day(np.split(key, np.cumsum(sizes)[:-1]), key):
+        key = key // DAY
+    elif is_amount.any():
+        key = end
+    provisional = np.concatenate([part.stack.provisional for part in parts])
+    order = np.lexsort((provisional, key))
+    first_map = np.unique(key[order], return_index=True)[1]
+    lead = order[first_map]
+    position = np.concatenate([np.arange(size) for size in sizes])
+    return Steps(
+        start[lead],
+        end[lead],
+        is_amount[lead],
+        np.append(first_map, len(order)),
+        owner[order],
+        position[order],
+        provisional[order],
+    )
+
+
+def _cover(part: Part) -> np.ndarray:
+    stack, variable = part.stack, part.variable
+    cover = np.column_stack([stack.times] * 2) if stack.bounds is None else stack.bounds
+    # Bounds around an instant only say which moments lie nearest to it.
+    if variable.statistic == "point":
+        cover = np.column_stack([stack.times] * 2)
+    with blaming(part.file):
+        if re.match("monthly", variable.long_name, re.I) and len(stack.times) == 1:
+            raise _not_daily("It holds a monthly value")
+        start, end = cover.T
+        # Totals from one start grow longer than a day, and still come daily.
+        running = part.conversion.is_amount and len(np.unique(start)) < len(np.unique(end))
+        if not running and (longest := (end - start).max()) > DAY + _TICK:
+            raise _not_daily(f"Its maps cover up to {longest / DAY:.3g} days each")
+        _require_days(start, end, variable.statistic)
+    return cover
+
+
+def _require_days(start: np.ndarray, end: np.ndarray, statistic: str) -> None:
+    """Without bounds, only their spacing gives monthly or weekly means away."""
+    apart = np.diff(np.unique(end[start == end])) / DAY
+    if len(apart) and apart.min() >= 28:
+        raise _not_daily(f"Its maps are {apart.min():.0f} or more days apart, as monthly means are")
+    if len(apart) > 1 and statistic in ("mean", "sum") and 2 <= apart.min() == np.median(apart):
+        raise _not_daily(f"Its maps are {statistic}s, {apart.min():.0f} days apart")
+
+
+def _not_daily(cause: str) -> InputError:
+    return InputError("not_daily", f"{cause}. Give daily or sub-daily data.")
+
+
+def _overlap_by_day(stacks: list[np.ndarray], times: np.ndarray) -> bool:
+    """Whether these are daily files that may overlap, and not a record with a file for each hour."""
+    if not all(len(stack) > 1 and cadence.is_daily(stack) for stack in stacks):
+        return False
+    steps_a_day = np.unique(np.unique(times) // DAY, return_counts=True)[1]
+    return bool((steps_a_day == 1).mean() >= 0.5)
