@@ -30,7 +30,10 @@ def cover(
         return np.where(amount, start.min(), start), end
     if declared == "since_midnight":
         return np.where(amount, (end - 1) // DAY * DAY, start), end
-    unbounded = amount & np.array([part.stack.bounds is None for part in parts])[owner]
+    for part in parts:
+        if part.conversion.is_amount:
+            _require_known(part, declared)
+    unbounded = amount & np.array([part.bounds is None for part in parts])[owner]
     if not unbounded.any():
         return start, end
     if declared == "step":
@@ -38,17 +41,18 @@ def cover(
         each = np.arange(len(times))
         length = np.minimum(np.diff(times, prepend=times[0] - DAY), cadence.around(times, each, each))
         return np.where(unbounded, end - length[which], start), end
-    for index in np.unique(owner[unbounded]):
-        _require_daily_totals(parts[index], declared)
     midnight = end // DAY * DAY
     return np.where(unbounded, midnight, start), np.where(unbounded, midnight + DAY, end)
 
 
-def _require_daily_totals(part: Part, declared: Accumulation | None) -> None:
+def _require_known(part: Part, declared: Accumulation | None) -> None:
     variable = part.variable
-    says_so = declared == "day" or variable.statistic == "sum" or "daily" in variable.long_name.lower()
-    daily = cadence.is_daily(part.stack.times)
-    if not (says_so and daily):
+    label, daily = variable.long_name.lower(), cadence.is_daily(part.stack.times)
+    # A day's mean of hourly totals keeps their units, and is a 24th of the day's total.
+    averaged = variable.statistic not in ("", "sum") or "mean" in label
+    stated = not averaged and (part.bounds is not None or variable.statistic == "sum" or "daily" in label)
+    datable = daily or part.bounds is not None or declared == "step"
+    if not ((declared or stated) and datable):
         raise InputError(
             "ambiguous_accumulation",
             f"{part.file}: `{variable.name}` is an amount, in {part.conversion.stored_units}, and the file "

@@ -41,10 +41,11 @@ def variable(held: list[Variable], spec: DatasetSpec) -> Variable:
 
 
 def level(chosen: Variable, spec: DatasetSpec) -> float | None:
-    """The level in hPa. For a height whose file gives none, the spec's is taken and the values must fit it."""
+    """The level in hPa. A height whose file gives none takes the spec's, which its values must fit."""
     named = level_in_name(chosen)
     levels = chosen.levels or ((named,) if named else ())
-    if not levels:
+    # A level that belongs to the file's other variables is often attached to them all.
+    if not levels or (len(levels) == 1 and kind_of(chosen) is PRESSURE):
         if spec.level and kind_of(chosen) is not HEIGHT:
             raise InputError("no_level", f"`{chosen.name}` has no pressure levels. Leave out `level`.")
         return spec.level

@@ -33,6 +33,8 @@ class StepLoader(ExitStack):
         super().__init__()
         self._parts, self._steps = parts, steps
         self._open: dict[Part, Loader] = {}
+        self._lowest: tuple[float, str] = (np.inf, "")
+        self._highest: tuple[float, str] = (-np.inf, "")
         self.repeats = 0
         """Maps dropped as identical to another."""
         self.superseded = 0
@@ -72,7 +74,21 @@ class StepLoader(ExitStack):
                 values *= part.conversion.scale
             if part.conversion.offset:
                 values += part.conversion.offset
-            return values, _screen(part, positions, values)
+            blank = _screen(part, positions, values)
+        if part.conversion.kind is HEIGHT and not part.conversion.quantity.level and not blank.all():
+            self._require_one_level(part, np.nanmean(values[~blank], axis=1))
+        return values, blank
+
+    def _require_one_level(self, part: Part, means: np.ndarray) -> None:
+        """Where the files state no level, only the heights can show that they hold two."""
+        low, low_file = self._lowest = min(self._lowest, (means.min(), part.file))
+        high, high_file = self._highest = max(self._highest, (means.max(), part.file))
+        if high - low > max(1200, high / 4):
+            raise InputError(
+                "mixed_quantities",
+                f"A map in {low_file} averages {low:.0f} m and one in {high_file} {high:.0f} m, "
+                "so they are not of one pressure level. Give files of one level, and set `level`.",
+            )
 
     def _choose(self, loaded: Loaded, maps: np.ndarray, rivals: range) -> int:
         """The most trusted of one step's maps that has data. Its equals in rank must agree with it."""

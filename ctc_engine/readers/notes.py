@@ -44,9 +44,9 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
         yield f"Took the units to be {spec.units}, where the file says {variable.units or 'nothing'}"
     if conversion.stored_units != quantity.units:
         yield f"Converted {conversion.stored_units} to {quantity.units}"
-    if conversion.is_amount and (spec.accumulation or part.stack.bounds is None):
+    if conversion.is_amount and (spec.accumulation or part.bounds is None):
         yield f"Took the accumulation of rain to be `{spec.accumulation or 'day'}`"
-    if part.stack.bounds is not None and variable.statistic != "point":
+    if part.bounds is not None:
         yield "Dated each map by the middle of its time bounds"
     if np.ptp(part.stack.lon) > 360 - 1e-3:
         yield "Dropped the longitudes that repeat after a full circle"

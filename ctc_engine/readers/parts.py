@@ -29,6 +29,11 @@ class Part:
     """Where the grid's rows and columns are in the stack."""
 
     @property
+    def bounds(self) -> np.ndarray | None:
+        """The time that each map covers. Bounds around an instant only say what lies nearest to it."""
+        return None if self.variable.statistic == "point" else self.stack.bounds
+
+    @property
     def calendar(self) -> str:
         modern = self.stack.calendar == "proleptic_gregorian" and self.stack.times.min() >= _GREGORIAN_REFORM
         return "standard" if modern else self.stack.calendar

@@ -67,10 +67,7 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
 
 def _cover(part: Part) -> np.ndarray:
     stack, variable = part.stack, part.variable
-    cover = np.column_stack([stack.times] * 2) if stack.bounds is None else stack.bounds
-    # Bounds around an instant only say which moments lie nearest to it.
-    if variable.statistic == "point":
-        cover = np.column_stack([stack.times] * 2)
+    cover = np.column_stack([stack.times] * 2) if part.bounds is None else part.bounds
     with blaming(part.file):
         if re.match("monthly", variable.long_name, re.I) and len(stack.times) == 1:
             raise _not_daily("It holds a monthly value")

@@ -81,7 +81,7 @@ def vertical(variable: netCDF4.Variable) -> tuple[tuple[str, ...], tuple[float, 
     """The dimension of the pressure levels, which a single level may lack, and the levels in hPa."""
     named = {*variable.dimensions, *text(variable, "coordinates").split()}
     for name, axis in coordinates(variable).items():
-        if name in named and axis.ndim <= 1:
+        if (name in named or name.lower() in _LEVEL_NAMES) and axis.ndim <= 1:
             unit = text(axis, "units")
             if not unit and name.lower() in _LEVEL_NAMES and (stored := decimals(axis)).all():
                 unit = "Pa" if stored.max() > 1100 else "hPa"

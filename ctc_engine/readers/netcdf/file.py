@@ -99,7 +99,7 @@ class _File:
         lat, lon = axes.horizontal(stored)
         time = times.read(stored)
         dimensions = (time.dimension, lat.dimensions[0], lon.dimensions[0])
-        fixed = {name: variable.levels.index(level or 0) for name in axes.vertical(stored)[0]}
+        fixed = {name: variable.levels.index(level) if level else 0 for name in axes.vertical(stored)[0]}
         for name in stored.dimensions:
             if name not in (*dimensions, *fixed, "expver"):
                 axes.require_single(stored, name)

@@ -85,7 +85,7 @@ def _bounds(axis: netCDF4.Variable, seconds: np.ndarray, calendar: str) -> np.nd
 
 
 def _seconds(axis: netCDF4.Variable, unit: str, calendar: str) -> np.ndarray:
-    counts = np.ma.filled(np.ma.asarray(axis[...], float), np.nan)
+    counts: np.ndarray = np.ma.filled(np.ma.asarray(axis[...], float), np.nan)
     if not np.isfinite(counts).all():
         raise InputError("invalid_time", f"`{axis.name}` has missing values, so some maps have no date.")
     name, _, origin = unit.lower().partition(" since ")

@@ -27,14 +27,15 @@ class Box:
         # A box across the stored seam is two slabs. Given as one list, it would be read column by column.
         self._slabs = np.split(ascending, np.flatnonzero(np.diff(ascending) > 1) + 1)
         variable.set_auto_maskandscale(False)
-        self._cache_chunks(dict(zip(dimensions[1:], (rows, columns), strict=True)))
+        self._cache_chunks({dimensions[1]: rows, dimensions[2]: columns})
 
-    def _cache_chunks(self, wanted: dict[str | None, np.ndarray]) -> None:
+    def _cache_chunks(self, wanted: dict[str, np.ndarray]) -> None:
         """Keep the chunks under one map, so that those long in time are not inflated for each block."""
         chunks = self._variable.chunking()
         if isinstance(chunks, list):
             lengths = dict(zip(self._variable.dimensions, chunks, strict=True))
-            count = math.prod(len(np.unique(index // lengths[name])) for name, index in wanted.items())
+            across = [len(np.unique(index // lengths[name])) for name, index in wanted.items()]
+            count = math.prod(across)
             size = count * math.prod(chunks) * self._variable.dtype.itemsize
             self._variable.set_var_chunk_cache(min(size + 2**20, _MAX_CACHE_BYTES), 10 * count + 1009)
 

@@ -1,0 +1,92 @@
+"""A small record, and ways to save it as users' files are saved."""
+
+import netCDF4
+import numpy as np
+import pytest
+import xarray as xr
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import Source, read
+from ctc_engine.specs.dataset import DatasetSpec
+
+LAT, LON = np.arange(40, 50, 2.5), np.arange(-5, 7, 2.5)
+
+
+def record(
+    hours=range(0, 144, 24), name="msl", units="Pa", mean=101_000, spread=800, lat=LAT, lon=LON, **attrs
+):
+    """Random maps at these hours from the start of 2001."""
+    hours = np.asarray(hours, float)
+    values = mean + spread * np.random.default_rng(0).uniform(-1, 1, (len(hours), len(lat), len(lon)))
+    return xr.Dataset(
+        {name: (("time", "lat", "lon"), values, {"units": units, **attrs})},
+        {
+            "time": ("time", hours, {"units": "hours since 2001-01-01"}),
+            "lat": ("lat", lat, {"units": "degrees_north"}),
+            "lon": ("lon", lon, {"units": "degrees_east"}),
+        },
+    )
+
+
+def bounded(data, start, end):
+    data = data.assign(time_bnds=(("time", "nv"), np.column_stack([start, end]).astype(float)))
+    data.time.attrs["bounds"] = "time_bnds"
+    return data
+
+
+def packed(data, name="msl"):
+    data = data.copy(deep=True)
+    low, high = float(data[name].min()), float(data[name].max())
+    data[name].encoding = {
+        "dtype": "int16",
+        "scale_factor": (high - low) / 65_000,
+        "add_offset": (high + low) / 2,
+        "_FillValue": -32767,
+    }
+    return data
+
+
+def rows(maps):
+    return np.asarray(maps).reshape(len(maps), -1)
+
+
+def assert_holds(field, maps, atol=1e-3):
+    np.testing.assert_allclose(field.values, rows(maps), rtol=0, atol=atol)
+
+
+def noted(field, words):
+    return any(words in note for note in field.notes)
+
+
+class Files:
+    """Saves datasets under bare hashes, as the service does, and reads them."""
+
+    def __init__(self, folder):
+        self.folder, self.count = folder, 0
+
+    def new(self):
+        self.count += 1
+        return Source(self.folder / f"9f86d0{self.count}", f"file{self.count}.nc")
+
+    def save(self, data, flavour="NETCDF4", **options):
+        if isinstance(data, Source):
+            return data
+        source = self.new()
+        data.to_netcdf(source.path, format=flavour, engine="netcdf4", **options)
+        return source
+
+    def annotate(self, source, name, **attrs):
+        with netCDF4.Dataset(source.path, "a") as dataset:
+            dataset[name].setncatts(attrs)
+        return source
+
+    def read(self, *datasets, options=None, **spec):
+        return read([self.save(data) for data in datasets], DatasetSpec(**spec), **options or {})
+
+    def refuse(self, code, words, *datasets, **spec):
+        with pytest.raises(InputError) as caught:
+            self.read(*datasets, **spec)
+        assert caught.value.code == code, caught.value
+        assert words in caught.value.detail
+        assert ".nc" in caught.value.detail
+        assert "9f86d0" not in caught.value.detail

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+
+from tests.engine.readers.files import assert_holds, bounded, noted, packed, record
+
+
+def test_empty_and_constant_days_are_missing_within_the_span(files):
+    data = record([0, 24, 48, 120, 144])
+    data.msl[1], data.msl[4] = 0, np.nan
+    field = files.read(data)
+    report = field.report()
+    assert_holds(field, data.msl[[0, 2, 3]] / 100)
+    assert (report.start, report.end, report.days, report.missing_days) == ("2001-01-01", "2001-01-07", 3, 4)
+    assert noted(field, "constant: 2 days (2001-01-02, 2001-01-07)")
+    assert noted(field, "no step: 2 days (2001-01-04 to 2001-01-05)")
+
+
+@pytest.mark.parametrize(
+    ("calendar", "origin", "expected"),
+    [
+        ("gregorian", "2000-02-28", [20000228, 20000229, 20000301]),
+        ("365_day", "2000-02-28", [20000228, 20000301, 20000302]),
+        ("360_day", "2000-02-28", [20000228, 20000229, 20000230]),
+        ("360_day", "2000-12-29", [20001229, 20001230]),
+        ("proleptic_gregorian", "0900-02-28", [9000228, 9000301, 9000302]),
+    ],
+)
+def test_dates_are_in_the_files_own_calendar(files, calendar, origin, expected):
+    data = record([0, 24, 48])
+    data.time.attrs = {"units": f"hours since {origin}", "calendar": calendar}
+    field = files.read(data, period={"end": "2000-12-31"})
+    assert field.dates.tolist() == expected
+    assert field.report().missing_days == 0
+
+
+def test_time_may_count_from_year_one(files):
+    data = record([17_172_264])
+    data.time.attrs["units"] = "hours since 1-1-1 00:00:0.0"
+    assert files.read(data).dates.tolist() == [19600101]
+
+
+@pytest.mark.parametrize(
+    ("hours", "whole"),
+    [
+        (range(5, 73), [2, 3]),
+        (range(18, 73, 6), [2, 3]),
+        ([hour for hour in range(72) if hour != 30], [1, 3]),
+        ([0, 6, 12, 18, 24, 36, 48, 54, 60, 66], [1, 3]),
+        ([0, 6, 12, 18, 24, 48, 72, 78, 84, 90], [1, 4]),
+        ([*range(0, 48, 3), *range(48, 96, 6), *range(96, 145, 12)], [1, 2, 3, 4, 5, 6]),
+        ([*range(0, 72, 24), *range(72, 120, 6)], [1, 2, 3, 4, 5]),
+        ([12, 24, 71], [1, 2, 3]),
+        (np.array([24, 48]) - 1 / 3600, [1, 2]),
+    ],
+)
+def test_only_days_covered_whole_are_averaged(files, hours, whole):
+    data = record(hours)
+    field = files.read(data)
+    assert (field.dates - 20010100).tolist() == whole
+    assert_holds(field, [data.msl[data.time // 24 == day - 1].mean("time") / 100 for day in whole])
+    assert noted(field, "part of the day") == (field.report().missing_days > 0)
+
+
+def test_steps_that_widen_within_a_day_count_for_their_time(files):
+    data = record([*range(0, 36, 3), *range(36, 72, 6)])
+    expected = np.average(data.msl[8:14], axis=0, weights=[3, 3, 3, 3, 6, 6]) / 100
+    np.testing.assert_allclose(files.read(data).values[1], expected.ravel(), atol=1e-3)
+
+
+def test_a_day_with_an_empty_step_is_missing(files):
+    data = record(range(0, 48, 6))
+    data.msl[2] = np.nan
+    assert files.read(data).dates.tolist() == [20010102]
+
+
+def test_bounds_decide_the_date(files):
+    assert files.read(bounded(record([24, 48]), [0, 24], [24, 48])).dates.tolist() == [20010101, 20010102]
+    ends = np.arange(6, 42, 6)
+    field = files.read(bounded(record(ends), ends - 6, ends))
+    assert field.dates.tolist() == [20010101]
+    assert_holds(field, [record(ends).msl[:4].mean("time") / 100])
+
+
+def test_repeats_are_dropped_and_conflicts_refused(files):
+    data = record(range(0, 72, 6))
+    early, late = data.isel(time=slice(7)), data.isel(time=slice(5, None)).copy(deep=True)
+    late["time"] = late.time.copy(data=late.time - 2 / 3600)
+    field = files.read(packed(late), early)
+    assert_holds(field, data.msl.coarsen(time=4).mean() / 100)
+    assert noted(field, "2 identical repeats")
+    late.msl[0, 0, 0] += 5
+    files.refuse("conflicting_maps", "2001-01-02 06:00", early, late)
+
+
+def test_daily_files_that_overlap_at_other_hours_are_not_averaged(files):
+    files.refuse("conflicting_maps", "2001-01-03", record([0, 24, 48]), record([60, 84, 108]))
+
+
+def test_a_file_for_each_hour_makes_one_record(files):
+    data = record(range(0, 72, 12))
+    field = files.read(data.isel(time=slice(1, None, 2)), data.isel(time=slice(0, None, 2)))
+    assert_holds(field, data.msl.coarsen(time=2).mean() / 100)
+
+
+def test_what_is_not_daily_is_refused(files):
+    files.refuse("not_daily", "monthly", record([0, 744, 1416]))
+    files.refuse("not_daily", "monthly", record([0]), record([744]))
+    files.refuse("not_daily", "31 days", bounded(record([372]), [0], [744]))
+    files.refuse("not_daily", "5 days", record([0, 120, 240], cell_methods="time: mean"))
+    files.refuse("no_complete_day", "round the clock", record([6, 12, 30, 36]))
+    files.refuse("empty_selection", "2001-01-06", record(), period={"start": "2005-01-01"})

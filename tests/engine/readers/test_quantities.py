@@ -1,0 +1,62 @@
+import pytest
+import xarray as xr
+
+from tests.engine.readers.files import LON, assert_holds, noted, record
+
+
+def height(mean=5500, **attrs):
+    return record(name="z", units="m", mean=mean, spread=100, **attrs)
+
+
+@pytest.mark.parametrize("units", ["hPa", "mb", "millibars", "mbar"])
+def test_hectopascals_have_many_names(files, units):
+    assert_holds(files.read(record(units=units, mean=1010, spread=8)), record().msl / 100)
+
+
+def test_units_that_contradict_the_values_are_refused_until_overridden(files):
+    data = record(mean=1010, spread=8)
+    files.refuse("implausible_values", "`units`", data)
+    assert_holds(files.read(data, units="hPa"), data.msl)
+    files.refuse("implausible_values", "`units`", height(55_000))
+    files.refuse("implausible_values", "`units`", record(name="t2m", mean=10, spread=5, units="K"))
+    files.refuse("unknown_units", "`units`", record(units=""))
+
+
+@pytest.mark.parametrize(("units", "levels"), [("hPa", [850, 500]), ("Pa", [85_000, 50_000])])
+def test_geopotential_at_a_level_becomes_height(files, units, levels):
+    axis = xr.DataArray(levels, dims="plev", name="plev")
+    data = xr.concat([height(1500), height()], axis) * 9.80665
+    data.z.attrs["units"], data.plev.attrs["units"] = "m**2 s**-2", units
+    field = files.read(data, level=500)
+    assert_holds(field, height().z, atol=2e-3)
+    assert (field.quantity.name, field.quantity.level) == ("geopotential_height", 500)
+    files.refuse("ambiguous_level", "850, 500", data)
+    files.refuse("no_level", "850, 500", data, level=700)
+
+
+def test_heights_without_a_stated_level_must_fit_one(files):
+    assert files.read(height(), level=500).quantity.level == 500
+    files.refuse("implausible_values", "`level`", height(), level=850)
+    files.refuse("mixed_quantities", "one pressure level", height(), height(3000, hours=[144, 168]))
+
+
+def test_the_variable_is_chosen_in_order_and_never_surface_pressure(files):
+    names = ["msl", "prmsl", "slp", "psl", "mslet"]
+    data = xr.merge([record(name=name) for name in ["sp", *names[::-1]]] + [height()])
+    for name in [*names, "z"]:
+        field = files.read(data)
+        assert field.variable == name
+        assert noted(field, f"Read `{name}`, and not `sp`")
+        data = data.drop_vars(name)
+    files.refuse("ambiguous_variable", "not sea level pressure", data)
+    assert_holds(files.read(data, variable="sp"), data.sp, atol=0.01)
+    files.refuse("ambiguous_variable", "`sp`, `u`", data.assign(u=data.sp))
+    files.refuse("no_variable", "`sp`", data, variable="msl")
+
+
+def test_files_of_different_things_are_not_joined(files):
+    files.refuse("mixed_quantities", "geopotential_height", record(), height())
+    files.refuse("mixed_grids", "`region`", record(), record(lon=LON + 1))
+    other = record()
+    other.time.attrs["calendar"] = "noleap"
+    files.refuse("mixed_calendars", "noleap", record(), other)
