@@ -55,7 +55,8 @@ def _by_iteration(samples: Samples, count: int) -> Components:
     width = count + _SPARE
     _, guess = principal_axes(samples.dense(spread_days(len(samples), max(256, width)), np.float32), width)
     block, squares = samples.project(guess, np.float32)
-    span, images, maps = np.empty((len(samples), 0)), np.empty((len(samples), 0)), []
+    span, images = np.empty((2, len(samples), 0))
+    maps: list[np.ndarray] = []
     while True:
         block = _orthonormal(block, span)
         with progress.stage("", 1 - 0.7 ** len(maps), 1 - 0.7 ** (len(maps) + 1)):

@@ -30,7 +30,7 @@ _POOL = "ctc-engine"
 
 
 def threads() -> int:
-    return int(os.environ.get("CTC_THREADS") or numba.config.NUMBA_DEFAULT_NUM_THREADS)
+    return int(os.environ.get("CTC_THREADS") or vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"])
 
 
 @cache

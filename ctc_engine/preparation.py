@@ -81,7 +81,7 @@ class Prepared:
         if len(axes) < pca:
             raise InputError(
                 "too_many_components",
-                f"`preprocessing.pca` asks for {pca} components, but the days span only {len(axes)}. Lower it.",
+                f"`preprocessing.pca` is {pca}, but the days span only {len(axes)} components. Lower it.",
             )
         return replace(self, axes=axes)
 
@@ -141,7 +141,9 @@ def _normals(
     weights = np.zeros((len(terms), terms.shape[1] + 1))
     if preprocessing.anomaly != "none":
         # A few months cannot fix every harmonic; the cut-off drops the combinations that they leave free.
-        weights[reference, :-1] = np.linalg.pinv(terms[reference], rtol=0.01).T
+        means = terms[reference, 1:].mean(axis=0)
+        harmonics = np.linalg.pinv(terms[reference, 1:] - means, rtol=0.01).T
+        weights[reference, :-1] = np.column_stack([1 / reference.sum() - harmonics @ means, harmonics])
     weights[training, -1] = 1 / training.sum()
     sums = weighted_sums(frozen(field.values), np.arange(len(terms)), weights)
     return sums[:-1], sums[-1] - terms[training].mean(axis=0) @ sums[:-1]
@@ -152,7 +154,8 @@ def _mostly_whole(field: Field, days: np.ndarray, area: np.ndarray) -> np.ndarra
     rows = np.flatnonzero(days)
 
     def present(rows: np.ndarray) -> np.ndarray:
-        return sum((~np.isnan(field.values[rows[s]])).sum(axis=0) for s in parallel.blocks(len(rows), 64))
+        blocks = (field.values[rows[block]] for block in parallel.blocks(len(rows), 64))
+        return sum(((~np.isnan(block)).sum(axis=0) for block in blocks), np.zeros(len(area)))
 
     usual = area * (present(rows) > len(rows) / 2)
     kept = rows[cover(field.values, rows, usual) >= LEAST_COVER] if usual.any() else rows

@@ -39,8 +39,8 @@ def select_points(grid: Grid, region: Region | None, coarsen: int) -> tuple[Grid
     if not height or not width:
         raise InputError(
             "empty_selection",
-            f"`selection.coarsen` of {coarsen} leaves nothing of {inside.shape[0]} x {inside.shape[1]} points. "
-            "Lower it, or widen the region.",
+            f"`selection.coarsen` of {coarsen} leaves nothing of {len(inside.lat)} x {len(inside.lon)} "
+            "points. Lower it, or widen the region.",
         )
     points = rows[:height, None] * len(grid.lon) + columns[:width]
     return Grid(inside.lat[:height], inside.lon[:width]), points

@@ -1,13 +1,22 @@
-"""k-means (China 2.2.3). Restarts compete on short scores, and the winner settles on the full field."""
+"""k-means (China 2.2.3).
+
+Restarts compete on short scores, the best tenth are polished by a brief annealing, and the winner
+settles on the full field.
+"""
 
 import numpy as np
 
 from ctc_engine import parallel, progress, reduction
 from ctc_engine.methods import Fit, pct, to_centres, ward
-from ctc_engine.methods.lloyd import lloyd, spread_starts
+from ctc_engine.methods.lloyd import lloyd, spread_starts, transfer
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples, frozen, weighted_sums
 from ctc_engine.specs.methods import Kmeans
+
+Run = tuple[np.ndarray, float]
+"""Labels, and the sum of squares between their types."""
+
+_POLISH = np.linspace(0.2, 0.01, 30)
 
 misfit = to_centres
 
@@ -27,14 +36,24 @@ def fit(spec: Kmeans, prepared: Prepared, seed: int) -> Fit:
 def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> Fit:
     with progress.stage("", 0, 0.4):
         scores = reduction.holding(samples, reduction.SEARCH).scores
-    with progress.stage("", 0.4, 0.8):
+    with progress.stage("", 0.4, 0.7):
         runs = parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
-    labels, _ = max(runs, key=lambda run: run[1])
+    finalists = sorted(runs, key=lambda run: -run[1])[: max(restarts // 10, 1)]
+    with progress.stage("", 0.7, 0.8):
+        labels = annealed(scores, k, finalists, _POLISH, seed)
     with progress.stage("", 0.8, 1):
         return Fit({"centres": settle(samples, labels, k)}, runs=np.array([run[0] for run in runs], np.int16))
 
 
-def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> tuple[np.ndarray, float]:
+def annealed(days: np.ndarray, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:
+    """The best labels, before or after annealing each run. `heat` is in a day's mean squared distance."""
+    temperatures = heat * max(np.square(days, dtype=np.float64).sum() - runs[0][1], 0) / len(days)
+    seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
+    cooled = parallel.each(lambda n: transfer(days, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
+    return max(runs + cooled, key=lambda run: run[1])[0]
+
+
+def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> Run:
     """Step 1, then the others."""
     random = np.random.default_rng(seed)
     if init == "random":

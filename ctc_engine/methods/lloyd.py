@@ -1,4 +1,4 @@
-"""One k-means run on an array in memory (China 2.2.3, steps 2 to 4)."""
+"""Kernels that improve one partition of an array in memory: in whole steps, or one day at a time."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _MAX_STEPS = 1000
 
 @kernel
 def lloyd(days: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
-    """The labels at which no day moves, and the sum of squares between their types.
+    """China 2.2.3, steps 2 to 4: the labels at which no day moves, and the sum of squares between types.
 
     A day is looked at again only when the centres have moved enough to close its margin: the lead of
     its own centre over the next (Hamerly's bound). Sums change only by the days that move.
@@ -24,9 +24,9 @@ def lloyd(days: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
         moved = 0
         for start in range(0, count, _BATCH):
             batch = doubtful[start : min(start + _BATCH, count)]
-            nearest, leads = _nearest(days, batch, centres)
+            nearest, first, second = _nearest(days, batch, centres)
             for index, day in enumerate(batch):
-                margins[day] = leads[index]
+                margins[day] = np.sqrt(second[index]) - np.sqrt(first[index])
                 if nearest[index] != labels[day]:
                     _move(days, day, nearest[index], labels, sums, sizes)
                     moved += 1
@@ -45,12 +45,74 @@ def lloyd(days: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
             margins[day] -= closing[np.uint32(labels[day])]
             doubtful[np.uint64(count)] = day
             count += margins[day] <= 0
-    return labels, ((sums**2).sum(axis=1) / np.maximum(sizes, 1)).sum()
+    return labels, _between(sums, sizes)
 
 
 @kernel
-def _nearest(days: np.ndarray, batch: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each day's nearest centre, and how much farther the next one is."""
+def transfer(
+    days: np.ndarray, labels: np.ndarray, k: int, temperatures: np.ndarray, seed: int
+) -> tuple[np.ndarray, float]:
+    """Move single days while that lowers the within-type sum (Hartigan), which ends lower than `lloyd`.
+
+    First, in one sweep for each temperature T, a move that raises it by D passes with probability exp(-D/T).
+    """
+    np.random.seed(seed)  # noqa: NPY002  Inside a kernel, this state is the thread's own.
+    sums, sizes, centres = np.zeros((k, days.shape[1])), np.zeros(k), np.zeros((k, days.shape[1]), np.float32)
+    start, labels, everyone = labels, np.full(len(days), -1, np.int32), np.arange(len(days))
+    for day in everyone:
+        _move(days, day, start[day], labels, sums, sizes)
+    _recentre(centres, sums, sizes)
+    for sweep in range(len(temperatures) + _MAX_STEPS):
+        temperature, moved = temperatures[sweep] if sweep < len(temperatures) else 0.0, 0
+        for begin in range(0, len(days), _BATCH):
+            batch, smallest = everyone[begin : begin + _BATCH], sizes.min()
+            nearest, first, second = _nearest(days, batch, centres)
+            for index, day in enumerate(batch):
+                own = np.int64(labels[day])
+                if sizes[own] < 2:
+                    continue
+                allowed = temperature * np.random.standard_exponential() if temperature else 0.0  # noqa: NPY002
+                leaving = sizes[own] / (sizes[own] - 1)
+                least = second[index] * smallest / (smallest + 1) - first[index] * leaving
+                if nearest[index] == own and least >= allowed:
+                    continue
+                best, joining = own, np.inf
+                for other in range(k):
+                    cost = sizes[other] / (sizes[other] + 1) * _squared_gap(days, day, centres, other)
+                    if other != own and cost < joining:
+                        best, joining = other, cost
+                if joining - leaving * _squared_gap(days, day, centres, own) * (1 - 1e-6) < allowed:
+                    _move(days, day, best, labels, sums, sizes)
+                    for changed in (own, best):
+                        for dimension in range(days.shape[1]):
+                            centres[changed, dimension] = sums[changed, dimension] / sizes[changed]
+                    moved += 1
+        if not moved and not temperature:
+            break
+    return labels, _between(sums, sizes)
+
+
+@kernel
+def _between(sums: np.ndarray, sizes: np.ndarray) -> float:
+    total = 0.0
+    for centre in range(len(sums)):
+        for dimension in range(sums.shape[1]):
+            total += sums[centre, dimension] ** 2 / max(sizes[centre], 1)
+    return total
+
+
+@kernel
+def _squared_gap(days: np.ndarray, day: int, centres: np.ndarray, centre: int) -> np.float32:
+    squared = np.float32(0)
+    for dimension in range(days.shape[1]):
+        gap = days[day, dimension] - centres[centre, dimension]
+        squared += gap * gap
+    return squared
+
+
+@kernel
+def _nearest(days: np.ndarray, batch: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each day's nearest centre, and its squared distances to that one and the next."""
     chosen, squares = np.empty((len(batch), days.shape[1]), np.float32), np.empty(len(batch), np.float32)
     for index in range(len(batch)):
         day, copy, square = days[batch[index]], chosen[index], np.float32(0)
@@ -72,9 +134,9 @@ def _nearest(days: np.ndarray, batch: np.ndarray, centres: np.ndarray) -> tuple[
             first[index] = min(squared, best)
     zero = np.float32(0)
     for index in range(len(batch)):
-        near, far = max(first[index] + squares[index], zero), max(second[index] + squares[index], zero)
-        second[index] = np.sqrt(far) - np.sqrt(near)
-    return nearest, second
+        first[index] = max(first[index] + squares[index], zero)
+        second[index] = max(second[index] + squares[index], zero)
+    return nearest, first, second
 
 
 @kernel
@@ -95,11 +157,9 @@ def _move(
 @kernel
 def _farthest(days: np.ndarray, labels: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> int:
     """The day that an empty type takes, or -1 if every day sits on its centre."""
-    farthest, most = -1, 0.0
+    farthest, most = -1, np.float32(0)
     for day in range(len(days)):
-        squared = 0.0
-        for dimension in range(days.shape[1]):
-            squared += (days[day, dimension] - centres[labels[day], dimension]) ** 2
+        squared = _squared_gap(days, day, centres, labels[day])
         if squared > most and sizes[labels[day]] > 1:
             farthest, most = day, squared
     return farthest

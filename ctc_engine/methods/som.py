@@ -117,7 +117,7 @@ def learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, pull: np.ndarr
 
 
 @kernel
-def _best_match(days: np.ndarray, day: int, nodes: np.ndarray) -> tuple[int, float]:
+def _best_match(days: np.ndarray, day: int, nodes: np.ndarray) -> tuple[int, np.float32]:
     unit, least = 0, np.float32(np.inf)
     for node in range(len(nodes)):
         squared = np.float32(0)

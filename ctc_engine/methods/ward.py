@@ -57,7 +57,8 @@ def partition(samples: Samples, k: int) -> np.ndarray:
     low, high = np.array([(merge.low, merge.high) for merge in merges]).T
     cost = (low + high) / 2
     if k < len(samples):
-        for index in np.flatnonzero((low <= np.sort(high)[-k]) & (high >= np.sort(low)[-(k - 1)])):
+        near_the_cut = (low <= np.sort(high)[-k]) & (high >= np.sort(low)[-(k - 1)])
+        for index in np.flatnonzero(near_the_cut).tolist():
             cost[index] = _exact_costs(samples, merges[index].left, [merges[index].right])[0]
     undone = set(np.argsort(cost, kind="stable")[len(merges) - (k - 1) :].tolist())
     first_day = np.arange(len(samples))

@@ -1,0 +1,53 @@
+"""Small synthetic fields, and plain float64 preparation to check the engine's against."""
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import gaussian_filter
+from sklearn.metrics import adjusted_rand_score
+
+from ctc_engine.classify import classify
+from ctc_engine.field import Field
+from ctc_engine.grid import Grid
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.dataset import Quantity
+
+PRESSURE = Quantity(name="sea_level_pressure", units="hPa")
+
+
+def field_of(maps, start="2001-01-01", quantity=PRESSURE):
+    days, rows, cols = maps.shape
+    dates = pd.date_range(start, periods=days).strftime("%Y%m%d").astype("i4").to_numpy()
+    grid = Grid(np.linspace(30, 70, rows), np.linspace(-20, 30, cols))
+    return Field(maps.reshape(days, -1).astype("f4"), dates, "standard", grid, quantity, "msl")
+
+
+def noise(days, rows, cols, smoothing=0.0, seed=0):
+    """White noise, or with `smoothing` a large-scale pattern under a little roughness."""
+    random = np.random.default_rng(seed)
+    maps = random.standard_normal((days, rows, cols))
+    if smoothing:
+        maps = gaussian_filter(maps, (0.7, smoothing, smoothing))
+        maps = maps / maps.std() + 0.02 * random.standard_normal(maps.shape)
+    return field_of(1013 + 8 * maps)
+
+
+def anomalies(field, weighted=False):
+    """Scaled so that a Euclidean distance is a weighted root mean square."""
+    values = field.values.astype("f8")
+    weights = np.repeat(np.cos(np.radians(field.grid.lat)), len(field.grid.lon)) ** weighted
+    return (values - values.mean(axis=0)) * np.sqrt(weights / weights.sum())
+
+
+def run(field, name, *, selection=None, preprocessing=None, seed=0, **method):
+    """Classify, without area weights unless they are asked for."""
+    spec = ClassificationSpec(
+        selection=selection or {},
+        preprocessing={"area_weight": False} | (preprocessing or {}),
+        method={"name": name, **method},
+        seed=seed,
+    )
+    return classify(field, spec)
+
+
+def same_partition(first, second):
+    return adjusted_rand_score(first, second) == 1
