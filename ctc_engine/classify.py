@@ -10,7 +10,7 @@ from ctc_engine.field import Field
 from ctc_engine.methods import module_of
 from ctc_engine.model import Model
 from ctc_engine.parallel import reproducible
-from ctc_engine.preparation import Prepared, prepare
+from ctc_engine.preparation import Preparations, Prepared
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 
 OUTLIER_QUANTILE = 0.99
@@ -20,7 +20,7 @@ OUTLIER_QUANTILE = 0.99
 def classify(field: Field, spec: ClassificationSpec) -> Classification:
     """Sort the field's days into types."""
     with progress.stage("preparing", 0, 0.1):
-        prepared = prepare(field, spec.selection, spec.preprocessing).with_pca(spec.preprocessing.pca)
+        prepared = Preparations().of(field, spec)
     with progress.stage("fitting", 0.1, 1):
         return fit(prepared, spec)
 

@@ -24,10 +24,22 @@ def months(dates: np.ndarray) -> np.ndarray:
     return dates // 100 % 100
 
 
+def seasons(dates: np.ndarray) -> np.ndarray:
+    """0 for December to February, up to 3 for September to November."""
+    return months(dates) % 12 // 3
+
+
 def within(dates: np.ndarray, period: Period | None) -> np.ndarray:
     """Which dates lie in the period. Its ends need not exist in the calendar."""
     period = period or Period()
     return (dates >= parse(period.start or "0000-01-01")) & (dates <= parse(period.end or "9999-12-31"))
+
+
+def common(first: np.ndarray, calendar: str, second: np.ndarray, its: str) -> tuple[np.ndarray, np.ndarray]:
+    """Where each holds the days that both hold. The same date in two kinds of year is not the same day."""
+    if calendar != its and {calendar, its} != {"standard", "proleptic_gregorian"}:
+        second = second[:0]
+    return np.intersect1d(first, second, assume_unique=True, return_indices=True)[1:]
 
 
 def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:

@@ -11,7 +11,7 @@ from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.samples import Layer, Samples, frozen, weighted_sums
 from ctc_engine.selection import coarsened, extract, select_days, select_points
-from ctc_engine.specs.classification import Preprocessing, Selection
+from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
 from ctc_engine.specs.dataset import Quantity
 
 HARMONICS = 3
@@ -84,6 +84,22 @@ class Prepared:
                 f"`preprocessing.pca` is {pca}, but the days span only {len(axes)} components. Lower it.",
             )
         return replace(self, axes=axes)
+
+
+class Preparations:
+    """Prepares each selection once, for all the specs that ask for it."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[Field, str, int | float | None], Prepared] = {}
+
+    def of(self, field: Field, spec: ClassificationSpec, *, pca: bool = True) -> Prepared:
+        settings = spec.selection.model_dump_json() + spec.preprocessing.model_dump_json(exclude={"pca"})
+        whole, wanted = (field, settings, None), (field, settings, spec.preprocessing.pca if pca else None)
+        if whole not in self._made:
+            self._made[whole] = prepare(field, spec.selection, spec.preprocessing)
+        if wanted not in self._made:
+            self._made[wanted] = self._made[whole].with_pca(spec.preprocessing.pca)
+        return self._made[wanted]
 
 
 def harmonic_terms(days: np.ndarray, calendar: str, harmonics: int) -> np.ndarray:

@@ -61,6 +61,18 @@ def stage(name: str, start: float, end: float) -> Iterator[None]:
         advance(1)
 
 
+def steps(items: Sequence[T]) -> Iterator[T]:
+    """Yield the items, and let the work on each fill an equal part of the current stage."""
+    outer = _span.get()
+    width = outer.width / max(len(items), 1)
+    for done, item in enumerate(items):
+        # If the work fails, the stage around this loop puts its own span back.
+        _span.set(outer._replace(start=outer.start + done * width, width=width))
+        yield item
+        advance(1)
+    _span.set(outer)
+
+
 def counted(items: Sequence[T]) -> Iterator[T]:
     """Yield the items, advancing the current stage after each."""
     for done, item in enumerate(items, 1):

@@ -142,6 +142,10 @@ class Samples:
         members = labels[:, None] == np.arange(k)
         return self._latest("centroids", members, lambda: self.sparse_combine(members / _sizes(members)))
 
+    def products(self, maps: np.ndarray) -> np.ndarray:
+        """Each day's product with each map, in float64."""
+        return self._latest("products", maps, lambda: self.project(maps)[0])
+
     def squared_distances(self, centres: np.ndarray) -> np.ndarray:
         """From each day to each centre, over the full field and in float64."""
 
@@ -152,18 +156,18 @@ class Samples:
         return self._latest("distances", centres, measure)
 
     @cached_property
-    def moments(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each day's weighted mean and standard deviation over the map, with the offset put back."""
+    def moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each day's mean and standard deviation over the map, with the offset; and its product with that."""
         products, squares = self.project(np.stack([self.scale, self.offset]))
         mean = products[:, 0] + self.scale @ self.offset
         squares = squares + 2 * products[:, 1] + self.offset @ self.offset
         variance = squares - mean**2
-        return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0))
+        return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0)), products[:, 1]
 
     @cached_property
     def patterns(self) -> "Samples":
         """Each day standardised over its map, so that the product of two is their pattern correlation."""
-        mean, spread = self.moments
+        mean, spread, _ = self.moments
         layers = tuple(
             layer._replace(
                 terms=np.column_stack([layer.terms, mean]),
@@ -178,7 +182,7 @@ class Samples:
         return parallel.blocks(len(self), TILE_DAYS * max(1, TILE_POINTS // self.points))
 
     def _latest(self, name: str, key: np.ndarray, work: Callable[[], np.ndarray]) -> np.ndarray:
-        """A fit ends with the pass over the field that its composites begin with; make it once."""
+        """A fit often ends with the pass over the field that typing its days begins with; make it once."""
         if name not in self.memory or not np.array_equal(self.memory[name][0], key):
             self.memory[name] = key.copy(), frozen(work())
         return self.memory[name][1]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ctc_engine.classify import classify
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
-from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.specs.study import StudySpec
+from ctc_engine.study import run_study
 
 _METHODS = [
     {"name": "kmeans", "k": 2, "restarts": 1},
@@ -21,5 +21,4 @@ def warm_up() -> None:
     values = np.random.default_rng(0).normal(1013, 8, (12, 16)).astype(np.float32)
     grid, quantity = Grid(np.arange(4.0), np.arange(4.0)), Quantity(name="sea_level_pressure", units="hPa")
     field = Field(values, np.arange(20010101, 20010113), "standard", grid, quantity, "msl")
-    for method in _METHODS:
-        classify(field, ClassificationSpec.model_validate({"method": method, "selection": {"coarsen": 2}}))
+    run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import components, progress
+from ctc_engine.components import Components
 from ctc_engine.errors import InputError
 from ctc_engine.methods import Fit, Rule, rotation
 from ctc_engine.preparation import Prepared
@@ -21,11 +22,19 @@ class Rotation(NamedTuple):
     share: float
     """Of the standardised days' variance."""
 
+    @property
+    def rule(self) -> Rule:
+        return {
+            "projector": self.projector,
+            "scores": self.scores,
+            "variance": np.mean(self.loadings**2, axis=0),
+        }
+
 
 def fit(spec: Pct, prepared: Prepared, seed: int) -> Fit:
     found = rotated(prepared.maps, spec)
     return Fit(
-        {"projector": found.projector, "scores": found.scores},
+        found.rule,
         names=[f"PC{component}{sign}" for component in range(1, spec.k // 2 + 1) for sign in "+-"],
         diagnostics={"component_variance": found.share},
     )
@@ -37,7 +46,7 @@ def misfit(spec: Pct, rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def loadings(rule: Rule, prepared: Prepared) -> np.ndarray:
-    return prepared.maps.patterns.project(rule["projector"])[0]
+    return prepared.maps.patterns.products(rule["projector"])
 
 
 def rotated(maps: Samples, spec: Rotated) -> Rotation:
@@ -51,8 +60,20 @@ def starts(prepared: Prepared, k: int, init: str) -> np.ndarray:
     return centres if prepared.axes is None else centres @ prepared.axes.T
 
 
-@remembered
 def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) -> Rotation:
+    found, axes = _components(maps, count, name, kaiser)
+    transform = axes.T if matrix == "structure" else np.linalg.inv(axes)
+    # Components go in order of variance, each with the sign towards which its loadings lean.
+    turned = transform @ found.scores.T
+    order = np.argsort(-np.square(turned).sum(axis=1), kind="stable")
+    arrange = np.diag(np.where((turned**3).sum(axis=1) < 0, -1.0, 1.0))[order]
+    scores, projector = arrange @ axes.T @ found.axes, arrange @ transform @ found.axes
+    return Rotation(scores, projector, (arrange @ turned).T, float(found.shares.sum()))
+
+
+@remembered
+def _components(maps: Samples, count: int, name: str, kaiser: bool) -> tuple[Components, np.ndarray]:
+    """The unrotated components, and the rotated axes in their space."""
     # Steps 1 to 4. A standardised day's product with a unit axis is its correlation with it: its loading.
     with progress.stage("", 0, 0.9):
         found = components.leading(maps.patterns, count) if maps.patterns.gain.any() else None
@@ -65,14 +86,7 @@ def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) ->
     # Step 5.
     unrotated = np.ascontiguousarray(found.scores.T)
     lengths = np.maximum(np.linalg.norm(unrotated, axis=0), 1e-12) if kaiser else 1
-    axes = {"varimax": rotation.varimax, "oblimin": rotation.oblimin}[name](unrotated / lengths)
-    transform = axes.T if matrix == "structure" else np.linalg.inv(axes)
-    # Components go in order of variance, each with the sign towards which its loadings lean.
-    turned = transform @ unrotated
-    order = np.argsort(-np.square(turned).sum(axis=1), kind="stable")
-    arrange = np.diag(np.where((turned**3).sum(axis=1) < 0, -1.0, 1.0))[order]
-    scores, projector = arrange @ axes.T @ found.axes, arrange @ transform @ found.axes
-    return Rotation(scores, projector, (arrange @ turned).T, float(found.shares.sum()))
+    return found, {"varimax": rotation.varimax, "oblimin": rotation.oblimin}[name](unrotated / lengths)
 
 
 def _both_signs(rows: np.ndarray) -> np.ndarray:

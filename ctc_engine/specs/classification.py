@@ -9,6 +9,7 @@ from ctc_engine.specs.methods import MethodSpec
 
 Month = Annotated[int, Field(ge=1, le=12)]
 Step = Annotated[int, Field(ge=1, le=1000)]
+Pca = Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
@@ -26,7 +27,7 @@ class Preprocessing(Spec):
     )
     reference: Period | None = Field(None, description="The climatology's period, if not the selection's.")
     area_weight: bool = Field(True, description="Count each point by the cosine of its latitude.")
-    pca: Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)] | None = Field(
+    pca: Pca | None = Field(
         None, description="Give the method only the leading components: a count, or a share of variance."
     )
 

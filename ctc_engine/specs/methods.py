@@ -108,6 +108,26 @@ class Som(Lattice):
         return self.nodes
 
 
-AnyMethod = Pct | Ward | Kmeans | Som
+class PctKmeans(Rotated):
+    """k-means on the days' signed rotated loadings."""
+
+    name: Literal["pct_kmeans"] = "pct_kmeans"
+    restarts: Restarts = 100
+
+
+class SomKmeans(Lattice):
+    """k-means on the nodes of a self-organising map, each weighted by its days."""
+
+    name: Literal["som_kmeans"] = "som_kmeans"
+    k: Types
+
+    @model_validator(mode="after")
+    def _enough_nodes(self) -> Self:
+        if self.k > self.nodes:
+            raise ValueError(f"k is {self.k}, but the lattice has only {self.nodes} nodes to group")
+        return self
+
+
+AnyMethod = Pct | Ward | Kmeans | Som | PctKmeans | SomKmeans
 MethodSpec = Annotated[AnyMethod, Field(discriminator="name")]
 METHODS: dict[str, type[Method]] = {spec.model_fields["name"].default: spec for spec in get_args(AnyMethod)}

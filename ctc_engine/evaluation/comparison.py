@@ -1,0 +1,59 @@
+"""Two classifications side by side, on their common days (Europe's Table 3)."""
+
+from itertools import combinations
+
+import numpy as np
+import xarray as xr
+from scipy.special import entr
+
+from ctc_engine import dates
+from ctc_engine.classification import Classification
+from ctc_engine.evaluation.counts import crosstab, plain, ratio, row_shares
+from ctc_engine.specs.evaluation import Comparison
+
+
+def compare_all(classifications: dict[str, Classification]) -> list[Comparison]:
+    several = len(classifications) > 1
+    composites = {key: one.composites()["anomaly"] for key, one in classifications.items() if several}
+    comparisons = []
+    for (first, a), (second, b) in combinations(classifications.items(), 2):
+        table = agreement(a, b)
+        found = Comparison(first=first, second=second, days=table.sum(), **agreement_indices(table))
+        found.counts, found.shares = table.tolist(), plain(row_shares(table))
+        if a.model.preparation.grid.matches(b.model.preparation.grid):
+            weights = a.model.preparation.weights * (b.model.preparation.weights > 0)
+            found.pattern_correlation = plain(_correlations(composites[first], composites[second], weights))
+        comparisons.append(found)
+    return comparisons
+
+
+def agreement(first: Classification, second: Classification) -> np.ndarray:
+    """The common days, counted by the first's type and the second's."""
+    a, b = first.catalogue, second.catalogue
+    in_a, in_b = dates.common(a.dates, a.calendar, b.dates, b.calendar)
+    return crosstab(a.types[in_a] - 1, b.types[in_b] - 1, len(first.types), len(second.types))
+
+
+def agreement_indices(table: np.ndarray) -> dict[str, float | None]:
+    """Rand, adjusted Rand, and mutual information over the mean of the two entropies."""
+    parts = table, table.sum(axis=1), table.sum(axis=0), table.sum()
+    both, first, second, pairs = (np.sum(counts * (counts - 1) / 2) for counts in parts)
+    joint, rows, columns = (entr(ratio(counts, table.sum())).sum() for counts in parts[:3])
+    chance = ratio(first * second, pairs)
+    return {
+        "rand": plain(1 - ratio(first + second - 2 * both, pairs)),
+        "adjusted_rand": plain(ratio(both - chance, (first + second) / 2 - chance)),
+        "nmi": plain(ratio(rows + columns - joint, (rows + columns) / 2)),
+    }
+
+
+def _correlations(first: xr.DataArray, second: xr.DataArray, weights: np.ndarray) -> np.ndarray:
+    shares = ratio(weights, weights.sum())
+
+    def standardised(composites: xr.DataArray) -> np.ndarray:
+        maps = np.where(weights > 0, composites.values.reshape(len(composites), -1), np.float64(0))
+        maps -= (maps @ shares)[:, None]
+        maps *= np.sqrt(shares)
+        return maps * ratio(1, np.sqrt(np.einsum("ij,ij->i", maps, maps)))[:, None]
+
+    return standardised(first) @ standardised(second).T

@@ -1,0 +1,75 @@
+"""The internal metrics of catalogues on one prepared field: for the year, each season and each restart."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine import dates, parallel, progress, reduction
+from ctc_engine.evaluation import pairs
+from ctc_engine.evaluation.counts import plain
+from ctc_engine.evaluation.variance import variance_metrics
+from ctc_engine.preparation import Prepared
+from ctc_engine.samples import Samples
+from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
+
+
+class Scores(NamedTuple):
+    year: Metrics
+    seasons: dict[str, Metrics]
+    runs: Runs | None
+
+
+def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarray | None]) -> list[Scores]:
+    """Score each catalogue's labels, which count from 0, and its restarts' labels if it has them."""
+    samples, labels, everyone = prepared.maps, np.array(catalogues), np.arange(len(prepared.maps))
+    season = dates.seasons(prepared.dates)
+    parts = {SEASONS[number]: np.flatnonzero(season == number) for number in np.unique(season)}
+    restarts = [labels[:0] if rows is None else rows for rows in runs]
+    with progress.stage("", 0, 0.2):
+        reduction.holding(samples, reduction.NEARLY_ALL)
+    with progress.stage("", 0.2, 0.45):
+        year, *seasons = variance_metrics(samples, list(parts.values()), labels)
+    with progress.stage("", 0.45, 0.9):
+        year |= _pairwise(samples, everyone, np.vstack([labels, *restarts]))
+    for found, days in zip(seasons, progress.counted(list(parts.values())), strict=True):
+        found |= _pairwise(samples, days, labels[:, days])
+
+    ends = len(labels) + np.cumsum([len(rows) for rows in restarts])
+    return [
+        Scores(
+            _metrics(year, row, len(everyone)),
+            {
+                name: _metrics(found, row, len(parts[name]))
+                for name, found in zip(parts, seasons, strict=True)
+            },
+            _runs(samples, rows, year, slice(end - len(rows), end)) if len(rows) else None,
+        )
+        for row, (rows, end) in enumerate(zip(restarts, ends, strict=True))
+    ]
+
+
+def _pairwise(samples: Samples, days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+    return pairs.distance_metrics(samples, days, labels) | {"pcr": pairs.pcr(samples, days, labels)}
+
+
+def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
+    return Metrics(days=days, **{name: plain(values[row]) for name, values in found.items()})
+
+
+def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
+    scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
+    wide = scores.astype(np.float64)
+
+    def ev(row: np.ndarray) -> float:
+        return (
+            np.square(pairs.type_sums(row, wide)).sum(axis=1) @ (1 / np.bincount(row).clip(1)) / squares.sum()
+        )
+
+    def spread(values: np.ndarray) -> Spread:
+        return Spread(mean=values.mean(), sd=values.std(ddof=int(len(values) > 1)), values=values.tolist())
+
+    return Runs(
+        ev=spread(np.array(parallel.each(ev, list(labels)))),
+        edr=spread(year["edr"][rows]),
+        pcr=spread(year["pcr"][rows]) if np.isfinite(year["pcr"][rows]).all() else None,
+    )

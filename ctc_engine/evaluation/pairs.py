@@ -1,0 +1,133 @@
+"""The metrics that compare days two by two: EDR, silhouette, distance ratio and PCR.
+
+They are worked out on the reduced scores, with each day's residual taken as orthogonal to all others.
+One pass over tiles of distances scores every catalogue, and the whole table is never held.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ctc_engine import parallel, reduction
+from ctc_engine.evaluation.counts import ratio
+from ctc_engine.parallel import kernel
+from ctc_engine.samples import Samples, remembered
+
+_TILE = 256
+
+
+def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+    """For each row of `labels`, on these days."""
+    scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
+    scores, squares = scores[days], squares[days].astype(np.float32)
+    labels = np.ascontiguousarray(labels, np.int16)
+    sizes = np.array([np.bincount(row, minlength=labels.max() + 1) for row in labels])
+    blocks = parallel.blocks(len(days), _TILE)
+    totals = parallel.each(
+        lambda block: _totals(scores, squares, labels, sizes, block.start, block.stop), blocks
+    )
+    edr, silhouette, inside, outside = np.sum(totals, axis=0)
+    together = (sizes * (sizes - 1)).sum(axis=1)
+    apart = len(days) * (len(days) - 1) - together
+    return {
+        "edr": edr / len(days),
+        "silhouette": silhouette / len(days),
+        "distance_ratio": ratio(ratio(inside, together), ratio(outside, apart)),
+    }
+
+
+def pcr(samples: Samples, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """China eq. 14. A correlation is a product, so the sum over a type is one product with the type's sum."""
+    left, right = (side[days] for side in _correlation_factors(samples))
+    itself, everyone = np.einsum("ij,ij->i", left, right), left @ right.sum(axis=0)
+
+    def score(row: np.ndarray) -> float:
+        size = np.bincount(row)[row]
+        own = _own_products(left, type_sums(row, right), row)
+        inside, outside = ratio(own - itself, size - 1), ratio(everyone - own, len(row) - size)
+        return np.where(size > 1, 1 - ratio(1 - inside, 1 - outside), 0).mean()
+
+    return np.array(parallel.each(score, list(labels.astype(np.int64))))
+
+
+def type_sums(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ values
+
+
+@remembered
+def _correlation_factors(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """L and R such that L[i] @ R[j] is the pattern correlation of two different days.
+
+    With the offset o put back, the covariance is x_i.x_j + x_i.o + x_j.o + o.o - mean_i mean_j.
+    """
+    scores = reduction.holding(samples, reduction.NEARLY_ALL).scores
+    mean, _, along = samples.moments
+    one, gain = np.ones(len(samples)), samples.patterns.gain[:, None]
+    left = np.column_stack([scores, along + samples.offset @ samples.offset, one, mean])
+    return left * gain, np.column_stack([scores, one, along, -mean]) * gain
+
+
+@kernel
+def _own_products(days: np.ndarray, sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    products = np.empty(len(days))
+    for day in range(len(days)):
+        row, own, total = days[day], sums[labels[day]], 0.0
+        for dimension in range(len(row)):
+            total += row[dimension] * own[dimension]
+        products[day] = total
+    return products
+
+
+@kernel
+def _totals(
+    scores: np.ndarray, squares: np.ndarray, labels: np.ndarray, sizes: np.ndarray, start: int, stop: int
+) -> np.ndarray:
+    """Over these days and for each catalogue: the EDR and silhouette terms, and distances in and out."""
+    sums = _distance_sums(scores, squares, labels, sizes.shape[1], start, stop)
+    totals = np.zeros((4, len(labels)))
+    for catalogue in range(len(labels)):
+        for day in range(start, stop):
+            own = labels[catalogue, day]
+            size, inside, outside, nearest = (
+                sizes[catalogue, own],
+                sums[catalogue, own, day - start],
+                0.0,
+                np.inf,
+            )
+            for other in range(sizes.shape[1]):
+                if other != own and sizes[catalogue, other]:
+                    outside += sums[catalogue, other, day - start]
+                    nearest = min(nearest, sums[catalogue, other, day - start] / sizes[catalogue, other])
+            totals[2, catalogue] += inside
+            totals[3, catalogue] += outside
+            if size > 1:
+                within = inside / (size - 1)
+                totals[0, catalogue] += 1 - within / (outside / (len(scores) - size))  # China eq. 13.
+                totals[1, catalogue] += (nearest - within) / max(nearest, within)
+    return totals
+
+
+@kernel
+def _distance_sums(
+    scores: np.ndarray, squares: np.ndarray, labels: np.ndarray, k: int, start: int, stop: int
+) -> np.ndarray:
+    """Catalogues by types by these days: the sum of distances to the type's days."""
+    sums, partial = np.zeros((len(labels), k, stop - start)), np.zeros((k, stop - start), np.float32)
+    own_squares = squares[start:stop]
+    for first in range(0, len(scores), _TILE):
+        tile = scores[first : first + _TILE] @ scores[start:stop].T
+        for other in range(len(tile)):
+            row, square = tile[other], squares[first + other]
+            for day in range(len(row)):
+                row[day] = np.sqrt(max(square + own_squares[day] - row[day] - row[day], np.float32(0)))
+            if first == start:
+                row[other] = 0
+        for catalogue in range(len(labels)):
+            for other in range(len(tile)):
+                label = np.uint16(labels[catalogue, first + other])
+                for day in range(tile.shape[1]):
+                    partial[label, day] += tile[other, day]
+            for label in range(k):
+                for day in range(tile.shape[1]):
+                    sums[catalogue, label, day] += partial[label, day]
+                    partial[label, day] = 0
+    return sums

@@ -1,0 +1,30 @@
+"""When in the year, and in which years, each type occurs (China 3.4)."""
+
+import numpy as np
+from scipy.stats.contingency import association
+
+from ctc_engine import dates
+from ctc_engine.catalogue import Catalogue
+from ctc_engine.evaluation.counts import crosstab, row_shares
+from ctc_engine.specs.evaluation import SEASONS, Seasonality
+
+
+def seasonality(catalogue: Catalogue, k: int) -> Seasonality:
+    labels = catalogue.types - 1
+    month, season, year = (part(catalogue.dates) for part in (dates.months, dates.seasons, dates.years))
+    season_year = year + (month == 12)
+
+    def shares(groups: np.ndarray, days: np.ndarray | slice = slice(None)) -> dict[int, list[float]]:
+        names, which = np.unique(groups[days], return_inverse=True)
+        table = row_shares(crosstab(which, labels[days], len(names), k))
+        return dict(zip(names.tolist(), table.tolist(), strict=True))
+
+    table = crosstab(season, labels, len(SEASONS), k)
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    return Seasonality(
+        by_month=shares(month),
+        by_season={SEASONS[number]: row for number, row in shares(season).items()},
+        by_year=shares(year),
+        by_season_and_year={SEASONS[n]: shares(season_year, season == n) for n in np.unique(season)},
+        cramers_v=association(table, method="cramer") if min(table.shape) > 1 else None,
+    )

@@ -1,0 +1,50 @@
+"""The metrics that split each point's variance between and within types: EV, pseudo-F and WSD."""
+
+import numpy as np
+
+from ctc_engine import parallel
+from ctc_engine.evaluation.counts import ratio
+from ctc_engine.samples import Samples, Strip, frozen, weighted_sums
+
+_STRIP = 384
+
+
+def variance_metrics(
+    samples: Samples, parts: list[np.ndarray], labels: np.ndarray
+) -> list[dict[str, np.ndarray]]:
+    """For each row of `labels`: on all days, then on each of the parts into which the days are split.
+
+    One pass over the full field serves them all.
+    """
+    shape = len(labels), labels.max() + 1
+    members = [
+        (labels.T[days, :, None] == np.arange(shape[1])).reshape(len(days), -1) * 1.0 for days in parts
+    ]
+    sizes = _with_whole([part.sum(axis=0).reshape(shape) for part in members])
+    days, used = sizes[:, 0].sum(axis=1)[:, None], np.count_nonzero(sizes, axis=2)
+
+    def measure(strip: Strip) -> np.ndarray:
+        tiles = [frozen(samples.tile(part, strip, np.float32)[0]) for part in parts]
+        pairs = zip(tiles, members, strict=True)
+        sums = _with_whole([weighted_sums(t, np.arange(len(t)), m).reshape(*shape, -1) for t, m in pairs])
+        squares = _with_whole([np.einsum("ij,ij->j", tile, tile, dtype=np.float64) for tile in tiles])[
+            :, None
+        ]
+        within = np.maximum(squares - np.einsum("sckp,sck->scp", sums**2, 1 / sizes.clip(1)), 0)
+        total = squares - sums.sum(axis=2) ** 2 / days[:, :, None]
+        # A prepared point already carries the root of its weight, so its scale completes the weighting.
+        return np.array(
+            [within.sum(axis=2), total.sum(axis=2), np.sqrt(within) @ samples.scale[strip.points]]
+        )
+
+    within, total, deviation = np.sum(parallel.each(measure, samples.strips(_STRIP)), axis=0)
+    found = {
+        "ev": 1 - ratio(within, total),
+        "pseudo_f": ratio(ratio(total - within, used - 1), ratio(within, days - used)),
+        "wsd": ratio(deviation, np.sqrt(days - used)),
+    }
+    return [{name: values[part] for name, values in found.items()} for part in range(len(parts) + 1)]
+
+
+def _with_whole(parts: list[np.ndarray]) -> np.ndarray:
+    return np.array([np.sum(parts, axis=0), *parts])

@@ -1,0 +1,180 @@
+"""What an evaluation is asked for, and what it gives. A figure that the days cannot define is null."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from ctc_engine.specs.base import Region, Spec
+
+SEASONS = "DJF", "MAM", "JJA", "SON"
+SPELL_CLASSES = {"1": 1, "2-3": 2, "4-7": 4, "8-15": 8, "16+": 16}
+"""Each class of spell, and its shortest length in days."""
+
+Factor = Annotated[int, Field(ge=2, le=1000)]
+
+
+class SurfaceSpec(Spec):
+    """Where to read the weather that the types should separate."""
+
+    region: Region | None = None
+    by: Literal["mean", "point"] | None = Field(
+        None, description="The mean over the region (a grid's default), or each point or station (a table's)."
+    )
+
+
+class StabilitySpec(Spec):
+    """Refit on less data, and see whether the days keep their types."""
+
+    coarsen: Factor | None = None
+    every: Factor | None = None
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not (self.coarsen or self.every):
+            raise ValueError("give coarsen, every or both")
+        return self
+
+
+class Metrics(BaseModel):
+    days: int
+    ev: float | None = None
+    edr: float | None = None
+    pcr: float | None = None
+    pseudo_f: float | None = None
+    wsd: float | None = None
+    silhouette: float | None = None
+    distance_ratio: float | None = None
+
+
+class Spread(BaseModel):
+    mean: float
+    sd: float
+    values: list[float]
+
+
+class Runs(BaseModel):
+    """Over a method's restarts, each as it ended."""
+
+    ev: Spread
+    edr: Spread
+    pcr: Spread | None
+
+
+class Spells(BaseModel):
+    shares: dict[str, float] = Field(description="By class of length: 1, 2-3, 4-7, 8-15 and 16+ days.")
+    mean: float = Field(description="The mean length in days.")
+
+
+class Persistence(BaseModel):
+    by_days: Spells = Field(description="Each day counts once, with the length of its spell.")
+    by_spells: Spells = Field(description="Each spell counts once.")
+    spells: int
+    longest: int
+    mean_by_type: list[float | None]
+    transition_counts: list[list[int]] = Field(description="Today's type by tomorrow's.")
+    transitions: list[list[float | None]] = Field(description="Each row as shares.")
+
+
+class Seasonality(BaseModel):
+    """Each list holds the types' shares of the days."""
+
+    by_month: dict[int, list[float]]
+    by_season: dict[str, list[float]]
+    by_year: dict[int, list[float]]
+    by_season_and_year: dict[str, dict[int, list[float]]] = Field(
+        description="December counts with the next year's winter."
+    )
+    cramers_v: float | None
+
+
+class Box(BaseModel):
+    """One type's values. The whiskers reach the last values within 1.5 interquartile ranges of the box."""
+
+    type: int
+    count: int
+    mean: float
+    minimum: float
+    whisker_low: float
+    q1: float
+    median: float
+    q3: float
+    whisker_high: float
+    maximum: float
+    wet_frequency: float | None = Field(description="For rain: the share of days with 1 mm or more.")
+
+
+class Series(BaseModel):
+    name: str
+    days: int
+    explained_variance: float | None
+    kruskal_h: float | None
+    kruskal_p: float | None
+    types: list[Box]
+
+
+class Separability(BaseModel):
+    dataset: str
+    quantity: str
+    units: str
+    explained_variance: float | None = Field(description="The mean over the series.")
+    series: list[Series]
+
+
+class Refit(BaseModel):
+    """A refit on less data against the original, its types matched one to one."""
+
+    factor: int
+    days: int = 0
+    macro_recall: float | None = None
+    confusion: list[list[float | None]] = Field(
+        [], description="Original type by matched type, as row shares."
+    )
+    reason: str | None = Field(None, description="Why too little was left to refit.")
+
+
+class Stability(BaseModel):
+    coarsen: Refit | None = None
+    every: Refit | None = None
+
+
+class Result(BaseModel):
+    classification: str
+    label: str
+    method: str
+    k: int
+    units: str
+    metrics: Metrics
+    seasons: dict[str, Metrics]
+    runs: Runs | None
+    persistence: Persistence | None = Field(description="Null if no two days are consecutive.")
+    seasonality: Seasonality
+    separability: list[Separability]
+    stability: Stability | None
+
+
+class Comparison(BaseModel):
+    """Two classifications on their common days. Rows are the first's types, and columns the second's."""
+
+    first: str
+    second: str
+    days: int
+    rand: float | None = None
+    adjusted_rand: float | None = None
+    nmi: float | None = None
+    counts: list[list[int]] = []
+    shares: list[list[float | None]] = Field([], description="Of each row's days.")
+    pattern_correlation: list[list[float | None]] | None = Field(
+        None, description="Between anomaly composites, where the grids are the same."
+    )
+
+
+class Place(BaseModel):
+    rank: int
+    classification: str
+    value: float
+
+
+class Evaluation(BaseModel):
+    results: list[Result]
+    comparisons: list[Comparison]
+    rankings: dict[str, list[Place]] = Field(description="For each criterion, the best first.")

@@ -1,0 +1,101 @@
+"""An evaluation as flat tables, for CSV files and reports."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ctc_engine.specs.evaluation import Evaluation, Result
+
+Row = dict[str, Any]
+
+
+def _metrics(result: Result) -> Iterator[Row]:
+    for season, metrics in {"year": result.metrics, **result.seasons}.items():
+        yield {"k": result.k, "season": season, **dict(metrics)}
+
+
+def _runs(result: Result) -> Iterator[Row]:
+    spreads = {name: spread for name, spread in result.runs or () if spread}
+    for run, values in enumerate(zip(*(spread.values for spread in spreads.values()), strict=True), 1):
+        yield {"run": run, "ev": None, "edr": None, "pcr": None} | dict(zip(spreads, values, strict=True))
+
+
+def _persistence(result: Result) -> Iterator[Row]:
+    if found := result.persistence:
+        for counted, spells in {"by_days": found.by_days, "by_spells": found.by_spells}.items():
+            yield {"counted": counted, **spells.shares, "mean": spells.mean}
+
+
+def _transitions(result: Result) -> Iterator[Row]:
+    if found := result.persistence:
+        yield from _cells("from", "to", days=found.transition_counts, share=found.transitions)
+
+
+def _frequency(result: Result) -> Iterator[Row]:
+    found = result.seasonality
+    periods: dict[str, dict[Any, list[float]]] = {"month": found.by_month, "season": found.by_season}
+    for by, groups in (periods | {"year": found.by_year} | found.by_season_and_year).items():
+        for period, shares in groups.items():
+            for number, share in enumerate(shares, 1):
+                yield {"by": by, "period": period, "type": number, "frequency": share}
+
+
+def _separability(result: Result) -> Iterator[Row]:
+    for surface in result.separability:
+        for series in surface.series:
+            place = {"dataset": surface.dataset, "units": surface.units, "series": series.name}
+            tests = series.model_dump(include={"explained_variance", "kruskal_h", "kruskal_p"})
+            yield from (place | dict(box) | tests for box in series.types)
+
+
+def _stability(result: Result) -> Iterator[Row]:
+    for along, refit in result.stability or ():
+        if refit:
+            for cell in _cells("type", "matched_type", share=refit.confusion):
+                yield {"along": along, "factor": refit.factor, "macro_recall": refit.macro_recall} | cell
+
+
+def _comparisons(evaluation: Evaluation) -> Iterator[Row]:
+    for found in evaluation.comparisons:
+        yield found.model_dump(exclude={"counts", "shares", "pattern_correlation"})
+
+
+def _agreement(evaluation: Evaluation) -> Iterator[Row]:
+    for found in evaluation.comparisons:
+        matrices = {"days": found.counts, "share": found.shares, "correlation": found.pattern_correlation}
+        for cell in _cells("first_type", "second_type", **matrices):
+            yield {"first": found.first, "second": found.second} | cell
+
+
+def _rankings(evaluation: Evaluation) -> Iterator[Row]:
+    labels = {result.classification: result.label for result in evaluation.results}
+    for criterion, places in evaluation.rankings.items():
+        yield from ({"criterion": criterion, **dict(p), "label": labels[p.classification]} for p in places)
+
+
+def _cells(down: str, across: str, **matrices: Any) -> Iterator[Row]:
+    for i, row in enumerate(next(iter(matrices.values()))):
+        for j in range(len(row)):
+            yield {down: i + 1, across: j + 1} | {name: m and m[i][j] for name, m in matrices.items()}
+
+
+def _of_each(rows: Callable[[Result], Iterator[Row]]) -> Callable[[Evaluation], Iterator[Row]]:
+    return lambda evaluation: (
+        {"classification": result.classification, "label": result.label} | row
+        for result in evaluation.results
+        for row in rows(result)
+    )
+
+
+TABLES: dict[str, Callable[[Evaluation], Iterator[Row]]] = {
+    "metrics": _of_each(_metrics),
+    "runs": _of_each(_runs),
+    "persistence": _of_each(_persistence),
+    "transitions": _of_each(_transitions),
+    "frequency": _of_each(_frequency),
+    "separability": _of_each(_separability),
+    "stability": _of_each(_stability),
+    "comparisons": _comparisons,
+    "agreement": _agreement,
+    "rankings": _rankings,
+}
+"""Each table's rows. All the rows of one table have the same keys."""

@@ -1,0 +1,44 @@
+"""A study: each method fitted to days that are prepared once, then all evaluated and ranked together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ctc_engine import progress
+from ctc_engine.classification import Classification
+from ctc_engine.classify import fit
+from ctc_engine.errors import InputError
+from ctc_engine.evaluation.evaluate import Subject, evaluate
+from ctc_engine.evaluation.separability import Surface
+from ctc_engine.field import Field
+from ctc_engine.parallel import reproducible
+from ctc_engine.preparation import Preparations
+from ctc_engine.specs.evaluation import Evaluation
+from ctc_engine.specs.study import StudySpec
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    spec: StudySpec
+    classifications: dict[str, Classification]
+    """By the key that the evaluation uses, in the order of `spec.members()`."""
+    evaluation: Evaluation
+
+
+@reproducible
+def run_study(
+    field: Field, spec: StudySpec, surfaces: Sequence[Surface] = (), keys: Sequence[str] | None = None
+) -> Study:
+    """Results call each member by its label, or by its entry in `keys`."""
+    members, preparations, subjects = spec.members(), Preparations(), []
+    split = 0.5 if spec.stability else 0.75
+    with progress.stage("", 0, split):
+        for key, member in zip(keys or [m.label for m in members], progress.steps(members), strict=True):
+            try:
+                with progress.stage(f"fitting {member.label}", 0, 1):
+                    found = fit(preparations.of(field, member.spec), member.spec)
+            except InputError as error:
+                raise InputError(error.code, f"{member.label}: {error}") from None
+            subjects.append(Subject(key, member.label, found, field, member.keep_runs, member.stability))
+    with progress.stage("", split, 1):
+        evaluation = evaluate(subjects, surfaces, spec.stability, preparations)
+    return Study(spec, {one.key: one.classification for one in subjects}, evaluation)
