@@ -123,9 +123,9 @@ def _distance_sums(
                 row[other] = 0
         for catalogue in range(len(labels)):
             for other in range(len(tile)):
-                label = np.uint16(labels[catalogue, first + other])
+                its = np.uint16(labels[catalogue, first + other])
                 for day in range(tile.shape[1]):
-                    partial[label, day] += tile[other, day]
+                    partial[its, day] += tile[other, day]
             for label in range(k):
                 for day in range(tile.shape[1]):
                     sums[catalogue, label, day] += partial[label, day]

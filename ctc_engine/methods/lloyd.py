@@ -59,7 +59,7 @@ def transfer(
     np.random.seed(seed)  # noqa: NPY002  Inside a kernel, this state is the thread's own.
     sums, sizes, centres = np.zeros((k, days.shape[1])), np.zeros(k), np.zeros((k, days.shape[1]), np.float32)
     start, labels, everyone = labels, np.full(len(days), -1, np.int32), np.arange(len(days))
-    for day in everyone:
+    for day in range(len(days)):
         _move(days, day, start[day], labels, sums, sizes)
     _recentre(centres, sums, sizes)
     for sweep in range(len(temperatures) + _MAX_STEPS):
@@ -68,7 +68,7 @@ def transfer(
             batch, smallest = everyone[begin : begin + _BATCH], sizes.min()
             nearest, first, second = _nearest(days, batch, centres)
             for index, day in enumerate(batch):
-                own = np.int64(labels[day])
+                own = labels[day]
                 if sizes[own] < 2:
                     continue
                 allowed = temperature * np.random.standard_exponential() if temperature else 0.0  # noqa: NPY002
@@ -83,7 +83,7 @@ def transfer(
                         best, joining = other, cost
                 if joining - leaving * _squared_gap(days, day, centres, own) * (1 - 1e-6) < allowed:
                     _move(days, day, best, labels, sums, sizes)
-                    for changed in (own, best):
+                    for changed in (np.int64(own), np.int64(best)):
                         for dimension in range(days.shape[1]):
                             centres[changed, dimension] = sums[changed, dimension] / sizes[changed]
                     moved += 1

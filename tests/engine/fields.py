@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter
 from sklearn.metrics import adjusted_rand_score
 
+from ctc_engine.catalogue import Catalogue
 from ctc_engine.classify import classify
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
@@ -51,3 +52,8 @@ def run(field, name, *, selection=None, preprocessing=None, seed=0, **method):
 
 def same_partition(first, second):
     return adjusted_rand_score(first, second) == 1
+
+
+def catalogue_of(types, dates, calendar="standard"):
+    nothing = np.zeros(len(types), bool)
+    return Catalogue(np.array(dates), calendar, np.array(types), nothing * 1.0, nothing * 1, nothing, nothing)

@@ -30,7 +30,8 @@ def test_one_thread_and_two_give_the_same_bits(any_field, method, monkeypatch):
 def test_the_thread_count_of_blas_changes_no_bit():
     script = (
         "from tests.engine.fields import *; import hashlib;"
-        "print(hashlib.sha256(run(noise(600, 40, 50, 4), 'kmeans', k=9, restarts=3).catalogue.distance).digest())"
+        "found = run(noise(600, 40, 50, 4), 'kmeans', k=9, restarts=3);"
+        "print(hashlib.sha256(found.catalogue.distance).digest())"
     )
     first, second = (
         subprocess.check_output(
@@ -111,7 +112,7 @@ def test_progress_rises_in_small_steps_to_one():
 def test_the_specs_load_no_numerical_library():
     script = (
         "import sys, pkgutil, importlib, ctc_engine.specs as specs;"
-        "[importlib.import_module(f'ctc_engine.specs.{m.name}') for m in pkgutil.iter_modules(specs.__path__)];"
+        "[importlib.import_module(f'{specs.__name__}.{m[1]}') for m in pkgutil.iter_modules(specs.__path__)];"
         "print({'numpy', 'xarray', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
