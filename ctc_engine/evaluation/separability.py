@@ -62,6 +62,7 @@ def separability(catalogue: Catalogue, surface: Surface) -> Separability:
         dataset=surface.name,
         quantity=data.quantity.name,
         units=data.quantity.units,
+        extent=select_points(data.grid, surface.spec.region, coarsen=1)[0].extent,
         explained_variance=np.mean(explained) if explained else None,
         series=series,
     )

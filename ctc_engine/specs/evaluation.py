@@ -116,6 +116,7 @@ class Separability(BaseModel):
     dataset: str
     quantity: str
     units: str
+    extent: Region | None = Field(None, description="The box of the points that were read.")
     explained_variance: float | None = Field(description="The mean over the series.")
     series: list[Series]
 

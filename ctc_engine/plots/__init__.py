@@ -1,0 +1,59 @@
+"""Figures of classifications and evaluations, by the names in `specs.figures`."""
+
+from collections.abc import Callable
+
+from matplotlib.figure import Figure
+
+from ctc_engine.classification import Classification
+from ctc_engine.plots import boxplots, comparison, composites, metrics, occurrence, region, scores, spells
+from ctc_engine.plots.sheet import render, unavailable
+from ctc_engine.specs.evaluation import Evaluation
+
+__all__ = ["classification_figure", "evaluation_figure", "render"]
+
+
+def classification_figure(name: str, classification: Classification, *, type: int | None = None) -> Figure:
+    """`type` picks one map of the composites."""
+    if type is not None and name != "composites":
+        raise unavailable(f"Only `composites` can be drawn for one type. Leave `type` out for `{name}`.")
+    figures: dict[str, Callable[[], Figure]] = {
+        "composites": lambda: composites.composites(classification, type),
+        "frequency": lambda: occurrence.frequency(classification),
+        "seasonality": lambda: occurrence.seasonality(classification),
+        "calendar": lambda: occurrence.calendar(classification),
+        "spells": lambda: spells.of_types(classification),
+        "score_correlations": lambda: scores.correlations([("", classification)]),
+    }
+    return _draw(name, figures)
+
+
+def evaluation_figure(
+    name: str,
+    evaluation: Evaluation,
+    classifications: dict[str, Classification],
+    *,
+    pair: tuple[str, str] | None = None,
+) -> Figure:
+    """`classifications` go by the evaluation's keys. `pair` gives the rows and columns of `agreement`."""
+    results = evaluation.results
+    labelled = [(result.label, classifications[result.classification]) for result in results]
+    figures: dict[str, Callable[[], Figure]] = {
+        "region": lambda: region.region(results, classifications),
+        "edr_pcr": lambda: metrics.edr_pcr(results),
+        "metrics_by_k": lambda: metrics.by_k(results, classifications),
+        "score_correlations": lambda: scores.correlations(labelled),
+        "spells": lambda: spells.of_results(results),
+        "seasonality": lambda: occurrence.seasonalities(results),
+        "boxplots": lambda: boxplots.boxplots(results),
+        "stability_coarsen": lambda: comparison.stability(results, "coarsen"),
+        "stability_every": lambda: comparison.stability(results, "every"),
+        "agreement": lambda: comparison.agreement(evaluation, classifications, pair),
+        "similarity": lambda: comparison.similarity(evaluation),
+    }
+    return _draw(name, figures)
+
+
+def _draw(name: str, figures: dict[str, Callable[[], Figure]]) -> Figure:
+    if name not in figures:
+        raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
+    return figures[name]()

@@ -1,0 +1,81 @@
+"""Classifications against their refits (China's Figures 7 and 8) and each other (Europe's Table 3)."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ctc_engine.classification import Classification
+from ctc_engine.evaluation.counts import row_shares
+from ctc_engine.plots.matrix import matrix, percent, scale
+from ctc_engine.plots.sheet import cells, colour_bar, literal, sheet, title, unavailable
+from ctc_engine.plots.ticks import numbers, type_names
+from ctc_engine.specs.evaluation import Evaluation, Result
+
+_ALONE = "There is only one classification. Evaluate two or more together."
+
+
+def stability(results: list[Result], along: str) -> Figure:
+    tried = [(result.label, refit) for result in results if (refit := getattr(result.stability, along, None))]
+    if not (refits := [(label, refit) for label, refit in tried if refit.confusion]):
+        raise unavailable(
+            tried[0][1].reason if tried else f"Evaluate with `stability.{along}` to get refits."
+        )
+    columns = 3 if max(len(refit.confusion) for _, refit in refits) <= 14 else 2
+    side = 10.2 / columns - 0.55
+    figure, panels = sheet(cells(len(refits), columns), (side, side), (0.55, 0.75))
+    shading = scale(0, 100)
+    for axes, (label, refit) in zip(panels, refits, strict=True):
+        names = numbers(len(refit.confusion))
+        matrix(axes, percent(refit.confusion), names, names, shading)
+        title(axes, label, f"macro recall {refit.macro_recall:.1%}")
+        less = "on means of {0} by {0} points" if along == "coarsen" else "on one day in {0}"
+        axes.set_xlabel(f"Type {less.format(refit.factor)}")
+    for axes in panels[::columns]:
+        axes.set_ylabel("Original type")
+    colour_bar(panels, shading, "Share of the original type's days (%)")
+    return figure
+
+
+def agreement_shares(evaluation: Evaluation, first: str, second: str) -> np.ndarray:
+    """The share of the days of each of the first's types in each of the second's."""
+    for found in evaluation.comparisons:
+        if {found.first, found.second} == {first, second}:
+            if not found.days:
+                raise unavailable("The two classifications have no day in common.")
+            counts = np.array(found.counts)
+            return row_shares(counts if found.first == first else counts.T)
+    keys = ", ".join(result.classification for result in evaluation.results)
+    raise unavailable(f"Choose two different classifications from {keys}.")
+
+
+def agreement(
+    evaluation: Evaluation, classifications: dict[str, Classification], pair: tuple[str, str] | None
+) -> Figure:
+    labels = {result.classification: result.label for result in evaluation.results}
+    if len(labels) < 2:
+        raise unavailable(_ALONE)
+    first, second = pair or list(labels)[:2]
+    shares = agreement_shares(evaluation, first, second)
+    rows, columns = type_names(classifications[first]), type_names(classifications[second])
+    size = np.clip(0.62 * len(columns), 3, 9), np.clip(0.27 * len(rows), 2, 10)
+    figure, (axes,) = sheet(cells(1, 1), size)
+    shading = scale(0, 100)
+    matrix(axes, percent(shares), rows, columns, shading)
+    axes.set(ylabel=literal(labels[first]), xlabel=literal(labels[second]))
+    colour_bar([axes], shading, "Share of the row's days (%)")
+    return figure
+
+
+def similarity(evaluation: Evaluation) -> Figure:
+    keys = [result.classification for result in evaluation.results]
+    if len(keys) < 2:
+        raise unavailable(_ALONE)
+    table = np.eye(len(keys))
+    for found in evaluation.comparisons:
+        row, column = keys.index(found.first), keys.index(found.second)
+        table[row, column] = table[column, row] = np.array(found.adjusted_rand, float)
+    side = np.clip(0.45 * len(keys), 2.5, 9)
+    figure, (axes,) = sheet(cells(1, 1), (side, max(0.75 * side, 2.5)))
+    labels, shading = [result.label for result in evaluation.results], scale(0, 1)
+    matrix(axes, table, labels, labels, shading, decimals=2)
+    colour_bar([axes], shading, "Adjusted Rand index")
+    return figure

@@ -1,0 +1,104 @@
+"""The internal metrics (China's Figure 2), and their course as types are added."""
+
+from collections import defaultdict
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from ctc_engine.classification import Classification
+from ctc_engine.plots.colours import distinct
+from ctc_engine.plots.sheet import cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.ticks import name_rows
+from ctc_engine.specs.evaluation import Result
+
+NAMES = {
+    "ev": "Explained variance",
+    "edr": "EDR",
+    "pcr": "PCR",
+    "pseudo_f": "Pseudo-F",
+    "wsd": "WSD",
+    "silhouette": "Silhouette",
+    "distance_ratio": "Distance ratio",
+}
+_MARKERS = "osD^vPX<>p*"
+
+
+def edr_pcr(results: list[Result]) -> Figure:
+    """Methods often all but coincide, so each metric also has a panel with a named row for each."""
+    figure, (edr, pcr, both) = sheet(
+        np.array([[0, 0], [1, 0], [2.25, 0]]), (2.6, max(2.8, 0.24 * len(results))), (0.25, 0)
+    )
+    for row, result in enumerate(results):
+        style = _style(row, len(results))
+        x, y = np.array([result.metrics.edr, result.metrics.pcr], float)
+        edr.plot(x, row, **style)
+        pcr.plot(y, row, **style)
+        both.plot(x, y, **style)
+        if runs := result.runs:
+            bars = {"color": style["color"], "marker": "o", "markersize": 3, "capsize": 2, "linewidth": 1}
+            edr.errorbar(runs.edr.mean, row + 0.3, xerr=runs.edr.sd, **bars)
+            if runs.pcr:
+                pcr.errorbar(runs.pcr.mean, row + 0.3, xerr=runs.pcr.sd, **bars)
+                both.errorbar(runs.edr.mean, runs.pcr.mean, runs.pcr.sd, runs.edr.sd, **bars)
+    for axes, name in [(edr, "EDR"), (pcr, "PCR"), (both, "EDR")]:
+        axes.set(xlabel=name, xmargin=0.08)
+        axes.locator_params("x", nbins=4)
+        chart(axes, "both")
+    for axes in edr, pcr:
+        name_rows(axes, [result.label for result in results])
+    pcr.tick_params(labelleft=False)
+    both.set_ylabel("PCR")
+    if any(result.runs for result in results):
+        kept = Line2D([], [], color="0.4", marker="o", linestyle="")
+        spread = Line2D([], [], color="0.4", marker="o", markersize=3, linewidth=1)
+        labels = ["The classification kept", "Mean of the runs ± one standard deviation"]
+        pcr.legend(
+            [kept, spread], labels, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False
+        )
+    return figure
+
+
+def by_k(results: list[Result], classifications: dict[str, Classification]) -> Figure:
+    """A line joins the classifications whose specs differ only in size."""
+    if len({result.k for result in results}) < 2:
+        raise unavailable("All have the same number of types. Give a study's method a list for `k`.")
+    families = defaultdict(list)
+    for result in results:
+        spec = classifications[result.classification].model.spec
+        families[spec.model_dump_json(exclude={"method": {"k", "rows", "cols"}})].append(result)
+
+    figure, panels = sheet(cells(6, 3), (2.7, 2), (0.9, 0.45))
+    units = literal(", ".join(dict.fromkeys(result.units for result in results)))
+    for axes, (metric, name) in zip(panels, NAMES.items(), strict=False):
+        for number, family in enumerate(families.values()):
+            ordered = sorted(family, key=lambda result: result.k)
+            values = np.array([getattr(result.metrics, metric) for result in ordered], float)
+            axes.plot([result.k for result in ordered], values, **_style(number, len(families)))
+        axes.set_ylabel(f"{name} ({units})" if metric == "wsd" else name)
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+        chart(axes)
+    for axes in panels[3:]:
+        axes.set_xlabel("Number of types")
+    labels = [literal(_family_name(family)) for family in families.values()]
+    place = 0.5, 0.65 / figure.get_figheight()
+    figure.legend(panels[0].lines, labels, ncols=3, loc="upper center", bbox_to_anchor=place, frameon=False)
+    return figure
+
+
+def _family_name(family: list[Result]) -> str:
+    """The words with which all of its labels begin."""
+    return " ".join(commonprefix([result.label.split() for result in family])) or family[0].method
+
+
+def _style(number: int, count: int) -> dict[str, Any]:
+    return {
+        "color": distinct(count)[number],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "markersize": 7,
+        "markeredgecolor": "0.15",
+        "markeredgewidth": 0.5,
+    }

@@ -1,0 +1,107 @@
+"""How often the types occur, and when (Europe's Figures 2 and 4, China's Figure 4)."""
+
+from math import ceil
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ctc_engine import dates
+from ctc_engine.classification import Classification
+from ctc_engine.evaluation.seasonality import seasonality as shares_of
+from ctc_engine.plots.colours import BLUE, distinct
+from ctc_engine.plots.matrix import matrix, percent, scale
+from ctc_engine.plots.sheet import cells, chart, colour_bar, literal, sheet, title
+from ctc_engine.plots.ticks import MONTHS, name_rows, numbers, type_names
+from ctc_engine.specs.evaluation import Result, Seasonality
+
+
+def frequency(classification: Classification) -> Figure:
+    types = classification.types
+    figure, (axes,) = sheet(cells(1, 1), (7, 0.4 + 0.22 * len(types)))
+    bars = axes.barh(range(len(types)), percent([info.frequency for info in types]), color=BLUE)
+    axes.bar_label(bars, [f"{info.frequency:.1%} ({info.days})" for info in types], padding=3, fontsize=9)
+    axes.margins(x=0.17)
+    axes.set_xlabel("Share of days (%), with their number in brackets")
+    name_rows(axes, type_names(classification))
+    chart(axes, "x")
+    return figure
+
+
+def seasonality(classification: Classification) -> Figure:
+    names = type_names(classification)
+    found = shares_of(classification.catalogue, len(names))
+    months, seasons = _by_month(found), found.by_season
+    # Months and seasons share a panel's scale and rows, with a rule between them.
+    table = percent([*months.values(), *seasons.values()]).T
+    figure, (axes,) = sheet(cells(1, 1), (max(0.5 * table.shape[1], 3.5), 0.4 + 0.24 * len(names)))
+    shading = scale(0, table.max())
+    matrix(axes, table, names, [*months, *seasons], shading)
+    axes.axvline(len(months) - 0.5, color="black", linewidth=1.5)
+    colour_bar([axes], shading, "Share of days (%)")
+    return figure
+
+
+def seasonalities(results: list[Result]) -> Figure:
+    by_month = all(len(result.seasonality.by_season) == 1 for result in results)
+    periods = [_by_month(r.seasonality) if by_month else r.seasonality.by_season for r in results]
+    tables = [percent(list(shares.values())) for shares in periods]
+    columns = 3 if max(result.k for result in results) <= 14 else 2
+    figure, panels = sheet(cells(len(results), columns), (10.2 / columns - 0.55, 1), (0.55, 0.65))
+    shading = scale(0, max(table.max() for table in tables))
+    for axes, result, shares, table in zip(panels, results, periods, tables, strict=True):
+        matrix(axes, table, list(shares), numbers(result.k), shading)
+        strength = result.seasonality.cramers_v
+        title(axes, result.label, "" if strength is None else f"V = {strength:.2f}")
+    for axes in panels[-columns:]:
+        axes.set_xlabel("Type")
+    colour_bar(panels, shading, "Share of days (%)")
+    return figure
+
+
+def calendar(classification: Classification) -> Figure:
+    """Each month is as wide as it ever is, so a date keeps its column in leap years."""
+    catalogue, names = classification.catalogue, type_names(classification)
+    years, months = dates.years(catalogue.dates), dates.months(catalogue.dates)
+    leap_year = np.array([*range(2000_01_01, 2000_12_02, 100), 2001_01_01])
+    starts = dates.ordinals(leap_year, catalogue.calendar)
+    starts -= starts[0]
+    table = np.full((np.ptp(years) + 1, starts[-1]), np.nan)
+    table[years - years.min(), starts[months - 1] + catalogue.dates % 100 - 1] = catalogue.types
+
+    figure, (axes,) = sheet(cells(1, 1), (10, np.clip(0.22 * len(table), 0.6, 8)))
+    colours = distinct(len(names))
+    axes.imshow(
+        table,
+        cmap=ListedColormap(colours),
+        vmin=0.5,
+        vmax=len(names) + 0.5,
+        extent=(0, starts[-1], len(table) - 0.5, -0.5),
+        aspect="auto",
+        interpolation="none",
+    )
+    name_rows(axes, [str(year) for year in range(years.min(), years.max() + 1)])
+    axes.set_xticks((starts[:-1] + starts[1:]) / 2, MONTHS)
+    axes.set_xticks(starts, minor=True)
+    axes.tick_params("x", which="major", length=0, pad=5)
+    axes.tick_params("x", which="minor", length=5)
+    axes.set_xlim(starts[months.min() - 1], starts[months.max()])
+    labels = [literal(name, 30) for name in names]
+    most = int(10 / (0.6 + 0.08 * max(map(len, labels))))
+    figure.legend(
+        [Patch(facecolor=colour) for colour in colours],
+        labels,
+        ncols=ceil(len(names) / ceil(len(names) / most)),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0.9 / figure.get_figheight()),
+        frameon=False,
+        columnspacing=1,
+    )
+    return figure
+
+
+def _by_month(found: Seasonality) -> dict[str, list[float]]:
+    """Months that run over the new year keep their order: December, January, February."""
+    first = next((month for month in found.by_month if (month - 2) % 12 + 1 not in found.by_month), 1)
+    return {MONTHS[m - 1]: found.by_month[m] for m in sorted(found.by_month, key=lambda m: (m - first) % 12)}

@@ -1,0 +1,205 @@
+"""The reports' tables, with their numbers formatted. A table without rows is left out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine.classification import Classification
+from ctc_engine.errors import InputError
+from ctc_engine.evaluation.ranking import LOWER_IS_BETTER
+from ctc_engine.grid import Grid
+from ctc_engine.plots.basemap import latitude, longitude
+from ctc_engine.plots.comparison import agreement_shares
+from ctc_engine.plots.metrics import NAMES
+from ctc_engine.plots.ticks import type_names
+from ctc_engine.report.gains import hybrids
+from ctc_engine.specs.evaluation import SPELL_CLASSES, Evaluation, Metrics, Persistence, Result
+
+_NONE = "\N{EN DASH}"
+_CRITERIA = NAMES | {
+    "ev": "EV",
+    "isolated_days": "Isolated days",
+    "mean_duration": "Mean spell",
+    "seasonality": "Seasonality",
+    "stability_coarsen": "Stability in space",
+    "stability_every": "Stability in time",
+}
+_METRICS = [_CRITERIA[name] for name in NAMES]
+
+
+class Table(NamedTuple):
+    caption: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    words: int = 1
+    """How many columns hold words. The rest hold numbers."""
+
+
+def types(classification: Classification, label: str = "") -> Table:
+    maps, units = classification.composites(), classification.summary.units
+    grid, rows = classification.model.preparation.grid, []
+    for info, mean in zip(classification.types, maps["mean"].values, strict=True):
+        extremes = [
+            _point(mean, grid, find(mean)) if info.days else _NONE for find in (np.nanargmin, np.nanargmax)
+        ]
+        name = info.name if info.name == f"Type {info.type}" else f"{info.type}. {info.name}"
+        rows.append([name, info.character or _NONE, *extremes, info.days, _percent(info.frequency)])
+    head = ["Type", "Character", f"Lowest ({units})", f"Highest ({units})", "Days", "Frequency (%)"]
+    return Table(f"The types{label and ' of '}{label}, and the extremes of their mean maps.", head, rows, 4)
+
+
+def metrics(results: list[Result]) -> Table:
+    rows = [[result.label, result.k, *_metric_cells(result.metrics)] for result in results]
+    caption = f"Internal metrics on all days. WSD is in {_units(results)}."
+    return Table(caption, ["Classification", "Types", "Days", *_METRICS], rows)
+
+
+def seasons(results: list[Result]) -> Table:
+    rows = [
+        [result.label, season, *_metric_cells(found)]
+        for result in results
+        for season, found in result.seasons.items()
+        if len(result.seasons) > 1
+    ]
+    caption = f"Internal metrics by season. WSD is in {_units(results)}."
+    return Table(caption, ["Classification", "Season", "Days", *_METRICS], rows, 2)
+
+
+def runs(results: list[Result]) -> Table:
+    rows = [
+        [result.label, len(result.runs.ev.values)]
+        + [f"{spread.mean:.4f} ± {spread.sd:.4f}" if spread else _NONE for _, spread in result.runs]
+        for result in results
+        if result.runs
+    ]
+    head = ["Classification", "Runs", "EV", "EDR", "PCR"]
+    return Table("Mean and standard deviation over the runs, each as it ended.", head, rows)
+
+
+def gains(results: list[Result], classifications: dict[str, Classification]) -> Table:
+    rows = []
+    for hybrid, plain in hybrids(results, classifications):
+        row = [hybrid.label, plain.label + (", mean of runs" if plain.runs else "")]
+        for name in "edr", "pcr":
+            value, spread = getattr(hybrid.metrics, name), getattr(plain.runs, name, None)
+            before = spread.mean if spread else getattr(plain.metrics, name)
+            row += [
+                _number(value, ".4f"),
+                _number(None if None in (value, before) else value - before, "+.4f"),
+            ]
+        rows.append(row)
+    head = ["Hybrid", "Against", "EDR", "EDR gain", "PCR", "PCR gain"]
+    return Table("What each hybrid gains on its plain method.", head, rows, 2)
+
+
+def persistence(found: list[tuple[str, Persistence]], counted: str) -> Table:
+    labelled = [(label, getattr(one, f"by_{counted}")) for label, one in found]
+    rows = [[label, *map(_percent, one.shares.values()), f"{one.mean:.2f}"] for label, one in labelled]
+    head = ["Classification", *(f"{length} d (%)" for length in SPELL_CLASSES), "Mean (d)"]
+    return Table(
+        f"The share of {counted} by length of spell. A spell ends at any gap in the dates.", head, rows
+    )
+
+
+def transitions(classification: Classification, found: Persistence) -> Table:
+    caption = "Tomorrow's type (columns) for each of today's (rows), in per cent."
+    names = type_names(classification)
+    return _shares(caption, names, names, found.transitions)
+
+
+def separability(results: list[Result]) -> Table:
+    rows = []
+    for result in results:
+        for surface in result.separability:
+            first, count = surface.series[0], len(surface.series)
+            tests = [first.kruskal_h, first.kruskal_p] if count == 1 else [None, None]
+            rows.append(
+                [
+                    result.label,
+                    surface.quantity.replace("_", " ") + (f", mean of {count} series" if count > 1 else ""),
+                    _percent(surface.explained_variance),
+                    _number(tests[0], ".0f"),
+                    "< 0.001" if tests[1] is not None and tests[1] < 0.001 else _number(tests[1], ".3f"),
+                ]
+            )
+    head = ["Classification", "Quantity", "Explained variance (%)", "Kruskal-Wallis H", "p"]
+    return Table("How well the types separate the surface weather.", head, rows, 2)
+
+
+def stability(results: list[Result]) -> Table:
+    rows = [
+        [result.label]
+        + [refit.reason or _percent(refit.macro_recall) if refit else _NONE for _, refit in result.stability]
+        for result in results
+        if result.stability
+    ]
+    head = ["Classification", "Coarser grid (%)", "Fewer days (%)"]
+    return Table("Macro recall after a refit on less data.", head, rows)
+
+
+def agreement(
+    evaluation: Evaluation, classifications: dict[str, Classification], pair: Sequence[str]
+) -> Table:
+    labels = {result.classification: result.label for result in evaluation.results}
+    first, second = pair
+    try:
+        shares = agreement_shares(evaluation, first, second)
+    except InputError:
+        return Table("", [], [])
+    caption = f"The days of each type of {labels[first]} (rows) by type of {labels[second]}, in per cent."
+    return _shares(caption, *(type_names(classifications[key]) for key in pair), shares.tolist())
+
+
+def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
+    rows = [
+        [found.days, *(_number(value, ".3f") for value in (found.rand, found.adjusted_rand, found.nmi))]
+        for found in evaluation.comparisons
+        if {found.first, found.second} == set(pair)
+    ]
+    return Table("The pair's overall agreement.", ["Common days", "Rand", "Adjusted Rand", "NMI"], rows, 0)
+
+
+def rankings(evaluation: Evaluation) -> Table:
+    results = evaluation.results
+    names = _CRITERIA | {
+        f"separability_{number}": surface.quantity.replace("_", " ").capitalize()
+        for number, surface in enumerate(results[0].separability, 1)
+    }
+    ranks = [
+        {place.classification: place.rank for place in places} for places in evaluation.rankings.values()
+    ]
+    rows = [[result.label, *(rank.get(result.classification, _NONE) for rank in ranks)] for result in results]
+    head = [names.get(name, name) + " ↓" * (name in LOWER_IS_BETTER) for name in evaluation.rankings]
+    caption = "Rank on each criterion: 1 is best, and ↓ marks those on which less is better."
+    if len({result.k for result in results}) > 1:
+        caption += " Most criteria move with the number of types, which differs here."
+    return Table(caption, ["Classification", *head], rows if len(rows) > 1 else [])
+
+
+def _shares(caption: str, rows: list[str], columns: list[str], shares: list[list[float | None]]) -> Table:
+    return Table(
+        caption, ["", *columns], [[name, *map(_percent, r)] for name, r in zip(rows, shares, strict=True)]
+    )
+
+
+def _metric_cells(found: Metrics) -> list[object]:
+    formats = {"pseudo_f": ".1f", "wsd": ".2f"}
+    return [found.days, *(_number(getattr(found, name), formats.get(name, ".4f")) for name in NAMES)]
+
+
+def _units(results: list[Result]) -> str:
+    return " or ".join(dict.fromkeys(result.units for result in results))
+
+
+def _point(values: np.ndarray, grid: Grid, index: np.intp) -> str:
+    row, column = np.unravel_index(index, grid.shape)
+    return f"{values[row, column]:.1f} at {latitude(grid.lat[row])} {longitude(grid.lon[column])}"
+
+
+def _percent(share: float | None) -> str:
+    return _number(share and 100 * share, ".1f")
+
+
+def _number(value: float | None, form: str) -> str:
+    return _NONE if value is None or np.isnan(value) else format(value, form).replace("-", "\N{MINUS SIGN}")

@@ -1,0 +1,24 @@
+"""The figures that can be drawn, each with its caption."""
+
+CLASSIFICATION_FIGURES = {
+    "composites": "Each type's mean map (lines), its anomaly (shading) and its share of the days.",
+    "frequency": "Each type's share of the days, and their number.",
+    "seasonality": "Each type's share of the days of each month and season.",
+    "calendar": "The type of each day. Days without a type are blank.",
+    "spells": "Spells of one type by class of length, and each type's mean spell.",
+    "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
+}
+
+EVALUATION_FIGURES = {
+    "region": "The classified domain, and the boxes in which surface weather is read.",
+    "edr_pcr": "EDR and PCR. Where runs were kept, bars give their mean and one standard deviation.",
+    "metrics_by_k": "The internal metrics against the number of types.",
+    "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
+    "spells": "Spells of one type by class of length, with the mean length.",
+    "seasonality": "Each type's share of the days of each season, or of each month within a lone season.",
+    "boxplots": "Surface weather by type: median, quartiles, whiskers to 1.5 box lengths, and mean (dot).",
+    "stability_coarsen": "Where each type's days go after a refit on a coarser grid.",
+    "stability_every": "Where each type's days go after a refit on fewer days.",
+    "agreement": "The share of each type's days that fall in each type of another classification.",
+    "similarity": "The adjusted Rand index between each pair of classifications.",
+}
