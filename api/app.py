@@ -10,8 +10,20 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from api import problems
+from api.gallery import Draw, Gallery
 from api.parameters import refuse_unknown_query
-from api.routers import catalogues, classifications, datasets, files, health, jobs, methods
+from api.routers import (
+    catalogues,
+    classifications,
+    datasets,
+    drawings,
+    evaluations,
+    files,
+    health,
+    jobs,
+    methods,
+    studies,
+)
 from api.watcher import Watcher
 from ctc_store.settings import Settings
 from ctc_store.store import Store
@@ -25,13 +37,20 @@ add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 proble
 """
 
 
-def create_app(settings: Settings, stopping: Callable[[], bool] = lambda: False) -> FastAPI:
-    """Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown."""
+def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = lambda: False) -> FastAPI:
+    """`draw` is only ever called in other processes.
+
+    Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown.
+    """
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with closing(Store(settings)) as store, sweeping(store):
-            yield {"store": store, "watcher": Watcher(store.database, stopping)}
+            yield {
+                "store": store,
+                "watcher": Watcher(store.database, stopping),
+                "gallery": Gallery(store, draw),
+            }
 
     app = FastAPIOffline(
         title="ctc",
@@ -45,7 +64,7 @@ def create_app(settings: Settings, stopping: Callable[[], bool] = lambda: False)
     )
     problems.install(app)
     checks = [Depends(refuse_unknown_query)]
-    for module in files, datasets, classifications, catalogues, jobs, methods:
+    for module in files, datasets, classifications, catalogues, evaluations, studies, drawings, jobs, methods:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)

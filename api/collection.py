@@ -32,8 +32,12 @@ class Collection(Generic[Answer]):
     kind: str
     path: str
     model: type[Answer]
+    listed: type[Stored] | None = None
+    """A lighter model for lists."""
+    details: Callable[[Connection, str], BaseModel] | None = None
+    """Reads what a successful resource holds beyond its own row."""
 
-    async def get(self, store: Store, watcher: Watcher, id: str, wait: float) -> Answer:
+    async def awaited(self, store: Store, watcher: Watcher, id: str, wait: float) -> Row[Any]:
         def fetch() -> Row[Any]:
             with store.database.read() as connection:
                 return resources.get(connection, self.kind, id)
@@ -42,27 +46,42 @@ class Collection(Generic[Answer]):
         if wait and resource.status in jobs.ACTIVE:
             await watcher.wait(resource.job, wait)
             resource = await run_in_threadpool(fetch)
+        return resource
+
+    async def get(self, store: Store, watcher: Watcher, id: str, wait: float) -> Answer:
+        resource = await self.awaited(store, watcher, id, wait)
+        if self.details and resource.status == "successful":
+            return await run_in_threadpool(self._detailed, store, resource, self.details)
         return self.model.of(resource)
 
+    def _detailed(
+        self, store: Store, resource: Row[Any], details: Callable[[Connection, str], BaseModel]
+    ) -> Answer:
+        with store.database.read() as connection:
+            return self.model.of(resource, **dict(details(connection, resource.id)))
+
     def add_routes(self, router: APIRouter) -> None:
-        page = Page[self.model]  # type: ignore[name-defined]
+        @router.get(self.path + "/{id}", name=f"get_{self.kind}", response_model=self.model)
+        async def get(store: TheStore, watcher: TheWatcher, id: PathId, wait: Wait = 0) -> Any:
+            return await self.get(store, watcher, id, wait)
+
+        self.add_list_and_delete(router)
+
+    def add_list_and_delete(self, router: APIRouter) -> None:
+        listed = self.listed or self.model
+        page = Page[listed]  # type: ignore[valid-type]
 
         @router.get(self.path, name=f"list_{self.path[1:]}", response_model=page)
         def list_all(store: TheStore, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Any:
             """Newest first."""
-            return list_page(store, resources.of_kind(self.kind), self.model, cursor, limit)
-
-        @router.get(self.path + "/{id}", name=f"get_{self.kind}", response_model=self.model)
-        async def get(store: TheStore, watcher: TheWatcher, id: PathId, wait: Wait = 0) -> Any:
-            return await self.get(store, watcher, id, wait)
+            return list_page(store, resources.of_kind(self.kind), listed, cursor, limit)
 
         @router.delete(self.path + "/{id}", name=f"delete_{self.kind}", status_code=204)
         def delete(store: TheStore, id: PathId) -> None:
             """Refused while anything uses it. Its job is cancelled and its disk space freed."""
             with store.database.write() as connection:
-                location = resources.remove(connection, self.kind, id)
-            if location:
-                store.volume.discard([location])
+                locations = resources.remove(connection, self.kind, id)
+            store.volume.discard(locations)
 
 
 @dataclass

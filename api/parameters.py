@@ -6,9 +6,11 @@ from fastapi import Depends, Header, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Query as QueryInfo
 
+from api.gallery import Gallery
 from api.schemas import ID_PATTERN
 from api.watcher import Watcher
 from ctc_engine.errors import InputError
+from ctc_engine.specs.methods import MAX_TYPES
 from ctc_store.paging import CURSOR_PATTERN
 from ctc_store.store import Store
 
@@ -20,6 +22,10 @@ async def _store(request: Request) -> Store:
 
 async def _watcher(request: Request) -> Watcher:
     return request.state.watcher
+
+
+async def _gallery(request: Request) -> Gallery:
+    return request.state.gallery
 
 
 async def refuse_unknown_query(request: Request) -> None:
@@ -36,6 +42,8 @@ async def refuse_unknown_query(request: Request) -> None:
 
 TheStore = Annotated[Store, Depends(_store)]
 TheWatcher = Annotated[Watcher, Depends(_watcher)]
+TheGallery = Annotated[Gallery, Depends(_gallery)]
+TypeNumber = Annotated[int, Path(ge=1, le=MAX_TYPES)]
 PathId = Annotated[str, Path(pattern=ID_PATTERN)]
 Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to hold the answer until the job ends.")]
 Cursor = Annotated[str | None, Query(pattern=CURSOR_PATTERN, description="`next` from the page before.")]

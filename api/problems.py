@@ -13,11 +13,12 @@ from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from api.gallery import DrawingFailed
 from ctc_engine.errors import InputError
 from ctc_store.errors import Conflict, NotFound, TooLarge, is_disk_full
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES: dict[type[InputError], int] = {NotFound: 404, Conflict: 409, TooLarge: 413}
+_STATUSES: dict[type[InputError], int] = {NotFound: 404, Conflict: 409, TooLarge: 413, DrawingFailed: 500}
 log = logging.getLogger(__name__)
 
 

@@ -1,22 +1,27 @@
 """The bodies of requests and answers. What they say about the science comes from the engine's specs."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, StringConstraints, model_validator
 from sqlalchemy import Row
 
 from ctc_engine.specs.base import Date, Period, Spec
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import DatasetReport, DatasetSpec
+from ctc_engine.specs.evaluation import Comparison, Place, Result, StabilitySpec, SurfaceSpec
+from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
 from ctc_store.jobs import QueueName, Status
-from ctc_store.results import Checksum, Provenance
+from ctc_store.results import Checksum, EvaluationProvenance, Provenance
 
 ID_PATTERN = r"^[A-Za-z0-9_.-]{1,128}$"
-_PRINTABLE = r"^[^\x00-\x1f\x7f]+$"
+_PRINTABLE = r"^[^\x00-\x1f\x7f\ufffe\uffff]+$"  # The last two cannot be written in SVG.
 Id = Annotated[str, Field(pattern=ID_PATTERN)]
 Name = Annotated[str, Field(max_length=255, pattern=_PRINTABLE)]
 Glob = Annotated[str, Field(max_length=1024, pattern=_PRINTABLE)]
+MAX_SURFACES = 10
+Rankings = dict[str, list[Place]]
 Item = TypeVar("Item")
 
 
@@ -41,14 +46,53 @@ class ClassificationRequest(ClassificationSpec, Named):
     dataset: Id = Field(description="A dataset's id. It may still be being read.")
 
 
+class SurfaceRequest(SurfaceSpec):
+    dataset: Id = Field(description="A dataset of temperature, rain or anything else.")
+
+
+class WithSurfaces(Named):
+    surface: list[SurfaceRequest] = Field(
+        [], max_length=MAX_SURFACES, description="The weather that the types should separate."
+    )
+
+    @property
+    def surface_inputs(self) -> dict[str, str]:
+        return {surface.dataset: "dataset" for surface in self.surface}
+
+
+class EvaluationRequest(WithSurfaces):
+    classifications: list[Id] = Field(min_length=1, max_length=MAX_MEMBERS)
+    stability: StabilitySpec | None = None
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if len(set(self.classifications)) < len(self.classifications):
+            raise ValueError("name each of the classifications once")
+        return self
+
+
+class StudyRequest(StudySpec, WithSurfaces):
+    dataset: Id = Field(description="A dataset's id. It may still be being read.")
+
+    @model_validator(mode="after")
+    def _labels_are_names(self) -> Self:
+        if any(method.label and not re.fullmatch(_PRINTABLE, method.label) for method in self.methods or ()):
+            raise ValueError("a label may hold no control characters")
+        return self
+
+
+class Renaming(Spec):
+    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80, pattern=_PRINTABLE)]
+
+
 class Stored(BaseModel):
     id: str
     created_at: datetime
 
     @classmethod
-    def of(cls, row: Row[Any]) -> Self:
+    def of(cls, row: Row[Any], **details: Any) -> Self:
         columns = row._asdict()
-        return cls.model_validate(columns | (columns.get("result") or {}))
+        return cls.model_validate(columns | (columns.get("result") or {}) | details)
 
 
 class Page(BaseModel, Generic[Item]):
@@ -101,6 +145,26 @@ class Classification(Computed):
     provenance: Provenance | None = None
 
 
+class ListedEvaluation(Computed):
+    spec: EvaluationRequest
+    featured: tuple[str, str] | None = Field(None, description="The pair that figures show by default.")
+    provenance: EvaluationProvenance | None = None
+
+
+class Evaluation(ListedEvaluation):
+    results: list[Result] | None = None
+    comparisons: list[Comparison] | None = None
+    rankings: Rankings | None = None
+
+
+class Study(Computed):
+    classifications: list[str]
+    evaluation: str
+    spec: StudyRequest
+    rankings: Rankings | None = None
+    provenance: Provenance | None = None
+
+
 class Types(BaseModel):
     classification: str
     types: list[TypeInfo]
@@ -129,5 +193,15 @@ class MethodInfo(BaseModel):
     parameters: dict[str, Any] = Field(description="A JSON Schema.")
 
 
+class PresetInfo(BaseModel):
+    name: str
+    description: str
+    preprocessing: dict[str, Any]
+    stability: StabilitySpec | None
+    methods: list[dict[str, Any]] = Field(description="As a study's `methods` would give them.")
+    featured: tuple[str, str] = Field(description="The labels of the pair that figures show by default.")
+
+
 class Methods(BaseModel):
     methods: list[MethodInfo]
+    presets: list[PresetInfo]

@@ -41,6 +41,7 @@ def show(url: str) -> None:
     console.print(
         f"{summary['k']} types explain {summary['ev']:.0%} of the variance of {summary['days']} days.\n\n"
         f"Daily types  {address}/catalogue?format=csv\n"
+        f"Report       {address}/report\n"
         f"Latest day   {address}/catalogue/latest\n"
         f"Composites   {address}/composites.nc\n"
         f"The API      {url}/docs\n\n"

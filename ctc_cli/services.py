@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ctc_store.errors import SetupError
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
+from worker.drawing import draw
 from worker.pool import working
 from worker.processes import spawn
 
@@ -51,7 +52,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
 
         from api.app import create_app
 
-        app = create_app(settings, stopping=lambda: server.should_exit)
+        app = create_app(settings, draw, stopping=lambda: server.should_exit)
         server: uvicorn.Server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5)
         )

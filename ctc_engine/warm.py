@@ -1,5 +1,9 @@
 """Pay for imports and compiled kernels before a job arrives."""
 
+import fcntl
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 
 from ctc_engine.field import Field
@@ -21,4 +25,9 @@ def warm_up() -> None:
     values = np.random.default_rng(0).normal(1013, 8, (12, 16)).astype(np.float32)
     grid, quantity = Grid(np.arange(4.0), np.arange(4.0)), Quantity(name="sea_level_pressure", units="hPa")
     field = Field(values, np.arange(20010101, 20010113), "standard", grid, quantity, "msl")
-    run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
+    # Processes take turns, so that one compiles and the rest load. Like the cache, this file is the
+    # installation's. A file system that cannot lock it costs only time.
+    with Path(__file__).open("rb") as turn:
+        with suppress(OSError):
+            fcntl.flock(turn, fcntl.LOCK_EX)
+        run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))

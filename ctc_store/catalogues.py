@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, exists, insert, select, update
 
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store.database import insert_many
+from ctc_store.errors import NotFound
 from ctc_store.tables import Now, days, types
 
 Day = dict[str, Any]
@@ -22,6 +23,24 @@ def add_types(connection: Connection, classification: str, described: Sequence[T
 def get_types(connection: Connection, classification: str) -> list[TypeInfo]:
     rows = connection.execute(select(types).where(types.c.classification == classification).order_by("type"))
     return [TypeInfo.model_validate(row, from_attributes=True) for row in rows]
+
+
+def rename_type(connection: Connection, classification: str, number: int, name: str) -> TypeInfo:
+    row = connection.execute(
+        update(types)
+        .where(types.c.classification == classification, types.c.type == number)
+        .values(name=name, renamed=True)
+        .returning(types)
+    ).first()
+    if row is None:
+        raise NotFound("type", str(number), "The classification's `/types` lists them.")
+    return TypeInfo.model_validate(row, from_attributes=True)
+
+
+def is_renamed(connection: Connection, classification: str) -> bool:
+    return bool(
+        connection.scalar(select(exists().where(types.c.classification == classification, types.c.renamed)))
+    )
 
 
 def add_days(connection: Connection, classification: str, new: Sequence[Day], revision: int = 0) -> None:

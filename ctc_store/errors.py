@@ -6,8 +6,8 @@ from ctc_engine.errors import InputError
 
 
 class NotFound(InputError):
-    def __init__(self, kind: str, id: str) -> None:
-        super().__init__("not_found", f"There is no {kind} {id!r}. Check the id; it may have been deleted.")
+    def __init__(self, kind: str, id: str, remedy: str = "Check the id; it may have been deleted.") -> None:
+        super().__init__("not_found", f"There is no {kind} {id!r}. {remedy}")
 
 
 class Conflict(InputError):

@@ -28,6 +28,8 @@ class Draft:
     spec: dict[str, Any]
     inputs: Mapping[str, str]
     """The id of each resource that it is made from, and the kind which that must be."""
+    known: dict[str, Any] | None = None
+    """What its answers hold from the start. The job's result takes the place of this."""
     id: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -99,7 +101,7 @@ def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: D
     )
     for draft in main, *parts:
         row = {"id": draft.id, "kind": draft.kind, "name": draft.name, "spec": draft.spec, "job": job}
-        connection.execute(insert(resources), row)
+        connection.execute(insert(resources), row | {"result": draft.known})
     for draft in main, *parts:
         for id, kind in draft.inputs.items():
             get_input(connection, kind, id)
@@ -107,20 +109,38 @@ def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: D
     return main.id
 
 
-def remove(connection: Connection, kind: str, id: str) -> str | None:
-    """Delete a resource, cancelling its job. Return its location, to be discarded after the commit."""
+def remove(connection: Connection, kind: str, id: str) -> list[str]:
+    """Delete a resource and those of its parts that nothing else uses, cancelling its job.
+
+    Return their locations, to be discarded after the commit.
+    """
     resource = get(connection, kind, id)
+    parts = connection.execute(
+        _WITH_STATUS.where(
+            resources.c.job == resource.job, tables.jobs.c.resource == id, resources.c.id != id
+        )
+    ).all()
     # The job's row is locked before the resource's, in the same order as by a worker that is finishing.
     if resource.job:
         jobs.dismiss(connection, resource.job)
+    if users := _delete_unless_used(connection, id):
+        more = f" and {len(users) - 20} more" if len(users) > 20 else ""
+        raise Conflict("in_use", f"{id} is used by {', '.join(users[:20])}{more}. Delete those first.")
+    # Parts use each other, so one that goes may free more.
+    left = list(parts)
+    while len(used := [part for part in left if _delete_unless_used(connection, part.id)]) < len(left):
+        left = used
+    unused = ~exists().where(resources.c.job == resource.job)
+    connection.execute(delete(tables.jobs).where(tables.jobs.c.id == resource.job, unused))
+    return [row.location for row in (resource, *parts) if row.location and row not in left]
+
+
+def _delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
+    """Return its users."""
     connection.execute(select(resources.c.id).where(resources.c.id == id).with_for_update())
     users = connection.scalars(
         select(inputs.c.resource).where(inputs.c.input == id).order_by("resource")
     ).all()
-    if users:
-        more = f" and {len(users) - 20} more" if len(users) > 20 else ""
-        raise Conflict("in_use", f"{id} is used by {', '.join(users[:20])}{more}. Delete those first.")
-    connection.execute(delete(resources).where(resources.c.id == id))
-    unused = ~exists().where(resources.c.job == resource.job)
-    connection.execute(delete(tables.jobs).where(tables.jobs.c.id == resource.job, unused))
-    return resource.location
+    if not users:
+        connection.execute(delete(resources).where(resources.c.id == id))
+    return users

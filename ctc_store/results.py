@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, update
 
 from ctc_engine.specs.classification import TypeInfo
-from ctc_store import catalogues, jobs
+from ctc_engine.specs.evaluation import Evaluation
+from ctc_store import catalogues, evaluations, jobs
 from ctc_store.tables import resources
 
 MODEL, COMPOSITES = "model.nc", "composites.nc"
@@ -28,6 +29,12 @@ class Provenance(BaseModel):
     software: dict[str, str]
 
 
+class EvaluationProvenance(BaseModel):
+    inputs: dict[str, list[Checksum]]
+    """The files of each dataset."""
+    software: dict[str, str]
+
+
 class Result(BaseModel):
     """The rows of one computed resource. Its arrays are already in its folder."""
 
@@ -35,6 +42,7 @@ class Result(BaseModel):
     """What the resource gains in the API's answers."""
     types: list[TypeInfo] = []
     days: list[catalogues.Day] = []
+    evaluation: Evaluation | None = None
 
 
 def commit(connection: Connection, attempt: jobs.Attempt, results: Mapping[str, Result]) -> None:
@@ -44,3 +52,5 @@ def commit(connection: Connection, attempt: jobs.Attempt, results: Mapping[str, 
             connection.execute(update(resources).where(resources.c.id == id).values(result=result.fields))
             catalogues.add_types(connection, id, result.types)
             catalogues.add_days(connection, id, result.days)
+            if result.evaluation:
+                evaluations.add(connection, id, result.evaluation)

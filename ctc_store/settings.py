@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Literal
 
 import psutil
-from pydantic import ByteSize, DirectoryPath, Field, NonNegativeInt, PositiveFloat, field_validator
+from pydantic import (
+    ByteSize,
+    DirectoryPath,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ctc_engine.specs.dataset import Limits
@@ -25,6 +33,8 @@ class Settings(BaseSettings, Limits):
     max_upload_bytes: ByteSize = ByteSize(16 * 2**30)
     job_seconds: PositiveFloat = 6 * 3600
     job_memory_bytes: ByteSize = ByteSize(int(0.8 * psutil.virtual_memory().total))
+    drawing_processes: PositiveInt = 2
+    drawing_seconds: PositiveFloat = 600
     lease_seconds: PositiveFloat = 30
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 

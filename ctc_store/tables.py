@@ -103,6 +103,7 @@ types = Table(
     Column("days", Integer, nullable=False),
     Column("frequency", Double, nullable=False),
     Column("character", Text),
+    Column("renamed", Boolean, nullable=False, default=False),
 )
 
 # Rows are only ever added. A date's highest revision is the one in force, and a fit writes revision 0.
@@ -121,4 +122,26 @@ days = Table(
     Column("flags", Text, nullable=False),
     Column("reason", Text),
     sqlite_with_rowid=False,
+)
+
+# The season is `year`, or DJF and so on.
+metrics = Table(
+    "metrics",
+    metadata,
+    _part_of_resource("evaluation"),
+    Column("classification", Text, ForeignKey("resources.id"), primary_key=True, index=True),
+    Column("season", Text, primary_key=True),
+    Column("days", Integer, nullable=False),
+    Column("ev", Double),
+    Column("edr", Double),
+    Column("pcr", Double),
+    Column("pseudo_f", Double),
+    Column("wsd", Double),
+    Column("silhouette", Double),
+    Column("distance_ratio", Double),
+)
+
+# The rest of an evaluation. It can be large, so it is kept out of the rows that lists read.
+findings = Table(
+    "findings", metadata, _part_of_resource("evaluation"), Column("document", JSON, nullable=False)
 )

@@ -95,12 +95,17 @@ class Service:
         eventually(
             lambda: (job := self.get(f"jobs/{resource['job']}"))["stage"] and job["attempts"] == attempt
         )
-        # It is the one that has the dataset's values mapped.
+        (process,) = self.holding(resource["spec"]["dataset"])
+        return process
+
+    def holding(self, file):
+        """The processes below the service's own that have such a file mapped."""
+        found = []
         for process in self.descendants():
             with suppress(psutil.NoSuchProcess):
-                if any(resource["spec"]["dataset"] in region.path for region in process.memory_maps()):
-                    return process
-        raise AssertionError("no process has the dataset open")
+                if any(file in region.path for region in process.memory_maps()):
+                    found.append(process)
+        return found
 
     def descendants(self):
         return [child for top in self.processes for child in psutil.Process(top.pid).children(recursive=True)]
@@ -141,7 +146,19 @@ def record(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="session", params=["embedded", "deployed"])
+def pytest_collection_modifyitems(items):
+    def wanted(item):
+        only = item.get_closest_marker("only")
+        return only is None or item.callspec.params["service"] in only.args
+
+    items[:] = filter(wanted, items)
+
+
+@pytest.fixture(
+    scope="session",
+    # In a parallel run each mode's tests stay on one worker, which starts that service once.
+    params=[pytest.param(mode, marks=pytest.mark.xdist_group(mode)) for mode in ("embedded", "deployed")],
+)
 def service(request, tmp_path_factory, record):
     """Shared by all tests, so leave no job running. Deployed runs the compose file's own commands."""
     folder = tmp_path_factory.mktemp(request.param)
@@ -165,6 +182,14 @@ def dataset(service, record):
 @pytest.fixture(scope="session")
 def classification(service, dataset):
     return service.compute("classifications", dataset=dataset["id"], method=WARD)
+
+
+@pytest.fixture(scope="session")
+def study(service, dataset):
+    """Shared by all tests, so leave it as it is."""
+    methods = [{"name": "ward", "k": [3, 4]}, {"name": "kmeans", "k": 3, "restarts": 2, "label": "=1+1"}]
+    surface = [{"dataset": dataset["id"]}]
+    return service.compute("studies", dataset=dataset["id"], methods=methods, surface=surface, name="Three")
 
 
 @pytest.fixture

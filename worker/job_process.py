@@ -1,10 +1,12 @@
-"""The process that does one job's work. It starts early, so that the engine is loaded when the job comes."""
+"""The process that does jobs' work, one at a time. It starts early, to have the engine loaded for them."""
 
+import gc
 import logging
 import multiprocessing
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -14,6 +16,7 @@ from pydantic import TypeAdapter
 from ctc_engine import progress
 from ctc_engine.errors import InputError
 from ctc_store.errors import is_disk_full
+from ctc_store.results import Result
 from ctc_store.settings import Settings
 from ctc_store.volume import sync
 from worker.orders import Failure, Order, Progress, Report, Success
@@ -58,6 +61,8 @@ class JobProcess:
 
     def memory(self) -> int:
         """Bytes in use, less those of mapped files, which the system can take back."""
+        if not self.is_alive():  # Its id may be another's by now.
+            return 0
         try:
             usage = psutil.Process(self._process.pid).memory_info()
         except psutil.NoSuchProcess:
@@ -76,7 +81,20 @@ def _work(settings: Settings, pipe: Connection) -> None:
 
     settings.start_logging()
     warm_up()
-    order = Order.model_validate_json(pipe.recv_bytes())
+    gc.freeze()  # Later collections then look only at what jobs have made.
+    while True:
+        order = Order.model_validate_json(pipe.recv_bytes())
+        _run(HANDLERS[order.main.kind], order, settings, pipe)
+        # A dataset that stayed mapped would keep its disk space after it was deleted.
+        gc.collect()
+
+
+def _run(
+    handler: Callable[[Order, Settings], dict[str, Result]],
+    order: Order,
+    settings: Settings,
+    pipe: Connection,
+) -> None:
     lock = threading.Lock()
     told_at, told_stage = 0.0, ""
 
@@ -95,7 +113,7 @@ def _work(settings: Settings, pipe: Connection) -> None:
         for folder in folders:
             folder.mkdir()
         with progress.listen(tell):
-            results = HANDLERS[order.main.kind](order, settings)
+            results = handler(order, settings)
         # Here rather than in the slot, whose heartbeats must not wait for a slow disk.
         for folder in folders:
             sync(folder)

@@ -23,12 +23,17 @@ def spawn(target: Callable[..., None], *arguments: Any) -> BaseProcess:
     return process
 
 
-def _run(target: Callable[..., None], *arguments: Any) -> None:
+def follow_parent() -> None:
+    """Leave it to the parent to end this process, and on Linux die with it."""
     # Ctrl-C reaches the whole process group, and the parent stops its children in order.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
-        # Unlike the thread below, this works while compiled code holds the interpreter's lock.
+        # Unlike a watching thread, this works while compiled code holds the interpreter's lock.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _run(target: Callable[..., None], *arguments: Any) -> None:
+    follow_parent()
     threading.Thread(target=_exit_after_parent, daemon=True).start()
     target(*arguments)
 

@@ -36,14 +36,18 @@ class Slot:
     def _run(self, attempt: jobs.Attempt) -> None:
         # More jobs may be waiting than messages, so pass the word on to any idle slot.
         self._store.broker.dispatch()
-        if not self._standby.is_alive():
-            self._standby = JobProcess(self._store.settings)
+        self._replace_if_dead()
         try:
             supervise(self._store, attempt, self._standby, self._stopping)
-        finally:
+        except BaseException:
             self._standby.kill()
+            raise
+        finally:
             self._store.broker.dispatch()
-            # Only now, so that its imports take no processor time from the job.
+            self._replace_if_dead()
+
+    def _replace_if_dead(self) -> None:
+        if not self._standby.is_alive():
             self._standby = JobProcess(self._store.settings)
 
     def stop(self, *_: object) -> None:

@@ -17,6 +17,7 @@ from worker.orders import Failure, Order, Progress, Resource, Success
 
 _CHECK_SECONDS = 0.1
 _HEARTBEATS_PER_LEASE = 30
+_IDLE_BYTES = 512 * 2**20
 log = logging.getLogger(__name__)
 
 Outcome = Success | Failure | Crashed | None
@@ -24,6 +25,7 @@ Outcome = Success | Failure | Crashed | None
 
 
 def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: threading.Event) -> None:
+    """The process is left alive only if it is fit for another job."""
     log.info("%s: attempt %d at a %s", *attempt)
     with store.database.read() as connection:
         made = resources.made_by(connection, attempt)
@@ -31,7 +33,7 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
     if not made:
         return
 
-    outcome: Outcome
+    outcome: Outcome = None
     try:
         process.begin(_order(store, attempt, made, used))
         outcome = _watch(store, attempt, process, stopping)
@@ -41,9 +43,13 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
         # A service manager signals every process at once, which is no fault of the job's.
         outcome = None if stopping.is_set() else crash
     finally:
-        process.kill()
+        # Anything but success may have left threads at work, or a file library in a bad state.
+        if not isinstance(outcome, Success):
+            process.kill()
     _record(store, attempt, outcome)
     store.volume.discard([resource.location for resource in made])
+    if process.memory() > min(_IDLE_BYTES, store.settings.job_memory_bytes / 2):
+        process.kill()
 
 
 def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: Sequence[Row[Any]]) -> Order:

@@ -1,7 +1,5 @@
 """The daily types."""
 
-import csv
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
@@ -11,6 +9,7 @@ from pydantic_core import to_json
 
 from api import schemas
 from api.parameters import PathId, TheStore
+from api.spreadsheets import csv_response
 from api.timeline import Timeline
 from ctc_engine.specs.base import Date
 from ctc_store import resources
@@ -18,6 +17,7 @@ from ctc_store.catalogues import DAY_KEYS, FLAG_SEPARATOR, Day
 from ctc_store.store import Store
 
 router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
+_BOOLEANS = {True: "true", False: "false", None: ""}
 
 
 @router.get("", response_model=schemas.Catalogue, responses={200: {"content": {"text/csv": {}}}})
@@ -32,8 +32,7 @@ def get_catalogue(
     with _timeline(store, id) as timeline:
         days = timeline.days(start, end)
     if format == "csv":
-        disposition = f'attachment; filename="{timeline.id}_catalogue.csv"'
-        return Response(_csv(days), media_type="text/csv", headers={"Content-Disposition": disposition})
+        return csv_response(f"{timeline.id}_catalogue", DAY_KEYS, map(_flat, days))
     # Not through the response model: checking each day again would take longer than fetching it.
     catalogue = {"classification": timeline.id, "calendar": timeline.calendar, "days": days}
     return Response(to_json(catalogue, inf_nan_mode="null"), media_type="application/json")
@@ -59,13 +58,5 @@ def _timeline(store: Store, id: str) -> Iterator[Timeline]:
         yield Timeline(connection, resources.get_finished(connection, "classification", id))
 
 
-def _csv(days: list[Day]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, DAY_KEYS, lineterminator="\n")
-    writer.writeheader()
-    booleans = {True: "true", False: "false", None: ""}
-    writer.writerows(
-        day | {"outlier": booleans[day["outlier"]], "flags": FLAG_SEPARATOR.join(day["flags"])}
-        for day in days
-    )
-    return text.getvalue()
+def _flat(day: Day) -> Day:
+    return day | {"outlier": _BOOLEANS[day["outlier"]], "flags": FLAG_SEPARATOR.join(day["flags"])}

@@ -2,14 +2,17 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.models import Example
 from fastapi.responses import FileResponse
 
 from api.collection import Collection, Post
-from api.parameters import PathId, TheStore
-from api.schemas import Classification, ClassificationRequest, Types
+from api.parameters import PathId, TheGallery, TheStore, TypeNumber
+from api.schemas import Classification, ClassificationRequest, Renaming, Types
+from ctc_engine.specs.classification import TypeInfo
 from ctc_store import catalogues, resources
+from ctc_store.drawings import Drawing, Shown
 from ctc_store.results import COMPOSITES, MODEL
 from ctc_store.store import Store
 
@@ -24,10 +27,13 @@ _SPECS: dict[str, dict[str, Any]] = {
         "preprocessing": {"anomaly": "seasonal"},
     },
 }
-_EXAMPLES = {
-    title: Example(summary=f"{title} (fill in the dataset's id)", value={"dataset": "DATASET_ID", **spec})
-    for title, spec in _SPECS.items()
-}
+
+
+def examples(specs: dict[str, dict[str, Any]]) -> dict[str, Example]:
+    return {
+        title: Example(summary=f"{title} (fill in the dataset's id)", value={"dataset": "DATASET_ID", **spec})
+        for title, spec in specs.items()
+    }
 
 
 class NetcdfResponse(FileResponse):
@@ -36,14 +42,17 @@ class NetcdfResponse(FileResponse):
 
 @router.post(CLASSIFICATIONS.path, status_code=202)
 async def create_classification(
-    post: Post, body: Annotated[ClassificationRequest, Body(openapi_examples=_EXAMPLES)]
+    post: Post, body: Annotated[ClassificationRequest, Body(openapi_examples=examples(_SPECS))]
 ) -> Classification:
     """Fit a method to a dataset. The result never changes; a refit is a new classification."""
-    draft = resources.Draft(
-        CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), {body.dataset: "dataset"}
-    )
     return await post.create(
-        CLASSIFICATIONS, body, lambda connection: resources.submit(connection, "training", draft)
+        CLASSIFICATIONS, body, lambda connection: resources.submit(connection, "training", draft(body))
+    )
+
+
+def draft(body: ClassificationRequest) -> resources.Draft:
+    return resources.Draft(
+        CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), {body.dataset: "dataset"}
     )
 
 
@@ -59,6 +68,14 @@ def get_types(store: TheStore, id: PathId) -> Types:
         )
 
 
+@router.patch("/classifications/{id}/types/{n}")
+def rename_type(store: TheStore, id: PathId, n: TypeNumber, body: Renaming) -> TypeInfo:
+    """The new name shows in the types, the figures, the reports and `model.nc`."""
+    with store.database.write() as connection:
+        classification = resources.get_finished(connection, CLASSIFICATIONS.kind, id)
+        return catalogues.rename_type(connection, classification.id, n, body.name)
+
+
 @router.get("/classifications/{id}/composites.nc", response_class=NetcdfResponse)
 def get_composites(store: TheStore, id: PathId) -> FileResponse:
     """Each type's mean map, as CF NetCDF."""
@@ -66,9 +83,21 @@ def get_composites(store: TheStore, id: PathId) -> FileResponse:
 
 
 @router.get("/classifications/{id}/model.nc", response_class=NetcdfResponse)
-def get_model(store: TheStore, id: PathId) -> FileResponse:
+async def get_model(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
     """The frozen model, with all that it needs to type a new day."""
-    return _download(store, id, MODEL)
+    if drawing := await run_in_threadpool(_renamed_model, store, id):
+        disposition = {"Content-Disposition": f'attachment; filename="{id}_{MODEL}"'}
+        return Response(await gallery.get(drawing), media_type=NetcdfResponse.media_type, headers=disposition)
+    return await run_in_threadpool(_download, store, id, MODEL)
+
+
+def _renamed_model(store: Store, id: str) -> Drawing | None:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, CLASSIFICATIONS.kind, id)
+        if not catalogues.is_renamed(connection, row.id):
+            return None
+        shown = Shown.of(connection, store.volume, row)
+    return Drawing(of="classification", format="nc", folder=shown.folder, shown=[shown])
 
 
 def _download(store: Store, id: str, name: str) -> FileResponse:

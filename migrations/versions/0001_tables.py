@@ -66,6 +66,7 @@ def upgrade() -> None:
         Column("days", Integer, nullable=False),
         Column("frequency", Double, nullable=False),
         Column("character", Text),
+        Column("renamed", Boolean, nullable=False),
     )
     op.create_table(
         "days",
@@ -82,3 +83,18 @@ def upgrade() -> None:
         Column("reason", Text),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "metrics",
+        _part_of_resource("evaluation"),
+        Column("classification", Text, ForeignKey("resources.id"), primary_key=True, index=True),
+        Column("season", Text, primary_key=True),
+        Column("days", Integer, nullable=False),
+        Column("ev", Double),
+        Column("edr", Double),
+        Column("pcr", Double),
+        Column("pseudo_f", Double),
+        Column("wsd", Double),
+        Column("silhouette", Double),
+        Column("distance_ratio", Double),
+    )
+    op.create_table("findings", _part_of_resource("evaluation"), Column("document", JSON, nullable=False))

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from ctc_engine.specs.methods import METHODS
+from ctc_engine.specs.study import StudySpec
 
 
 def test_the_docs_page_loads_only_from_the_server(idle):
@@ -17,15 +18,19 @@ def test_the_docs_page_loads_only_from_the_server(idle):
         assert idle.http.get(idle.url + link).status_code == 200
 
 
-def test_every_example_in_the_docs_is_accepted(service, dataset, endless):
+def test_every_example_in_the_docs_is_accepted(service, dataset, classification, endless):
     paths = service.get(f"{service.url}/openapi.json")["paths"]
-    for collection in "datasets", "classifications":
+    for collection in "datasets", "classifications", "evaluations", "studies":
         examples = paths[f"/v1/{collection}"]["post"]["requestBody"]["content"]["application/json"][
             "examples"
         ]
         assert len(examples) >= 2
         for example in examples.values():
-            ids = {"dataset": dataset["id"], "files": dataset["spec"]["files"]}
+            ids = {
+                "dataset": dataset["id"],
+                "files": dataset["spec"]["files"],
+                "classifications": [classification["id"]],
+            }
             made = service.submit(
                 collection, **{key: ids.get(key, given) for key, given in example["value"].items()}
             )
@@ -38,9 +43,19 @@ def test_each_method_is_described_by_its_schema(idle):
     assert methods["kmeans"]["required"] == ["k"]
 
 
+def test_each_preset_is_listed_with_methods_that_a_study_accepts(idle):
+    presets = idle.get("methods")["presets"]
+    assert [preset["name"] for preset in presets] == ["method_comparison", "kmeans_vs_som"]
+    for preset in presets:
+        assert set(preset["featured"]) <= {
+            one.label for one in StudySpec(methods=preset["methods"]).members()
+        }
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="listing a process's libraries needs /proc")
 def test_the_api_process_loads_no_reader_or_compiler(service, classification):
-    service.http.get(f"classifications/{classification['id']}/composites.nc").raise_for_status()
+    for ending in "composites.nc", "plots/frequency.svg":
+        service.http.get(f"classifications/{classification['id']}/{ending}").raise_for_status()
     libraries = " ".join(region.path for region in psutil.Process(service.processes[0].pid).memory_maps())
     assert "pydantic_core" in libraries
-    assert not re.search("netCDF4|h5py|pandas|numba", libraries)
+    assert not re.search("netCDF4|h5py|pandas|numba|matplotlib", libraries)

@@ -7,7 +7,7 @@ def test_the_demo_prints_its_types_and_links_that_work(tmp_path):
         service.printed("Still serving|ctc: the demo")
         output = service.log.read_text()
         links = [word for word in output.split("Daily types")[-1].split() if word.startswith("http")]
-        assert len(links) == 4, output
+        assert len(links) == 5, output
         for link in links:
             assert service.http.get(link).status_code == 200
         (made,) = service.get("classifications")["items"]

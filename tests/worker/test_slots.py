@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from tests.servers import eventually
-from tests.service import is_gone
+from tests.service import ENDLESS, WARD, is_gone
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finding a job's process needs /proc")
 
@@ -36,3 +36,15 @@ def test_quick_jobs_pass_a_training_job_until_it_is_cancelled(service, endless, 
     assert service.http.delete(f"jobs/{endless['job']}").json()["status"] == "dismissed"
     eventually(lambda: is_gone(process) and not service.stored(endless))
     assert service.get(f"classifications/{endless['id']}")["status"] == "dismissed"
+
+
+@pytest.mark.only("embedded")
+def test_a_process_serves_further_jobs_and_lets_go_of_their_data(service, record):
+    dataset = service.compute("datasets", paths=[record.name])["id"]
+    service.compute("classifications", dataset=dataset, method=WARD)
+    before = service.descendants()
+    # An idle process must not keep a deleted dataset's space in use.
+    eventually(lambda: not service.holding(dataset))
+    held = service.submit("classifications", dataset=dataset, method=ENDLESS)
+    assert service.working_on(held) in before
+    service.http.delete(f"classifications/{held['id']}").raise_for_status()

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from ctc_store.results import Result
 from ctc_store.settings import Settings
-from worker.handlers import classification, dataset
+from worker.handlers import classification, dataset, evaluation, study
 from worker.orders import Order
 
 HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "dataset": dataset.run,
     "classification": classification.run,
+    "evaluation": evaluation.run,
+    "study": study.run,
 }

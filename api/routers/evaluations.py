@@ -1,0 +1,82 @@
+"""Evaluations: the metrics of classifications, and comparisons between them."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.openapi.models import Example
+from sqlalchemy import Connection
+
+from api.collection import Collection, Post
+from api.parameters import PathId, TheStore, TheWatcher, Wait
+from api.schemas import Evaluation, EvaluationRequest, ListedEvaluation
+from api.spreadsheets import csv_response, without_formulas
+from ctc_engine.errors import InputError
+from ctc_engine.specs.tables import TABLES
+from ctc_store import evaluations, resources
+from ctc_store.store import Store
+
+router = APIRouter(tags=["evaluations"])
+EVALUATIONS = Collection("evaluation", "/evaluations", Evaluation, ListedEvaluation, evaluations.get)
+_EXAMPLES = {
+    title: Example(
+        summary=f"{title} (fill in the ids)", value={"classifications": ["CLASSIFICATION_ID"], **spec}
+    )
+    for title, spec in {"Metrics": {}, "With stability": {"stability": {"coarsen": 2, "every": 4}}}.items()
+}
+Table = Annotated[
+    str | None, Query(description="For CSV. By default, `metrics`.", json_schema_extra={"enum": list(TABLES)})
+]
+
+
+@router.post(EVALUATIONS.path, status_code=202)
+async def create_evaluation(
+    post: Post, body: Annotated[EvaluationRequest, Body(openapi_examples=_EXAMPLES)]
+) -> Evaluation:
+    """Evaluate each classification on its training days, compare each pair, and rank them."""
+
+    def submit(connection: Connection) -> str:
+        members = [resources.get_input(connection, "classification", id) for id in body.classifications]
+        datasets = [member.spec["dataset"] for member in members]
+        return resources.submit(connection, "training", draft(body, datasets))
+
+    return await post.create(EVALUATIONS, body, submit)
+
+
+def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:
+    """`datasets` are those that the classifications were trained on."""
+    inputs = dict.fromkeys(body.classifications, "classification") | dict.fromkeys(datasets, "dataset")
+    return resources.Draft(
+        EVALUATIONS.kind, body.name, body.model_dump(mode="json"), inputs | body.surface_inputs
+    )
+
+
+@router.get("/evaluations/{id}", response_model=Evaluation, responses={200: {"content": {"text/csv": {}}}})
+async def get_evaluation(
+    store: TheStore,
+    watcher: TheWatcher,
+    id: PathId,
+    wait: Wait = 0,
+    format: Literal["json", "csv"] = "json",
+    table: Table = None,
+) -> Any:
+    """All of it as JSON, or one table as CSV."""
+    if table is not None and (format != "csv" or table not in TABLES):
+        raise InputError(
+            "invalid_request", f"`table` goes with `format=csv`, and is one of {', '.join(TABLES)}."
+        )
+    if format == "json":
+        return await EVALUATIONS.get(store, watcher, id, wait)
+    await EVALUATIONS.awaited(store, watcher, id, wait)
+    return await run_in_threadpool(_csv, store, id, table or "metrics")
+
+
+def _csv(store: Store, id: str, table: str) -> Response:
+    with store.database.read() as connection:
+        found = evaluations.get(connection, resources.get_finished(connection, EVALUATIONS.kind, id).id)
+    rows = [without_formulas(row) for row in TABLES[table](found)]
+    return csv_response(f"{id}_{table}", list(rows[0]) if rows else [], rows)
+
+
+EVALUATIONS.add_list_and_delete(router)

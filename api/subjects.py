@@ -1,0 +1,85 @@
+"""What there is to draw of a classification, an evaluation or a study."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sqlalchemy import Row
+
+from ctc_engine.errors import InputError
+from ctc_store import evaluations, resources
+from ctc_store.drawings import Drawing, Shown
+from ctc_store.store import Store
+
+Format = Literal["png", "svg", "html"]
+
+
+def of_classification(
+    store: Store, id: str, format: Format, figure: str = "", type: int | None = None
+) -> Drawing:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, "classification", id)
+        shown = Shown.of(connection, store.volume, row)
+        newest = evaluations.newest_of(connection, row.id) if format == "html" else None
+    if type and type > len(shown.types):
+        raise InputError("invalid_request", f"type: {id} has types 1 to {len(shown.types)}.")
+    return Drawing(
+        of="classification",
+        format=format,
+        folder=shown.folder,
+        shown=[shown],
+        evaluation=newest,
+        figure=figure,
+        type=type,
+        title=row.name or row.id,
+        settings=_settings(row),
+    )
+
+
+def of_evaluation(
+    store: Store,
+    kind: str,
+    id: str,
+    format: Format,
+    figure: str = "",
+    first: str | None = None,
+    second: str | None = None,
+) -> Drawing:
+    """`kind` is `evaluation`, or `study` for the evaluation that a study made."""
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, kind, id)
+        evaluation = resources.get(connection, "evaluation", row.result.get("evaluation", row.id))
+        members = [
+            resources.get(connection, "classification", key) for key in evaluation.spec["classifications"]
+        ]
+        shown = [Shown.of(connection, store.volume, member) for member in members]
+    specs = {member.id: member.spec for member in members}
+    return Drawing(
+        of="evaluation",
+        format=format,
+        folder=store.volume.root / row.location,
+        shown=shown,
+        evaluation=evaluation.id,
+        figure=figure,
+        pair=_pair(specs, first, second) if first or second else evaluation.result.get("featured"),
+        title=row.name or row.id,
+        # The evaluation's checksums include those of the surfaces.
+        settings=_settings(row) | evaluation.result["provenance"] | {"classifications": specs},
+    )
+
+
+def _settings(row: Row[Any]) -> dict[str, Any]:
+    return {"id": row.id, "spec": row.spec, **row.result["provenance"]}
+
+
+def _pair(specs: Mapping[str, dict[str, Any]], first: str | None, second: str | None) -> tuple[str, str]:
+    one, other = (
+        [id for id, spec in specs.items() if given and given in (id, spec["name"])]
+        for given in (first, second)
+    )
+    if len(one) != 1 or len(other) != 1 or one == other:
+        choices = ", ".join(f"{id} ({spec['name']})" if spec["name"] else id for id, spec in specs.items())
+        raise InputError(
+            "invalid_request",
+            f"Give `first` and `second`: two different ids, or unique names, from {choices}.",
+        )
+    return one[0], other[0]

@@ -1,0 +1,77 @@
+"""Figures, reports and renamed models: what describes one, and where it is kept once it is drawn."""
+
+import hashlib
+import secrets
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, Row
+
+from ctc_engine.specs.classification import TypeInfo
+from ctc_store import catalogues
+from ctc_store.volume import Volume, sync
+
+_VERSION = version("ctc")
+
+
+class Shown(BaseModel):
+    """A classification, with its types as they are named now."""
+
+    id: str
+    folder: Path
+    types: list[TypeInfo]
+
+    @classmethod
+    def of(cls, connection: Connection, volume: Volume, row: Row[Any]) -> Self:
+        types = catalogues.get_types(connection, row.id)
+        return cls(id=row.id, folder=volume.root / row.location, types=types)
+
+
+class Drawing(BaseModel):
+    """All that the content depends on, so that equal drawings may share a file."""
+
+    of: Literal["classification", "evaluation"]
+    format: Literal["png", "svg", "html", "nc"]
+    folder: Path
+    """That of the resource asked about, so that deleting the resource frees the drawing's space."""
+    shown: list[Shown]
+    evaluation: str | None = None
+    figure: str = ""
+    type: int | None = None
+    pair: tuple[str, str] | None = None
+    title: str = ""
+    settings: dict[str, Any] = {}
+
+    def recall(self) -> bytes | None:
+        try:
+            return self._path.read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def keep(self, content: bytes) -> None:
+        """Save it in one step, and drop whatever was drawn under other names."""
+        path = self._path
+        for edition in self.folder.glob("drawn-*"):
+            if edition != path.parent:
+                shutil.rmtree(edition, ignore_errors=True)
+        path.parent.mkdir(exist_ok=True)
+        partial = path.with_name(secrets.token_hex(8))
+        try:
+            partial.write_bytes(content)
+            sync(partial)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    @property
+    def _path(self) -> Path:
+        edition = _digest(_VERSION + self.model_dump_json(include={"shown": {"__all__": {"types"}}}))
+        name = _digest(self.model_dump_json(exclude={"folder", "shown"}))
+        return self.folder / f"drawn-{edition}" / f"{name}.{self.format}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,44 @@
+"""A drawing's bytes, from the engine."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from ctc_engine import model_file, plots, report
+from ctc_engine.classification import Classification
+from ctc_engine.specs.evaluation import Evaluation
+from ctc_store.drawings import Drawing
+from ctc_store.results import MODEL
+
+
+def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
+    shown = {one.id: replace(model_file.load(one.folder / MODEL), types=one.types) for one in drawing.shown}
+    if drawing.of == "evaluation":
+        assert evaluation
+        return _of_evaluation(drawing, evaluation, shown)
+    ((id, classification),) = shown.items()
+    if drawing.format == "nc":
+        return _saved(classification)
+    if drawing.format == "html":
+        results = {result.classification: result for result in evaluation.results} if evaluation else {}
+        return report.classification_report(
+            classification, title=drawing.title, settings=drawing.settings, result=results.get(id)
+        ).encode()
+    figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
+    return plots.render(figure, drawing.format)
+
+
+def _of_evaluation(drawing: Drawing, evaluation: Evaluation, shown: dict[str, Classification]) -> bytes:
+    if drawing.format == "png" or drawing.format == "svg":
+        figure = plots.evaluation_figure(drawing.figure, evaluation, shown, pair=drawing.pair)
+        return plots.render(figure, drawing.format)
+    return report.evaluation_report(
+        evaluation, shown, title=drawing.title, settings=drawing.settings, featured=drawing.pair
+    ).encode()
+
+
+def _saved(classification: Classification) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, MODEL)
+        classification.save(path)
+        return path.read_bytes()
