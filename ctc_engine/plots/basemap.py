@@ -29,7 +29,9 @@ class Basemap:
         width, height = inches(axes)
         size = 8 if width < 4 else 10
         axes.plot(*self._coasts.T, color="0.4", linewidth=0.5 if width < 4 else 0.7, zorder=1.5)
-        lon = _ticks(self.west, self.east, width / 0.6) if longitudes else []
+        # A longitude at the very edge would run into the next map's.
+        edge = 0.2 * (self.east - self.west) / width
+        lon = _ticks(self.west + edge, self.east - edge, width / 0.6) if longitudes else []
         lat = _ticks(self.south, self.north, height / 0.35) if latitudes else []
         axes.set_xticks(lon, list(map(longitude, lon)), fontsize=size)
         axes.set_yticks(lat, list(map(latitude, lat)), fontsize=size)
@@ -51,7 +53,7 @@ def longitude(value: float) -> str:
 
 def _ticks(low: float, high: float, room: float) -> list[float]:
     steps = [1, 2, 3, 6, 9, 10] if high - low > 100 else [1, 2, 5, 10]
-    ticks = MaxNLocator(int(np.clip(room, 2, 8)), steps=steps, min_n_ticks=1).tick_values(low, high)
+    ticks = MaxNLocator(int(np.clip(room, 2, 8)), steps=steps).tick_values(low, high)
     return [tick for tick in ticks if low <= tick <= high]
 
 

@@ -17,7 +17,7 @@ def boxplots(results: list[Result]) -> Figure:
     surfaces = list(zip(*(result.separability for result in results), strict=True))
     if not surfaces:
         raise unavailable("There is no surface weather to show. Evaluate with a dataset of it.")
-    columns = min(len(results), 4 if max(result.k for result in results) <= 12 else 2)
+    columns = min(len(results), 3 if max(result.k for result in results) <= 14 else 2)
     block, rows = cells(len(results), columns), ceil(len(results) / columns)
     places = np.vstack([block + np.array([0, n * (rows + 0.35)]) for n in range(len(surfaces))])
     figure, panels = sheet(places, (min(10.2 / columns - 0.2, 6), 1.35 if rows > 1 else 2.2), (0.2, 0.62))

@@ -1,6 +1,6 @@
 """Natural Earth's 1:50m coastlines (public domain), as longitudes and latitudes with NaN between lines.
 
-`python -m ctc_engine.plots.coastlines land-50m.json` remakes the extract from world-atlas's TopoJSON.
+`python coastlines.py land-50m.json` remakes the extract from world-atlas's TopoJSON.
 """
 
 import json

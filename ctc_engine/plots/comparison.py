@@ -14,16 +14,23 @@ _ALONE = "There is only one classification. Evaluate two or more together."
 
 
 def stability(results: list[Result], along: str) -> Figure:
-    tried = [(result.label, refit) for result in results if (refit := getattr(result.stability, along, None))]
-    if not (refits := [(label, refit) for label, refit in tried if refit.confusion]):
+    refits = [
+        (result.label, refit) for result in results if (refit := getattr(result.stability, along, None))
+    ]
+    if not any(refit.confusion for _, refit in refits):
         raise unavailable(
-            tried[0][1].reason if tried else f"Evaluate with `stability.{along}` to get refits."
+            refits[0][1].reason if refits else f"Evaluate with `stability.{along}` to get refits."
         )
     columns = 3 if max(len(refit.confusion) for _, refit in refits) <= 14 else 2
     side = 10.2 / columns - 0.55
     figure, panels = sheet(cells(len(refits), columns), (side, side), (0.55, 0.75))
     shading = scale(0, 100)
     for axes, (label, refit) in zip(panels, refits, strict=True):
+        if not refit.confusion:
+            title(axes, label)
+            axes.set(xticks=[], yticks=[])
+            axes.text(0.5, 0.5, "Too little data to refit", ha="center", va="center", color="0.3")
+            continue
         names = numbers(len(refit.confusion))
         matrix(axes, percent(refit.confusion), names, names, shading)
         title(axes, label, f"macro recall {refit.macro_recall:.1%}")

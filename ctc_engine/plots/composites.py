@@ -1,7 +1,5 @@
 """The types' maps (Europe's Figures 1 and 3)."""
 
-from math import ceil, sqrt
-
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -16,7 +14,7 @@ from ctc_engine.classification import Classification
 from ctc_engine.grid import Grid
 from ctc_engine.methods.som import positions
 from ctc_engine.plots.basemap import Basemap
-from ctc_engine.plots.sheet import DPI, cells, colour_bar, inches, sheet, title, unavailable
+from ctc_engine.plots.sheet import DPI, cells, colour_bar, inches, literal, sheet, title, unavailable
 from ctc_engine.specs.methods import Som
 
 _GAP = 0.14, 0.32
@@ -30,30 +28,30 @@ def composites(classification: Classification, only: int | None) -> Figure:
         raise unavailable(f"There is no type {only}. The types run from 1 to {len(types)}.")
     shown = types if only is None else [types[only - 1]]
     grid, mean, anomaly = classification.model.preparation.grid, maps["mean"].values, maps["anomaly"].values
-    lat, lon, _ = _drawable(grid, mean[0])
+    lat, lon, _ = _drawable(grid, mean[0], width=1)
     basemap = Basemap(lon[0], lon[-1], lat[0], lat[-1])
     places = _places(classification, basemap) if only is None else cells(1, 1)
     width = max(10 / (places[:, 0].max() + 1) - _GAP[0], 1.5) if only is None else 8
     figure, panels = sheet(places, basemap.size(width, min(1.3 * width, 6)), _GAP)
 
     shading, bands = _shading(anomaly)
-    isobars = _round_levels(np.nanmin(mean), np.nanmax(mean), 16)
+    isobars = _isobars(mean[maps["days"].values > 0], 10 if len(types) > 20 else 14)
     for info, axes, (across, down) in zip(shown, panels, places, strict=True):
-        basemap.draw(axes, latitudes=across < 1, longitudes=down == places[:, 1].max())
+        lowest = not ((places[:, 1] > down) & (np.abs(places[:, 0] - across) < 1)).any()
+        basemap.draw(axes, latitudes=across < 1, longitudes=lowest)
         axes.set_facecolor(_NO_DATA)
         note = f"{info.frequency:.1%}" if info.days else "no days"
         title(axes, info.name, note, size=float(np.clip(5.5 * width, 8, 10 if only is None else 13)))
         if info.days:
-            lat, lon, values = _drawable(grid, anomaly[info.type - 1])
+            lat, lon, values = _drawable(grid, anomaly[info.type - 1], width)
             values = values.clip(*bands[[0, -1]] * 0.9999)
             axes.contourf(lon, lat, values, bands, cmap=shading.cmap, norm=shading.norm)
-            values = _drawable(grid, mean[info.type - 1])[2]
+            values = _drawable(grid, mean[info.type - 1], width)[2]
             _label(axes, axes.contour(lon, lat, values, isobars, colors="k", linewidths=0.5 + width / 16))
 
     name, units = maps["mean"].attrs["long_name"], maps["mean"].attrs["units"]
-    label = f"Shading: anomaly ({units})\nLines: {name}, every {isobars[1] - isobars[0]:g} {units}"
-    bar = colour_bar(panels, shading, "")
-    bar.set_ylabel(label, parse_math=False)
+    lines = [f"Shading: anomaly ({units})", f"Lines: {name}, every {isobars[1] - isobars[0]:g} {units}"]
+    colour_bar(panels, shading, "\n".join(literal(line, 70) for line in lines))
     return figure
 
 
@@ -62,12 +60,15 @@ def _places(classification: Classification, basemap: Basemap) -> np.ndarray:
     if isinstance(method, Som):
         return np.column_stack([positions(method)[:, 0], np.arange(k) // method.cols])
     width, height = basemap.size(1, 1)
-    columns = min(max(ceil(sqrt(k * height / width)), 2), k)
     # PCT's types come in pairs of opposite sign, which belong side by side.
-    return cells(k, columns + columns % 2 if method.name == "pct" and k > 2 else columns)
+    columns = np.arange(2, k + 1, 2 if method.name == "pct" else 1) if k > 1 else np.array([1])
+    rows = np.ceil(k / columns)
+    # The sheet should be about square, with few empty places.
+    faults = np.abs(np.log(rows * height / (columns * width))) + 2 * (rows * columns - k) / k
+    return cells(k, columns[faults.argmin()])
 
 
-def _drawable(grid: Grid, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _drawable(grid: Grid, values: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Latitudes, longitudes and values that contour well: closed round the globe, wide, and not angular."""
     lat, lon = grid.lat, grid.lon
     if grid.is_cyclic:
@@ -76,8 +77,11 @@ def _drawable(grid: Grid, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
         lat, values = np.clip(lat + np.array([-1, 1]), -90, 90), values.repeat(2, axis=0)
     if len(lon) == 1:
         lon, values = lon + np.array([-1, 1]), values.repeat(2, axis=1)
+    # Detail that a map this wide cannot show only makes contouring slow.
+    rows, columns = (np.linspace(0, n - 1, min(n, int(45 * width))).round().astype(int) for n in values.shape)
+    lat, lon, values = lat[rows], lon[columns], values[np.ix_(rows, columns)]
     # A spline would carry one masked point across the whole map.
-    if (factor := 90 // max(values.shape)) < 2 or np.isnan(values).any():
+    if (factor := 90 // max(grid.shape)) < 2 or np.isnan(values).any():
         return lat, lon, values
     lat, lon = (zoom(axis.astype(float), factor, order=1, mode="nearest") for axis in (lat, lon))
     return lat, lon, zoom(values, factor, order=3, mode="nearest")
@@ -85,6 +89,14 @@ def _drawable(grid: Grid, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
 
 def _round_levels(low: float, high: float, most: int) -> np.ndarray:
     return np.asarray(MaxNLocator(most, steps=[1, 2, 4, 5, 10]).tick_values(low, high))
+
+
+def _isobars(means: np.ndarray, most: int) -> np.ndarray:
+    """Levels that span all the maps, and give the usual map at most so many lines."""
+    low, high = np.nanmin(means, axis=(1, 2)), np.nanmax(means, axis=(1, 2))
+    usual = max(np.median(high - low), (high.max() - low.min()) / 4) or 1
+    step = _round_levels(0, usual, most)[1]
+    return step * np.arange(low.min() // step, high.max() // step + 2)
 
 
 def _shading(anomaly: np.ndarray) -> tuple[ScalarMappable, np.ndarray]:
@@ -97,7 +109,7 @@ def _shading(anomaly: np.ndarray) -> tuple[ScalarMappable, np.ndarray]:
 
 def _label(axes: Axes, isobars: ContourSet) -> None:
     """Label each line where it is clear of the frame and of other labels, as `clabel` alone does not."""
-    size = 6.5 if inches(axes)[0] < 4 else 10
+    size = float(np.clip(4.8 + 0.9 * inches(axes)[0], 6.5, 10))
     clearance, taken = 1.7 * size * DPI / 72, np.empty((0, 2))
     for level in isobars.allsegs:
         for line in (axes.transData.transform(line) for line in level if len(line) > 1):

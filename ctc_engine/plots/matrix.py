@@ -38,7 +38,7 @@ def matrix(
     """Numbers are written where they fit, except whole numbers that round to zero."""
     table = np.asarray(values, float)
     across, down = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-    axes.pcolormesh(across, down, table, cmap=shading.cmap, norm=shading.norm)
+    axes.pcolormesh(across, down, table, cmap=shading.cmap, norm=Normalize(*shading.get_clim()))
     name_rows(axes, rows)
     name_columns(axes, columns)
     axes.tick_params(length=0)

@@ -1,7 +1,7 @@
 """The internal metrics (China's Figure 2), and their course as types are added."""
 
 from collections import defaultdict
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -91,7 +91,9 @@ def by_k(results: list[Result], classifications: dict[str, Classification]) -> F
 
 def _family_name(family: list[Result]) -> str:
     """The words with which all of its labels begin."""
-    return " ".join(commonprefix([result.label.split() for result in family])) or family[0].method
+    columns = zip(*(result.label.split() for result in family), strict=False)
+    shared = takewhile(lambda words: len(set(words)) == 1, columns)
+    return " ".join(words[0] for words in shared) or family[0].method
 
 
 def _style(number: int, count: int) -> dict[str, Any]:

@@ -58,7 +58,7 @@ def title(axes: Axes, text: str, note: str = "", size: float = 10) -> None:
     axes.set_title(note, loc="right", y=1, pad=4, fontsize=size, color="0.3")
 
 
-def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str) -> Axes:
+def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str) -> None:
     """One scale, to the right of all the panels."""
     figure = panels[0].get_figure(root=True)
     assert figure
@@ -67,12 +67,11 @@ def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str) -> A
     bottom, (right, top) = boxes[:, 1].min(), boxes[:, 2:].max(axis=0)
     length = np.clip(top - bottom, 1.8 / height, 4 / height)
     bar = figure.add_axes((right + 0.2 / width, (top + bottom - length) / 2, 0.15 / width, length))
-    figure.colorbar(shading, cax=bar, label=literal(label, 80))
-    return bar
+    figure.colorbar(shading, cax=bar, label=label)
 
 
 def inches(axes: Axes) -> np.ndarray:
-    return axes.bbox.size / DPI
+    return np.divide(axes.bbox.size, DPI)
 
 
 def literal(text: str, limit: int = 40) -> str:
@@ -88,6 +87,7 @@ def literal(text: str, limit: int = 40) -> str:
 def render(figure: Figure, format: str, dpi: int = DPI) -> bytes:
     """As `png` or `svg`, cropped to what is drawn."""
     file = BytesIO()
+    figure.set_dpi(dpi)  # So that text is measured once, for both the box and the drawing.
     # Passing the box saves the trial drawing that `bbox_inches="tight"` makes.
     box = figure.get_tightbbox().padded(0.1)
     metadata = {"Date": None} if format == "svg" else None

@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from ctc_engine.classification import Classification
 from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.plots.colours import BLUE, ORANGE, ink
 from ctc_engine.plots.matrix import percent
-from ctc_engine.plots.sheet import cells, chart, sheet, unavailable
+from ctc_engine.plots.sheet import cells, chart, literal, sheet, unavailable
 from ctc_engine.plots.ticks import name_columns, name_rows, type_names
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Result
 
@@ -19,7 +20,8 @@ def of_types(classification: Classification) -> Figure:
     names = type_names(classification)
     if not (found := persistence(classification.catalogue, len(names))):
         raise unavailable(_NO_SPELLS)
-    figure, (classes, means) = sheet(cells(2, 2), (4.7, 3))
+    longest = max(len(literal(name)) for name in names)
+    figure, (classes, means) = sheet(cells(2, 2), (4.4, max(3, 0.15 * len(names))), (0.7 + 0.08 * longest, 0))
     counts = [(-0.2, "days", found.by_days, BLUE), (0.2, "spells", found.by_spells, ORANGE)]
     for shift, counted, spells, colour in counts:
         shares, label = percent(list(spells.shares.values())), f"Of {counted} (mean {spells.mean:.1f} days)"
@@ -28,11 +30,11 @@ def of_types(classification: Classification) -> Figure:
     classes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize=9)
     classes.set(xlabel="Length of spell (days)", ylabel="Share (%)", ymargin=0.1)
     name_columns(classes, list(SPELL_CLASSES))
-    means.bar(range(len(names)), np.array(found.mean_by_type, float), color=ORANGE)
-    means.set_ylabel("Mean spell (days)")
-    name_columns(means, names)
+    means.barh(range(len(names)), np.array(found.mean_by_type, float), color=ORANGE)
+    means.set_xlabel("Mean spell (days)")
+    name_rows(means, names)
     chart(classes)
-    chart(means)
+    chart(means, "x")
     return figure
 
 
@@ -56,7 +58,7 @@ def of_results(results: list[Result]) -> Figure:
         name_rows(axes, [label for label, _ in found])
     panels[1].set_yticks([])
     figure.legend(
-        panels[0].containers,
+        [Patch(facecolor=colour) for colour in colours],
         list(SPELL_CLASSES),
         title="Length of spell (days)",
         ncols=len(SPELL_CLASSES),

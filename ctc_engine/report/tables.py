@@ -129,13 +129,18 @@ def separability(results: list[Result]) -> Table:
 
 def stability(results: list[Result]) -> Table:
     rows = [
-        [result.label]
-        + [refit.reason or _percent(refit.macro_recall) if refit else _NONE for _, refit in result.stability]
+        [result.label] + [_percent(refit and refit.macro_recall) for _, refit in result.stability]
         for result in results
         if result.stability
     ]
     head = ["Classification", "Coarser grid (%)", "Fewer days (%)"]
-    return Table("Macro recall after a refit on less data.", head, rows)
+    failures = [
+        f"{result.label} could not be refitted: {refit.reason}"
+        for result in results
+        for _, refit in result.stability or ()
+        if refit and refit.reason
+    ]
+    return Table(" ".join(["Macro recall after a refit on less data.", *failures]), head, rows)
 
 
 def agreement(
@@ -148,7 +153,8 @@ def agreement(
     except InputError:
         return Table("", [], [])
     caption = f"The days of each type of {labels[first]} (rows) by type of {labels[second]}, in per cent."
-    return _shares(caption, *(type_names(classifications[key]) for key in pair), shares.tolist())
+    rows, columns = type_names(classifications[first]), type_names(classifications[second])
+    return _shares(caption, rows, columns, shares.tolist())
 
 
 def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
@@ -170,8 +176,8 @@ def rankings(evaluation: Evaluation) -> Table:
         {place.classification: place.rank for place in places} for places in evaluation.rankings.values()
     ]
     rows = [[result.label, *(rank.get(result.classification, _NONE) for rank in ranks)] for result in results]
-    head = [names.get(name, name) + " ↓" * (name in LOWER_IS_BETTER) for name in evaluation.rankings]
-    caption = "Rank on each criterion: 1 is best, and ↓ marks those on which less is better."
+    head = [names.get(name, name) + "*" * (name in LOWER_IS_BETTER) for name in evaluation.rankings]
+    caption = "Rank on each criterion: 1 is best, and * marks those on which less is better."
     if len({result.k for result in results}) > 1:
         caption += " Most criteria move with the number of types, which differs here."
     return Table(caption, ["Classification", *head], rows if len(rows) > 1 else [])

@@ -15,7 +15,7 @@ EVALUATION_FIGURES = {
     "metrics_by_k": "The internal metrics against the number of types.",
     "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
     "spells": "Spells of one type by class of length, with the mean length.",
-    "seasonality": "Each type's share of the days of each season, or of each month within a lone season.",
+    "seasonality": "Each type's share of each season's days (each month's, in a lone season). V is Cramér's.",
     "boxplots": "Surface weather by type: median, quartiles, whiskers to 1.5 box lengths, and mean (dot).",
     "stability_coarsen": "Where each type's days go after a refit on a coarser grid.",
     "stability_every": "Where each type's days go after a refit on fewer days.",
