@@ -96,5 +96,6 @@ def test_one_job_can_make_several_resources_that_use_each_other(store):
     attempt = claim(store)
     assert {row.id for row in write(store, resources.made_by, attempt)} == {whole.id, part.id}
     finish(store, attempt, part.id)
-    write(store, resources.remove, "classification", whole.id)
     assert look(store, part.id).status == "successful"
+    assert len(write(store, resources.remove, "classification", whole.id)) == 2
+    assert write(store, resources.find, "dataset", part.id) is None
