@@ -1,5 +1,7 @@
 """From a field and a spec to a classification: the steps that every method shares."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ctc_engine import progress
@@ -16,13 +18,21 @@ from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInf
 OUTLIER_QUANTILE = 0.99
 
 
-@reproducible
 def classify(field: Field, spec: ClassificationSpec) -> Classification:
     """Sort the field's days into types."""
-    with progress.stage("preparing", 0, 0.1):
-        prepared = Preparations().of(field, spec)
-    with progress.stage("fitting", 0.1, 1):
-        return fit(prepared, spec)
+    return classify_all(field, [spec])[0]
+
+
+@reproducible
+def classify_all(field: Field, specs: Sequence[ClassificationSpec]) -> list[Classification]:
+    """Several classifications, sharing what work they can."""
+    preparations, found = Preparations(), []
+    for spec in progress.steps(specs):
+        with progress.stage("preparing", 0, 0.1):
+            prepared = preparations.of(field, spec)
+        with progress.stage("fitting", 0.1, 1):
+            found.append(fit(prepared, spec))
+    return found
 
 
 def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
@@ -37,7 +47,7 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
     order = np.arange(len(sizes)) if found.names else _by_frequency(labels)
 
     centroids = maps.centroids(labels, len(sizes))
-    within = maps.squared_distances(centroids)[np.arange(len(labels)), labels]
+    within = maps.squares_within(centroids, labels)
     between = sizes @ np.square(centroids).sum(axis=1)
     # The margin keeps the day that sets the limit inside it, however its distance is rounded later.
     limit = float(np.quantile(np.sqrt(within), OUTLIER_QUANTILE)) * (1 + 1e-9)
@@ -67,7 +77,9 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
         )
         for number, label in enumerate(order, 1)
     ]
-    return Classification(model, model.catalogue(prepared, misfit, labels), summary, types, found.runs)
+    return Classification(
+        model, model.catalogue(prepared, misfit, labels, within), summary, types, found.runs
+    )
 
 
 def _check(prepared: Prepared, k: int) -> None:

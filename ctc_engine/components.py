@@ -1,14 +1,16 @@
 """Principal components of the full field, to the precision of a full SVD."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
 from ctc_engine import parallel, progress
 from ctc_engine.reduction import eigenpairs, principal_axes, spread_days
-from ctc_engine.samples import TILE_POINTS, Samples, remembered
+from ctc_engine.samples import Samples, remembered
+from ctc_engine.tiles import TILE_POINTS
 
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-5
 _SPARE = 18
 
 
@@ -24,9 +26,7 @@ class Components(NamedTuple):
 @remembered
 def leading(samples: Samples, count: int) -> Components:
     """The first components. Each axis has the sign that makes its largest value positive."""
-    found = (_by_covariance if samples.points <= TILE_POINTS else _by_iteration)(samples, count)
-    signs = np.sign(found.axes[np.arange(len(found.axes)), np.abs(found.axes).argmax(axis=1)])
-    return Components(found.axes * signs[:, None], found.scores * signs, found.shares)
+    return (_by_covariance if samples.points <= TILE_POINTS else _by_iteration)(samples, count)
 
 
 def axes_holding(samples: Samples, share: float) -> np.ndarray:
@@ -44,39 +44,54 @@ def _by_covariance(samples: Samples, count: int) -> Components:
 
     covariance = np.sum(parallel.each(products, parallel.blocks(len(samples), len(samples) // 8 + 1)), axis=0)
     values, axes = eigenpairs(covariance, count)
-    return Components(axes, samples.project(axes)[0], values / np.trace(covariance))
+    axes = axes * _signs(axes)[:, None]
+    return Components(axes, samples.products(axes), values / np.trace(covariance))
 
 
 def _by_iteration(samples: Samples, count: int) -> Components:
-    """Block Lanczos on the days' Gram matrix, started from a sample's components.
+    """Block Lanczos on the days' Gram matrix, started from the components of a few points.
 
-    Each step costs two passes over the field. It ends when every wanted pair has a negligible residual.
+    Each step costs two passes over the field. It ends when what error is left is a rounding error.
     """
     width = count + _SPARE
-    _, guess = principal_axes(samples.dense(spread_days(len(samples), max(256, width)), np.float32), width)
-    block, squares = samples.project(guess, np.float32)
-    span, images = np.empty((2, len(samples), 0))
-    maps: list[np.ndarray] = []
-    while True:
-        block = _orthonormal(block, span)
-        with progress.stage("", 1 - 0.7 ** len(maps), 1 - 0.7 ** (len(maps) + 1)):
-            maps.append(samples.combine(block, np.float32))
-            images = np.hstack([images, samples.project(maps[-1], np.float32)[0]])
-        span = np.hstack([span, block])
-        values, vectors = eigenpairs((span.T @ images + images.T @ span) / 2, width)
-        block = images @ vectors.T - span @ vectors.T * values
-        block -= span @ (span.T @ block)
-        errors = np.linalg.norm(block, axis=0) / values
-        if (errors[:count] < _TOLERANCE).all() or span.shape[1] >= len(samples):
+    span = _orthonormal(_guess(samples, width), np.empty((len(samples), 0)))
+    maps = newest = samples.combine(span, np.float32)
+    for step in itertools.count():
+        with progress.stage("", 1 - 0.5**step, 1 - 0.5 ** (step + 1)):
+            images, squares = samples.project(newest, np.float32)
+            block = _orthonormal(images, span)
+            if block.size:
+                newest = samples.combine(block, np.float32)
+                span, maps = np.hstack([span, block]), np.vstack([maps, newest])
+        values, vectors = eigenpairs(maps @ maps.T, width)
+        wanted, rest = values[:count], values[-1] if len(values) > count else 0
+        axes = vectors[:count] @ maps / np.sqrt(wanted)[:, None]
+        signs = _signs(axes)
+        scores = samples.products(axes * signs[:, None])
+        # A vector is off by its residual over its gap to the rest, and scoring the days then damps that.
+        residuals = np.linalg.norm(scores * signs / np.sqrt(wanted) - span @ vectors[:count].T, axis=0)
+        if not block.size or (residuals * rest < _TOLERANCE * np.maximum(wanted - rest, rest / 20)).all():
             break
-        block = block[:, errors >= _TOLERANCE / 10]
-    weights = vectors[:count] / np.sqrt(values[:count, None])
-    return Components(weights @ np.vstack(maps), images @ weights.T, values[:count] / squares.sum())
+    return Components(axes * signs[:, None], scores, wanted / squares.sum())
+
+
+def _signs(axes: np.ndarray) -> np.ndarray:
+    return np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
+
+
+def _guess(samples: Samples, width: int) -> np.ndarray:
+    """Roughly the leading scores, as if the field had only every nth point."""
+    few = samples.thinned(max(samples.points // max(2 * TILE_POINTS, 4 * width), 1))
+    axes = principal_axes(few.dense(spread_days(len(few), max(256, 2 * width))), width)[1]
+    for _ in range(2):
+        axes = np.linalg.qr(few.combine(few.project(axes, np.float32)[0], np.float32).T).Q.T
+    return few.project(axes, np.float32)[0]
 
 
 def _orthonormal(block: np.ndarray, span: np.ndarray) -> np.ndarray:
     """Orthonormal columns for what `block` adds to `span`."""
-    for _ in range(2):
-        block = block - span @ (span.T @ block)
-        block = principal_axes((block / np.linalg.norm(block, axis=0)).T, len(span) - span.shape[1])[1].T
+    block = block / np.linalg.norm(block, axis=0)
+    for least in (1e-7, 0.5):  # The second round removes the rounding that the first one magnified.
+        left, lengths, _ = np.linalg.svd(block - span @ (span.T @ block), full_matrices=False)
+        block = left[:, lengths > least]
     return block

@@ -24,27 +24,25 @@ class Model:
     """Whether each label had any training days."""
     outlier_distance: float
 
+    def assign(self, prepared: Prepared) -> Catalogue:
+        """Type these days by the frozen rule."""
+        misfit = module_of(self.spec.method).misfit(self.spec.method, self.rule, prepared)
+        labels = self.order[misfit[:, self.order].argmin(axis=1)]
+        return self.catalogue(prepared, misfit, labels, prepared.maps.squares_within(self.centroids, labels))
+
     def catalogue(
-        self, prepared: Prepared, misfit: np.ndarray | None = None, labels: np.ndarray | None = None
+        self, prepared: Prepared, misfit: np.ndarray, labels: np.ndarray, within: np.ndarray
     ) -> Catalogue:
-        """Type these days. A fit passes the misfit that it has, and its labels if they are not the rule's."""
-        if misfit is None:
-            misfit = module_of(self.spec.method).misfit(self.spec.method, self.rule, prepared)
-        days, ranked = np.arange(len(misfit)), misfit[:, self.order]
-        chosen = ranked.argmin(axis=1)
-        if labels is not None:
-            chosen = (labels[:, None] == self.order).argmax(axis=1)
-        ranked[days, chosen] = np.inf
-        runner_up = np.where(np.isfinite(ranked.min(axis=1)), ranked.argmin(axis=1) + 1, 0)
-        own = self.order[chosen]
-        distance = np.sqrt(prepared.maps.squared_distances(self.centroids)[days, own])
-        distance[~self.trained[own]] = np.nan
+        """The catalogue of days with these labels, at these squared distances from their centroids."""
+        chosen, others = (labels[:, None] == self.order).argmax(axis=1), misfit[:, self.order]
+        others[np.arange(len(labels)), chosen] = np.inf
+        distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
         return Catalogue(
             dates=prepared.dates,
             calendar=prepared.field.calendar,
             types=chosen + 1,
             distance=distance,
-            runner_up=runner_up,
+            runner_up=np.where(np.isfinite(others.min(axis=1)), others.argmin(axis=1) + 1, 0),
             outlier=~(distance <= self.outlier_distance),
             provisional=np.isin(prepared.dates, list(prepared.field.provisional)),
         )

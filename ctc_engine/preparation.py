@@ -9,10 +9,11 @@ from ctc_engine import components, dates, parallel
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
-from ctc_engine.samples import Layer, Samples, frozen, weighted_sums
+from ctc_engine.samples import Samples
 from ctc_engine.selection import coarsened, extract, select_days, select_points
 from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.tiles import Layer, frozen, weighted_sums
 
 HARMONICS = 3
 LEAST_COVER = 0.9

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import parallel, progress
-from ctc_engine.samples import TILE_POINTS, Samples, Strip, remembered
+from ctc_engine.samples import Samples, Strip, remembered
+from ctc_engine.tiles import TILE_POINTS
 
 SEARCH = 0.98
 """The share of variance on which restarts are compared."""
 NEARLY_ALL = 0.99999
 _LEAST = 0.99
-_STRIP_DAYS, _STRIP_AXES, _STRIP_SHARE = 256, 96, 0.998
-_PRINCIPAL_DAYS, _PRINCIPAL_AXES = 768, 384
+_STRIP_SHARE = 0.998
+_PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384
 
 
 class Reduction(NamedTuple):
@@ -51,16 +52,27 @@ def principal_axes(days: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray
     return values, (vectors / np.sqrt(values)[:, None]) @ days
 
 
+def fine_width(points: int) -> int:
+    """The length of a day's fine scores, if the field is smooth."""
+    return points if points <= TILE_POINTS else _strip_axes(points) * (points // TILE_POINTS + 1)
+
+
+def _strip_axes(points: int) -> int:
+    """The fewer its points, the coarser a grid is likely to be, and the more axes a strip needs."""
+    return int(np.clip(768 * TILE_POINTS // points, 96, 256))
+
+
 @remembered
 def fine(samples: Samples) -> Reduction:
     """Each strip of neighbouring points on its own leading axes: about a tenth of the field's size."""
-    strips, sampled = samples.strips(), spread_days(len(samples), _STRIP_DAYS)
+    count = _strip_axes(samples.points)
+    strips, sampled = samples.strips(), spread_days(len(samples), count * 8 // 3)
 
     def strip_axes(strip: Strip) -> np.ndarray | None:
         tile, squares = samples.tile(sampled, strip, np.float64)
-        if samples.points <= TILE_POINTS or tile.shape[1] <= _STRIP_AXES:
+        if samples.points <= TILE_POINTS or tile.shape[1] <= count:
             return None
-        held, axes = principal_axes(tile, _STRIP_AXES)
+        held, axes = principal_axes(tile, count)
         return (
             np.ascontiguousarray(axes.T, np.float32) if held.sum() >= _STRIP_SHARE * squares.sum() else None
         )
@@ -93,7 +105,7 @@ def _principal(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
         _, axes = principal_axes(scores.astype(np.float64), TILE_POINTS)
     else:
         sampled = scores[spread_days(len(scores), _PRINCIPAL_DAYS)]
-        _, axes = principal_axes(sampled.astype(np.float64), _PRINCIPAL_AXES)
+        _, axes = principal_axes(sampled.astype(np.float64), PRINCIPAL_AXES)
     axes = axes.T.astype(np.float32)
     with progress.stage("", 0.8, 1):
         scores = np.vstack(

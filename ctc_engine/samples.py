@@ -12,24 +12,11 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ctc_engine import parallel
-from ctc_engine.parallel import kernel
+from ctc_engine import parallel, tiles
+from ctc_engine.tiles import TILE_POINTS, Layer, frozen
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-TILE_DAYS = 128
-TILE_POINTS = 1024
-
-
-class Layer(NamedTuple):
-    """Some columns of the matrix. Day i is `values[rows[i]] * scale - terms[i] @ maps`, and 0 where NaN."""
-
-    values: np.ndarray
-    rows: np.ndarray
-    scale: np.ndarray
-    terms: np.ndarray
-    maps: np.ndarray
 
 
 class Strip(NamedTuple):
@@ -93,49 +80,62 @@ class Samples:
 
     def tile(self, days: slice | np.ndarray, strip: Strip, dtype: DTypeLike) -> tuple[np.ndarray, np.ndarray]:
         """Part of the matrix, and each of its rows' sum of squares."""
-        layer, gain = strip.layer, self.gain[days]
-        out = np.empty((len(gain), strip.points.stop - strip.points.start), dtype)
-        arrays = layer.values, layer.rows[days], layer.scale, layer.terms[days], layer.maps
-        return out, _prepare(*arrays, gain, strip.start, out)
+        days = self._indices[days]
+        out, squares = (
+            np.empty((len(days), strip.points.stop - strip.points.start), dtype),
+            np.zeros(len(days)),
+        )
+        tiles.fill(strip.layer, self.gain, days, strip.start, out, squares)
+        return out, squares
 
     def dense(self, days: slice | np.ndarray = slice(None), dtype: DTypeLike = np.float64) -> np.ndarray:
         return np.hstack([self.tile(days, strip, dtype)[0] for strip in self.strips(self.points)])
 
+    def thinned(self, step: int) -> "Samples":
+        """A copy of every nth point."""
+
+        def thin(layer: Layer) -> Layer:
+            blocks = parallel.blocks(len(self), 256)
+            values = np.vstack(parallel.each(lambda days: layer.values[:, ::step][layer.rows[days]], blocks))
+            scale, maps = layer.scale[::step].copy(), layer.maps[:, ::step].copy()
+            return Layer(frozen(values), self._indices, scale, layer.terms, maps)
+
+        layers = tuple(map(thin, self.layers))
+        return Samples(layers, self.gain, np.zeros(sum(len(layer.scale) for layer in layers)))
+
     def project(self, maps: np.ndarray, dtype: DTypeLike = np.float64) -> tuple[np.ndarray, np.ndarray]:
         """Each day's product with each map, and with itself. Tiles are `dtype`; their sum is float64."""
-        pieces = [(strip, np.ascontiguousarray(maps[:, strip.points].T, dtype)) for strip in self.strips()]
-        products, squares = np.zeros((len(self), len(maps))), np.zeros(len(self))
+        padded = np.pad(maps.astype(dtype), [(0, -len(maps) % tiles.MAPS_AT_ONCE), (0, 0)])
+        pieces = [
+            (whole.layer, np.ascontiguousarray(padded[:, whole.points])) for whole in self.strips(self.points)
+        ]
+        products, squares = np.zeros((len(self), len(padded))), np.zeros(len(self))
 
         def add(days: slice) -> None:
-            for strip, piece in pieces:
-                tile, tile_squares = self.tile(days, strip, dtype)
-                products[days] += tile @ piece
-                squares[days] += tile_squares
+            for layer, piece in pieces:
+                tiles.project(layer, self.gain, self._indices[days], piece, products[days], squares[days])
 
-        parallel.each(add, self._day_blocks())
-        return products, squares
+        parallel.each(add, parallel.blocks(len(self), max(128, 2**18 // self.points)))
+        return products[:, : len(maps)], squares
 
     def combine(self, weights: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
         """A map for each column of `weights`: the sum of the days, so weighted."""
-        pieces = [(days, np.ascontiguousarray(weights[days].T, dtype)) for days in self._day_blocks()]
-        maps = np.zeros((weights.shape[1], self.points))
+        weights = np.ascontiguousarray(weights, dtype)
 
-        def add(strip: Strip) -> None:
-            for days, piece in pieces:
-                maps[:, strip.points] += piece @ self.tile(days, strip, dtype)[0]
+        def add(strip: Strip) -> np.ndarray:
+            return tiles.combine(
+                strip.layer, self.gain, weights, strip.start, strip.points.stop - strip.points.start
+            )
 
-        parallel.each(add, self.strips())
-        return maps
+        return np.hstack(parallel.each(add, self.strips(2 * TILE_POINTS)))
 
     def sparse_combine(self, weights: np.ndarray, days: slice | np.ndarray = slice(None)) -> np.ndarray:
         """`combine` in float64, at a cost that follows the number of weights that are not zero."""
-        weights = weights * self.gain[days, None]
-        maps = [
-            weighted_sums(layer.values, layer.rows[days], weights) * layer.scale
-            - (weights.T @ layer.terms[days]) @ layer.maps
-            for layer in self.layers
-        ]
-        return _without_nan(np.hstack(maps))
+        weights, maps = weights * self.gain[days, None], []
+        for layer in self.layers:
+            maps.append(tiles.weighted_sums(layer.values, layer.rows[days], weights))
+            tiles.prepare_sums(layer, weights.T @ layer.terms[days], maps[-1])
+        return np.hstack(maps) if len(maps) > 1 else maps[0]
 
     def centroids(self, labels: np.ndarray, k: int) -> np.ndarray:
         """Each type's mean day; zero for a type without days."""
@@ -154,6 +154,20 @@ class Samples:
             return np.maximum(squares[:, None] - 2 * products + np.square(centres).sum(axis=1), 0)
 
         return self._latest("distances", centres, measure)
+
+    def squares_within(self, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Each day's squared distance to its own centre alone."""
+        if "distances" in self.memory and np.array_equal(self.memory["distances"][0], centres):
+            return self.squared_distances(centres)[self._indices, labels]
+        squares, order = np.zeros(len(self)), np.argsort(labels, kind="stable")
+
+        def add(block: slice) -> None:
+            days = order[block]
+            for layer, _, points in self.strips(self.points):
+                squares[days] += tiles.squares_from(layer, self.gain, days, centres, points.start, labels)
+
+        parallel.each(add, parallel.blocks(len(self), max(128, 2**18 // self.points)))
+        return squares
 
     @cached_property
     def moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -178,8 +192,9 @@ class Samples:
         gain = np.divide(1, spread, out=np.zeros(len(self)), where=spread > 0)
         return replace(self, layers=layers, gain=gain, offset=np.zeros(self.points))
 
-    def _day_blocks(self) -> list[slice]:
-        return parallel.blocks(len(self), TILE_DAYS * max(1, TILE_POINTS // self.points))
+    @cached_property
+    def _indices(self) -> np.ndarray:
+        return np.arange(len(self))
 
     def _latest(self, name: str, key: np.ndarray, work: Callable[[], np.ndarray]) -> np.ndarray:
         """A fit often ends with the pass over the field that typing its days begins with; make it once."""
@@ -188,68 +203,5 @@ class Samples:
         return self.memory[name][1]
 
 
-def frozen(array: np.ndarray) -> np.ndarray:
-    """A read-only view. Kernels then compile once for arrays and memory maps alike."""
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`weights.T @ values[rows]` in float64, without the copy. NaN spreads only through non-zero weights."""
-    weights = np.ascontiguousarray(weights, np.float64)
-    width = max(2**15 // weights.shape[1], 512) if len(rows) > 32 else values.shape[1]
-    strips = parallel.blocks(values.shape[1], width)
-    return np.hstack(parallel.each(lambda s: _weighted_sums(values, rows, weights, s.start, s.stop), strips))
-
-
 def _sizes(members: np.ndarray) -> np.ndarray:
     return np.maximum(members.sum(axis=0), 1)
-
-
-def _without_nan(maps: np.ndarray) -> np.ndarray:
-    np.copyto(maps, 0, where=np.isnan(maps))
-    return maps
-
-
-@kernel
-def _weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, stop: int) -> Any:
-    sums = np.zeros((weights.shape[1], stop - start))
-    for day in range(len(rows)):
-        stored = values[rows[day], start:stop]
-        for column in range(weights.shape[1]):
-            weight, total = weights[day, column], sums[column]
-            if weight != 0:
-                for point in range(len(stored)):
-                    total[point] += weight * stored[point]
-    return sums
-
-
-@kernel
-def _prepare(
-    values: np.ndarray,
-    rows: np.ndarray,
-    scale: np.ndarray,
-    terms: np.ndarray,
-    maps: np.ndarray,
-    gain: np.ndarray,
-    start: int,
-    out: np.ndarray,
-) -> np.ndarray:
-    stop = start + out.shape[1]
-    scale = scale[start:stop]
-    squares, normal = np.empty(len(rows)), maps[0, start:stop].copy()
-    for day in range(len(rows)):
-        for term in range(1, terms.shape[1]):  # The first term is always 1.
-            so_far = maps[0, start:stop] if term == 1 else normal
-            factor, added = terms[day, term], maps[term, start:stop]
-            for point in range(len(normal)):
-                normal[point] = so_far[point] + factor * added[point]
-        stored, prepared, day_gain, total = values[rows[day], start:stop], out[day], gain[day], 0.0
-        for point in range(len(stored)):
-            value = (stored[point] * scale[point] - normal[point]) * day_gain
-            value = value if value == value else 0.0
-            prepared[point] = value
-            total += value * value
-        squares[day] = total
-    return squares

@@ -9,9 +9,9 @@ from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.parallel import kernel
-from ctc_engine.samples import frozen
 from ctc_engine.specs.base import Period, Region
 from ctc_engine.specs.classification import Selection
+from ctc_engine.tiles import frozen
 
 
 def select_days(field: Field, selection: Selection, period: Period | None, called: str) -> np.ndarray:

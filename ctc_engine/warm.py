@@ -22,9 +22,9 @@ _METHODS = [
 
 def warm_up() -> None:
     """Run each kernel on a tiny field. The first time on a machine, this compiles them."""
-    values = np.random.default_rng(0).normal(1013, 8, (12, 16)).astype(np.float32)
-    grid, quantity = Grid(np.arange(4.0), np.arange(4.0)), Quantity(name="sea_level_pressure", units="hPa")
-    field = Field(values, np.arange(20010101, 20010113), "standard", grid, quantity, "msl")
+    values = np.random.default_rng(0).normal(1013, 8, (6, 66 * 64)).astype(np.float32)
+    grid, quantity = Grid(np.arange(66.0), np.arange(64.0)), Quantity(name="sea_level_pressure", units="hPa")
+    field = Field(values, np.arange(20010101, 20010107), "standard", grid, quantity, "msl")
     # Processes take turns, so that one compiles and the rest load. Like the cache, this file is the
     # installation's. A file system that cannot lock it costs only time.
     with Path(__file__).open("rb") as turn:

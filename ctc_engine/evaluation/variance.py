@@ -4,7 +4,8 @@ import numpy as np
 
 from ctc_engine import parallel
 from ctc_engine.evaluation.counts import ratio
-from ctc_engine.samples import Samples, Strip, frozen, weighted_sums
+from ctc_engine.samples import Samples, Strip
+from ctc_engine.tiles import frozen, weighted_sums
 
 _STRIP = 384
 

@@ -10,8 +10,9 @@ from ctc_engine import parallel, progress, reduction
 from ctc_engine.methods import Fit, pct, to_centres, ward
 from ctc_engine.methods.lloyd import lloyd, spread_starts, transfer
 from ctc_engine.preparation import Prepared
-from ctc_engine.samples import Samples, frozen, weighted_sums
+from ctc_engine.samples import Samples
 from ctc_engine.specs.methods import Kmeans
+from ctc_engine.tiles import frozen, weighted_sums
 
 Run = tuple[np.ndarray, float]
 """Labels, and the sum of squares between their types."""
@@ -40,33 +41,42 @@ def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kme
         runs = parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
     finalists = sorted(runs, key=lambda run: -run[1])[: max(restarts // 10, 1)]
     with progress.stage("", 0.7, 0.8):
-        labels = annealed(scores, k, finalists, _POLISH, seed)
+        labels = annealed(samples, k, finalists, _POLISH, seed)
     with progress.stage("", 0.8, 1):
         return Fit({"centres": settle(samples, labels, k)}, runs=np.array([run[0] for run in runs], np.int16))
 
 
-def annealed(days: np.ndarray, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:
+def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:
     """The best labels, before or after annealing each run. `heat` is in a day's mean squared distance."""
-    temperatures = heat * max(np.square(days, dtype=np.float64).sum() - runs[0][1], 0) / len(days)
+    short, long = (
+        reduction.holding(samples, share).scores for share in (reduction.SEARCH, reduction.NEARLY_ALL)
+    )
+    temperatures = heat * max(np.square(short, dtype=np.float64).sum() - runs[0][1], 0) / len(short)
     seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
-    cooled = parallel.each(lambda n: transfer(days, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
-    return max(runs + cooled, key=lambda run: run[1])[0]
+    cooled = parallel.each(lambda n: transfer(short, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
+    # The last digits of the best few turn on what the short scores leave out.
+    best = sorted(runs + cooled, key=lambda run: -run[1])[:4]
+    return max(
+        parallel.each(lambda run: transfer(long, run[0], k, np.empty(0), 0), best), key=lambda run: run[1]
+    )[0]
 
 
 def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> Run:
-    """Step 1, then the others."""
+    """Step 1, then the others until no more than one day in a thousand moves."""
     random = np.random.default_rng(seed)
     if init == "random":
-        return lloyd(days, days[random.choice(len(days), k, replace=False)])
-    return lloyd(days, days[spread_starts(days, random.random((k, 2 + int(np.log(k)))))])
+        first = random.choice(len(days), k, replace=False)
+    else:
+        first = spread_starts(days, random.random((k, 2 + int(np.log(k)))))
+    return lloyd(days, days[first], len(days) // 1000)
 
 
 def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
     """Go on from these labels to centroids at which, in the full field, every day is nearest to its own."""
-    scores = reduction.fine(samples).scores
-    members = np.eye(k)[labels]
-    centres = weighted_sums(frozen(scores), np.arange(len(scores)), members / members.sum(axis=0).clip(1))
-    labels, _ = lloyd(scores, centres.astype(np.float32))
+    for scores, _ in reduction.holding(samples, reduction.SEARCH), reduction.fine(samples):
+        members = np.eye(k)[labels]
+        centres = weighted_sums(frozen(scores), np.arange(len(scores)), members / members.sum(axis=0).clip(1))
+        labels, _ = lloyd(scores, centres.astype(np.float32), 0)
     while True:
         used, labels = np.unique(labels, return_inverse=True)
         centres = samples.centroids(labels, len(used))

@@ -9,8 +9,8 @@ _MAX_STEPS = 1000
 
 
 @kernel
-def lloyd(days: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
-    """China 2.2.3, steps 2 to 4: the labels at which no day moves, and the sum of squares between types.
+def lloyd(days: np.ndarray, centres: np.ndarray, few: int) -> tuple[np.ndarray, float]:
+    """China 2.2.3, steps 2 to 4: the labels once at most `few` days move, and their between-type sum.
 
     A day is looked at again only when the centres have moved enough to close its margin: the lead of
     its own centre over the next (Hamerly's bound). Sums change only by the days that move.
@@ -36,7 +36,7 @@ def lloyd(days: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:
                 _move(days, farthest, empty, labels, sums, sizes)
                 margins[farthest] = 0
                 moved += 1
-        if not moved:
+        if moved <= few:
             break
         # Step 3, eq. 8.
         closing = _recentre(centres, sums, sizes)

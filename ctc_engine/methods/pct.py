@@ -16,19 +16,17 @@ from ctc_engine.specs.methods import Pct, Rotated
 class Rotation(NamedTuple):
     scores: np.ndarray
     """Each rotated component's map, of unit length."""
-    projector: np.ndarray
-    """The maps whose products with a standardised day are its rotated loadings."""
+    axes: np.ndarray
+    transform: np.ndarray
+    """It turns a standardised day's products with `axes` into its rotated loadings."""
     loadings: np.ndarray
     share: float
     """Of the standardised days' variance."""
 
     @property
     def rule(self) -> Rule:
-        return {
-            "projector": self.projector,
-            "scores": self.scores,
-            "variance": np.mean(self.loadings**2, axis=0),
-        }
+        variance = np.mean(self.loadings**2, axis=0)
+        return {"axes": self.axes, "transform": self.transform, "scores": self.scores, "variance": variance}
 
 
 def fit(spec: Pct, prepared: Prepared, seed: int) -> Fit:
@@ -46,7 +44,7 @@ def misfit(spec: Pct, rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def loadings(rule: Rule, prepared: Prepared) -> np.ndarray:
-    return prepared.maps.patterns.products(rule["projector"])
+    return prepared.maps.patterns.products(rule["axes"]) @ rule["transform"].T
 
 
 def rotated(maps: Samples, spec: Rotated) -> Rotation:
@@ -67,8 +65,8 @@ def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) ->
     turned = transform @ found.scores.T
     order = np.argsort(-np.square(turned).sum(axis=1), kind="stable")
     arrange = np.diag(np.where((turned**3).sum(axis=1) < 0, -1.0, 1.0))[order]
-    scores, projector = arrange @ axes.T @ found.axes, arrange @ transform @ found.axes
-    return Rotation(scores, projector, (arrange @ turned).T, float(found.shares.sum()))
+    scores, share = arrange @ axes.T @ found.axes, float(found.shares.sum())
+    return Rotation(scores, found.axes, arrange @ transform, (arrange @ turned).T, share)
 
 
 @remembered

@@ -3,6 +3,7 @@
 import platform
 from importlib.metadata import version
 
+from ctc_engine import memory
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
 from ctc_engine.field import Field
@@ -18,10 +19,9 @@ SOFTWARE = {"python": platform.python_version()} | {package: version(package) fo
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     target = order.main
     dataset = order.inputs[target.spec["dataset"]]
-    fitted = classify(
-        Field.open(dataset.path), ClassificationSpec.model_validate(target.spec, extra="ignore")
-    )
-    return {target.id: keep(fitted, target, dataset)}
+    field, spec = Field.open(dataset.path), ClassificationSpec.model_validate(target.spec, extra="ignore")
+    memory.check(field, [spec], settings.job_memory_bytes)
+    return {target.id: keep(classify(field, spec), target, dataset)}
 
 
 def keep(fitted: Classification, target: Resource, dataset: Resource) -> Result:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ctc_engine import model_file
+from ctc_engine import memory, model_file
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.field import Field
@@ -21,6 +21,8 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
         Subject(one.id, label, model_file.load(one.path / MODEL), fields[one.spec["dataset"]])
         for one, label in zip(members, _labels(members), strict=True)
     ]
+    for one in subjects:
+        memory.check(one.field, [one.classification.model.spec], settings.job_memory_bytes, evaluated=True)
     stability = spec["stability"] and StabilitySpec(**spec["stability"])
     return {order.main.id: keep(evaluate(subjects, surfaces(order), stability), order.main, order)}
 

@@ -1,5 +1,6 @@
 """Fit several methods to the same days, and evaluate them together."""
 
+from ctc_engine import memory
 from ctc_engine.field import Field
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.study import run_study
@@ -14,9 +15,9 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     dataset = order.inputs[target.spec["dataset"]]
     # Not `extra="ignore"`, which would also drop each method's own parameters.
     spec = StudySpec.model_validate({name: target.spec[name] for name in StudySpec.model_fields})
-    study = run_study(
-        Field.open(dataset.path), spec, evaluation.surfaces(order), keys=target.result["classifications"]
-    )
+    field = Field.open(dataset.path)
+    memory.check(field, [member.spec for member in spec.members()], settings.job_memory_bytes, evaluated=True)
+    study = run_study(field, spec, evaluation.surfaces(order), keys=target.result["classifications"])
     results = {id: classification.keep(one, parts[id], dataset) for id, one in study.classifications.items()}
     evaluated = parts[target.result["evaluation"]]
     fields = {"rankings": study.evaluation.rankings, "provenance": classification.provenance(dataset)}

@@ -38,6 +38,15 @@ def test_labels_are_those_of_a_full_svd(any_field, rotation):
     assert np.array_equal((types - 1) // 2, component)
 
 
+@pytest.mark.parametrize("rotation", ["varimax", "oblimin"])
+def test_many_components_on_few_days_rotate_alike(rotation):
+    field = noise(100, 12, 14, 2)
+    assert same_partition(
+        run(field, "pct", k=10, rotation=rotation).catalogue.types,
+        by_full_svd(anomalies(field), 10, rotation)[1],
+    )
+
+
 def test_without_anomalies_it_correlates_the_raw_maps():
     field = noise(200, 9, 10, 2)
     field.values[:] += np.linspace(0, 9, 90, dtype="f4")

@@ -1,0 +1,1 @@
+"""The product timed beside what an expert would write. Run `python -m benchmarks --help`."""

@@ -1,0 +1,40 @@
+"""Time ctc beside its baselines, and print Markdown tables. Use a machine that is doing nothing else."""
+
+import argparse
+import os
+import platform
+from pathlib import Path
+from tempfile import gettempdir
+
+from benchmarks import ingest, large, long, over_http, small
+from benchmarks.record import Record
+
+
+def main() -> None:
+    suites = {
+        "large": lambda: large.run(record.made()),
+        "ingest": lambda: ingest.run(record.made()),
+        "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
+        "small": lambda: small.run(
+            given.files or [one.path for one in Record(given.folder, 1, 2.5).made().sources]
+        ),
+        "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(suites)}; by default all")
+    parser.add_argument(
+        "--folder", type=Path, default=Path(gettempdir(), "ctc-benchmarks"), help="for records"
+    )
+    parser.add_argument("--years", type=int, default=31, help="of the large record")
+    parser.add_argument("--step", type=float, default=0.25, help="its grid step in degrees")
+    parser.add_argument("--seed", type=int, default=0, help="its seed")
+    parser.add_argument("--files", type=Path, nargs="+", help="real daily NetCDF files for `small`")
+    given = parser.parse_args()
+    record = Record(given.folder, given.years, given.step, given.seed)
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in given.suites or suites:
+        suites[name]()
+
+
+if __name__ == "__main__":
+    main()

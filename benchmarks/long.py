@@ -1,0 +1,28 @@
+"""Every method and metric on a record of three centuries."""
+
+from benchmarks import product
+from benchmarks.measure import alone, table
+from benchmarks.record import Record
+from ctc_engine import memory
+from ctc_engine.specs.study import StudySpec
+
+_METHODS = [
+    {"name": "pct", "k": 12, "rotation": "oblimin"},
+    {"name": "ward", "k": 12},
+    {"name": "kmeans", "k": 12},
+    {"name": "som", "rows": 3, "cols": 4},
+    {"name": "pct_kmeans", "k": 12},
+    {"name": "som_kmeans", "rows": 4, "cols": 5, "k": 12},
+]
+
+
+def run(record: Record) -> None:
+    field, spec = record.mapped(), {"methods": _METHODS}
+    (_, seconds), peak = alone(product.study, record, spec)
+    specs = [member.spec for member in StudySpec.model_validate(spec).members()]
+    estimate = memory.estimate(field, specs, evaluated=True) + field.values.nbytes
+    table(
+        f"{record}. One study of every method, with every metric.",
+        ["Seconds", "Peak GB, with the field", "Estimated GB, with the field"],
+        [(seconds, peak / 1e9, estimate / 1e9)],
+    )

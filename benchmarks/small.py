@@ -1,0 +1,32 @@
+"""k-means on real files beside scikit-learn, at equal restarts."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import table, timed
+from benchmarks.shortcut import best_kmeans
+from ctc_engine.classify import classify
+from ctc_engine.readers import Source, read
+from ctc_engine.specs.classification import ClassificationSpec, Preprocessing
+from ctc_engine.specs.methods import Kmeans
+from ctc_engine.warm import warm_up
+
+
+def run(files: list[Path]) -> None:
+    warm_up()
+    header = ["File", "k", "scikit-learn", "ctc", "Ratio", "ctc's EV less scikit-learn's"]
+    table("k-means with 100 restarts. Seconds.", header, (row for path in files for row in _rows(path)))
+
+
+def _rows(path: Path) -> Iterator[tuple[object, ...]]:
+    field = read([Source(path, path.name)])
+    total = np.var(field.values, axis=0, dtype=np.float64).sum() * len(field.values)
+    for k in (4, 12, 30):
+        spec = ClassificationSpec(method=Kmeans(k=k), preprocessing=Preprocessing(area_weight=False))
+        ours, our_time = timed(partial(classify, field, spec))
+        theirs, their_time = timed(best_kmeans, field.values, k)
+        gain = ours.summary.ev - (1 - theirs.inertia_ / total)
+        yield path.stem, k, their_time, our_time, f"{their_time / our_time:.1f}x", f"{gain:+.4f}"

@@ -1,0 +1,54 @@
+"""What a job will need, worked out from the shapes before any value is read."""
+
+from collections.abc import Sequence
+
+from ctc_engine import parallel, reduction
+from ctc_engine.errors import InputError
+from ctc_engine.field import Field
+from ctc_engine.selection import select_days, select_points
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.tiles import TILE_POINTS
+
+PROGRAM = 350 * 2**20
+
+
+def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bool = False) -> int:
+    """The peak in bytes for fitting these specs of one selection, beyond the field, which stays on disk.
+
+    It holds for a smooth field. One as rough as noise needs up to three more copies of the selection.
+    """
+    selection = specs[0].selection
+    days = int(select_days(field, selection, selection.period, "selection.period").sum())
+    points = select_points(field.grid, selection.region, selection.coarsen)[0].size // selection.coarsen**2
+    fine = reduction.fine_width(points)
+    short = fine if fine <= TILE_POINTS else reduction.PRINCIPAL_AXES
+    types = sum(spec.method.k for spec in specs)
+
+    held = 4 * days * (fine + 3 * short) + 8 * types * (3 * points + days)
+    held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
+    if points < field.grid.size:
+        held += 4 * days * points
+    passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
+    if evaluated:
+        passing = max(passing, 8 * days * (6 * short + len(specs) * max(spec.method.k for spec in specs)))
+    return PROGRAM + held + passing
+
+
+def check(field: Field, specs: Sequence[ClassificationSpec], limit: int, *, evaluated: bool = False) -> None:
+    """Refuse work that cannot fit in `limit` bytes."""
+    if (needed := estimate(field, specs, evaluated=evaluated)) > limit:
+        raise InputError(
+            "too_large",
+            f"The job needs about {needed / 2**30:.1f} GiB of memory, and the limit is {limit / 2**30:.1f} GiB. "
+            "Narrow `selection.region` or `selection.period`, raise `selection.coarsen` or `selection.every`, "
+            "ask for fewer types or methods, or raise the limit.",
+        )
+
+
+def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) -> int:
+    method, pca = spec.method, spec.preprocessing.pca
+    types = getattr(method, "nodes", method.k)
+    components = max(pca if isinstance(pca, int) else 128 * bool(pca), types // 2) + 18
+    shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (parallel.threads() + 1)
+    # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
+    return 8 * days * fine // (1 if fine <= TILE_POINTS else 2) + 48 * components * (points + days) + shuffles
