@@ -28,7 +28,7 @@ class Exact:
         return fcluster(linkage(squareform(self.distances, checks=False), "ward"), K, "maxclust") - 1
 
     def pct(self) -> list[np.ndarray]:
-        """Varimax, and oblimin's pattern. Both have Kaiser's normalisation, which changes no day's largest."""
+        """Varimax, and oblimin's pattern. Kaiser's normalisation changes no day's largest loading."""
         values, vectors = eigsh(self.correlations, K // 2, v0=np.ones(len(self.gram)))
         unit = (vectors * np.sqrt(values))[:, ::-1]
         unit /= np.linalg.norm(unit, axis=1, keepdims=True)

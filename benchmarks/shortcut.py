@@ -3,6 +3,7 @@
 import numpy as np
 from factor_analyzer import Rotator
 from joblib import Parallel, delayed
+from joblib.externals.loky import get_reusable_executor
 from minisom import MiniSom
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
@@ -50,6 +51,7 @@ def som_run(scores: np.ndarray, seed: int, start: np.ndarray | None = None) -> t
 def som(scores: np.ndarray) -> list[np.ndarray]:
     """Each run's labels, the best first. MiniSom has one thread, so the runs share the cores."""
     found = Parallel(-1, max_nbytes=None)(delayed(som_run)(scores, seed) for seed in range(RUNS))
+    get_reusable_executor().shutdown()
     return [labels for labels, _ in sorted(found, key=lambda run: run[1])]
 
 

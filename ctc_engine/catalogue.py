@@ -1,11 +1,12 @@
 """The catalogue: each day's type, and how well it fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ctc_engine import dates
+from ctc_engine.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,28 +23,42 @@ class Catalogue:
     """0 where the method has no second choice."""
     outlier: np.ndarray
     provisional: np.ndarray
+    indices: dict[str, np.ndarray] = field(default_factory=dict)
+    """The method's own daily figures, such as Jenkinson's flow."""
+    flags: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each warning, the days to which it applies."""
 
     def days(self) -> list[dict[str, Any]]:
-        columns = (
-            self.dates,
-            self.types,
-            self.distance.round(4),
-            self.runner_up,
-            self.outlier,
-            self.provisional,
+        columns = {
+            "date": [dates.iso(date) for date in self.dates.tolist()],
+            "type": self.types.tolist(),
+            "status": np.where(self.provisional, "provisional", "final").tolist(),
+            "distance": np.where(np.isnan(self.distance), np.array(None), self.distance.round(4)).tolist(),
+            "runner_up": [number or None for number in self.runner_up.tolist()],
+            "outlier": self.outlier.tolist(),
+            "flags": [[name for name, on in self.flags.items() if on[day]] for day in range(len(self.dates))],
+            "reason": [None] * len(self.dates),
+        }
+        if self.indices:
+            figures = np.column_stack(list(self.indices.values())).round(3).tolist()
+            columns["indices"] = [dict(zip(self.indices, row, strict=True)) for row in figures]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def only(self, kept: np.ndarray) -> "Catalogue":
+        arrays = {name: value[kept] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        indices, flags = (
+            {name: on[kept] for name, on in named.items()} for named in (self.indices, self.flags)
         )
-        return [
-            {
-                "date": dates.iso(date),
-                "type": number,
-                "status": "provisional" if provisional else "final",
-                "distance": distance if distance == distance else None,
-                "runner_up": runner_up or None,
-                "outlier": outlier,
-                "flags": [],
-                "reason": None,
-            }
-            for date, number, distance, runner_up, outlier, provisional in zip(
-                *(column.tolist() for column in columns), strict=True
+        return replace(self, indices=indices, flags=flags, **arrays)
+
+    def days_in(self, others: np.ndarray, calendar: str, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Where this catalogue, and the record of that name, hold the days that they share. There must be some."""
+        ours, theirs = dates.common(self.dates, self.calendar, others, calendar)
+        if not len(ours):
+            raise InputError(
+                "no_common_days",
+                f"{name} ({dates.iso(others[0])} to {dates.iso(others[-1])}, {calendar} calendar) has no day in "
+                f"common with the classification ({dates.iso(self.dates[0])} to {dates.iso(self.dates[-1])}, "
+                f"{self.calendar}). Use data for the same days.",
             )
-        ]
+        return ours, theirs

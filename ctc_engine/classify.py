@@ -9,11 +9,13 @@ from ctc_engine.character import character
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
-from ctc_engine.methods import module_of
+from ctc_engine.methods import Fit, module_of
 from ctc_engine.model import Model
 from ctc_engine.parallel import reproducible
-from ctc_engine.preparation import Preparations, Prepared
+from ctc_engine.preparation import Normals, Prepared
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
+from ctc_engine.specs.methods import AnyMethod
+from ctc_engine.training import Preparations
 
 OUTLIER_QUANTILE = 0.99
 
@@ -37,32 +39,37 @@ def classify_all(field: Field, specs: Sequence[ClassificationSpec]) -> list[Clas
 
 def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
     """`classify`, on days that were prepared as the spec says."""
-    maps, method = prepared.maps, module_of(spec.method)
-    _check(prepared, spec.method.k)
+    _check(prepared, spec.method)
     with progress.stage("", 0, 0.9):
-        found = method.fit(spec.method, prepared, spec.seed)
-    misfit = method.misfit(spec.method, found.rule, prepared)
+        found = module_of(spec.method).fit(spec.method, prepared, spec.seed)
+    return described(prepared, spec, found)
+
+
+def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Classification:
+    """Number a fit's types, find their composites, and freeze it."""
+    maps, main = prepared.maps, prepared.preparation.main
+    misfit = module_of(spec.method).misfit(spec.method, found.rule, prepared)
     labels = misfit.argmin(axis=1) if found.labels is None else found.labels
     sizes = np.bincount(labels, minlength=misfit.shape[1])
-    order = np.arange(len(sizes)) if found.names else _by_frequency(labels)
+    order = np.arange(len(sizes)) if found.numbered else _by_frequency(labels)
 
     centroids = maps.centroids(labels, len(sizes))
     within = maps.squares_within(centroids, labels)
-    between = sizes @ np.square(centroids).sum(axis=1)
+    between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
     # The margin keeps the day that sets the limit inside it, however its distance is rounded later.
     limit = float(np.quantile(np.sqrt(within), OUTLIER_QUANTILE)) * (1 + 1e-9)
     model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limit)
 
     notes = list(prepared.notes)
-    if (used := np.count_nonzero(sizes)) < spec.method.k:
-        notes.append(f"The days fill only {used} of the {spec.method.k} types asked for.")
+    if (used := np.count_nonzero(sizes)) < (asked := len(order) if found.numbered else spec.method.k):
+        notes.append(f"The days fill only {used} of the {asked} types.")
     summary = Summary(
         days=len(labels),
-        points=np.count_nonzero(prepared.preparation.weights),
+        points=np.count_nonzero(main.weights),
         k=len(order),
         ev=between / (between + within.sum()),
-        calendar=prepared.field.calendar,
-        units=prepared.preparation.quantity.units,
+        calendar=prepared.calendar,
+        units=main.quantity.units,
         diagnostics=found.diagnostics | ({} if prepared.axes is None else {"components": len(prepared.axes)}),
         notes=notes,
     )
@@ -73,7 +80,7 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
             name=found.names[label] if found.names else f"Type {number}",
             days=sizes[label],
             frequency=sizes[label] / len(labels),
-            character=_character(prepared, centroids[label], typical) if sizes[label] else None,
+            character=_character(main, centroids[label], typical) if sizes[label] else None,
         )
         for number, label in enumerate(order, 1)
     ]
@@ -82,8 +89,13 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
     )
 
 
-def _check(prepared: Prepared, k: int) -> None:
-    maps = prepared.maps
+def _check(prepared: Prepared, method: AnyMethod) -> None:
+    maps, k = prepared.maps, method.k
+    if method.needs_one_map and len(maps.layers) > 1:
+        raise InputError(
+            "one_map_only",
+            f"{method.name} is defined on one map a day. Leave out other variables and `sequence`.",
+        )
     if k > len(maps):
         raise InputError(
             "too_many_types",
@@ -99,8 +111,9 @@ def _by_frequency(labels: np.ndarray) -> np.ndarray:
     return used[np.lexsort([first, -sizes])]
 
 
-def _character(prepared: Prepared, centroid: np.ndarray, typical: float) -> str | None:
-    weights = prepared.preparation.weights
-    if prepared.preparation.quantity.name not in ("sea_level_pressure", "geopotential_height"):
+def _character(main: Normals, centroid: np.ndarray, typical: float) -> str | None:
+    if main.quantity.name not in ("sea_level_pressure", "geopotential_height"):
         return None
-    return character(centroid / np.sqrt(np.where(weights > 0, weights, 1)), weights, typical)
+    return character(
+        centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1), main.weights, typical
+    )

@@ -81,7 +81,7 @@ def _signs(axes: np.ndarray) -> np.ndarray:
 
 def _guess(samples: Samples, width: int) -> np.ndarray:
     """Roughly the leading scores, as if the field had only every nth point."""
-    few = samples.thinned(max(samples.points // max(2 * TILE_POINTS, 4 * width), 1))
+    few = samples.at(np.arange(0, samples.points, max(samples.points // max(2 * TILE_POINTS, 4 * width), 1)))
     axes = principal_axes(few.dense(spread_days(len(few), max(256, 2 * width))), width)[1]
     for _ in range(2):
         axes = np.linalg.qr(few.combine(few.project(axes, np.float32)[0], np.float32).T).Q.T

@@ -35,9 +35,13 @@ def within(dates: np.ndarray, period: Period | None) -> np.ndarray:
     return (dates >= parse(period.start or "0000-01-01")) & (dates <= parse(period.end or "9999-12-31"))
 
 
+def same_calendar(first: str, second: str) -> bool:
+    return first == second or {first, second} == {"standard", "proleptic_gregorian"}
+
+
 def common(first: np.ndarray, calendar: str, second: np.ndarray, its: str) -> tuple[np.ndarray, np.ndarray]:
     """Where each holds the days that both hold. The same date in two kinds of year is not the same day."""
-    if calendar != its and {calendar, its} != {"standard", "proleptic_gregorian"}:
+    if not same_calendar(calendar, its):
         second = second[:0]
     return np.intersect1d(first, second, assume_unique=True, return_indices=True)[1:]
 
@@ -59,6 +63,10 @@ def from_ordinals(numbers: np.ndarray, calendar: str) -> np.ndarray:
     starts = ordinals(firsts, calendar)
     month = np.searchsorted(starts, numbers, side="right") - 1
     return (firsts[month] + numbers - starts[month]).astype(np.int32)
+
+
+def shifted(dates: np.ndarray, calendar: str, days: int) -> np.ndarray:
+    return from_ordinals(ordinals(dates, calendar) + days, calendar) if days and len(dates) else dates
 
 
 def year_fraction(dates: np.ndarray, calendar: str) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The daily field: what every reader gives and everything else takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
 
 from ctc_engine import dates
+from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
 from ctc_engine.specs.dataset import DatasetReport, Quantity
 
@@ -48,6 +49,22 @@ class Field:
     notes: tuple[str, ...] = ()
     span: tuple[int, int] | None = None
     """The first and last date of the files' time axis, which may reach past the days with data."""
+    others: tuple["Field", ...] = ()
+    """Further variables to classify together with this one. They are saved on their own."""
+
+    @property
+    def variables(self) -> tuple["Field", ...]:
+        return self, *self.others
+
+    def joined(self, other: "Field") -> "Field":
+        """This field with one more variable, which may have another grid and other days."""
+        if not dates.same_calendar(self.calendar, other.calendar):
+            raise InputError(
+                "mixed_calendars",
+                f"{self.variable} has the {self.calendar} calendar and {other.variable} the {other.calendar}. "
+                "Variables that are classified together need the same.",
+            )
+        return replace(self, others=(*self.others, other))
 
     def report(self) -> DatasetReport:
         start, end = self.span or self.dates[[0, -1]]

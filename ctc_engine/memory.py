@@ -18,16 +18,18 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
     It holds for a smooth field. One as rough as noise needs up to three more copies of the selection.
     """
     selection = specs[0].selection
-    days = int(select_days(field, selection, selection.period, "selection.period").sum())
-    points = select_points(field.grid, selection.region, selection.coarsen)[0].size // selection.coarsen**2
+    days = len(select_days(field, selection, selection.period, "selection.period"))
+    grids = [select_points(one.grid, selection.region, selection.coarsen)[0] for one in field.variables]
+    selected = sum(grid.size for grid in grids) // selection.coarsen**2
+    points = selected * specs[0].preprocessing.sequence
     fine = reduction.fine_width(points)
     short = fine if fine <= TILE_POINTS else reduction.PRINCIPAL_AXES
     types = sum(spec.method.k for spec in specs)
 
     held = 4 * days * (fine + 3 * short) + 8 * types * (3 * points + days)
     held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
-    if points < field.grid.size:
-        held += 4 * days * points
+    if selected < sum(one.grid.size for one in field.variables):
+        held += 4 * days * selected
     passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
     if evaluated:
         passing = max(passing, 8 * days * (6 * short + len(specs) * max(spec.method.k for spec in specs)))
@@ -39,9 +41,9 @@ def check(field: Field, specs: Sequence[ClassificationSpec], limit: int, *, eval
     if (needed := estimate(field, specs, evaluated=evaluated)) > limit:
         raise InputError(
             "too_large",
-            f"The job needs about {needed / 2**30:.1f} GiB of memory, and the limit is {limit / 2**30:.1f} GiB. "
-            "Narrow `selection.region` or `selection.period`, raise `selection.coarsen` or `selection.every`, "
-            "ask for fewer types or methods, or raise the limit.",
+            f"The job needs about {needed / 2**30:.1f} GiB of memory, and the limit is "
+            f"{limit / 2**30:.1f} GiB. Narrow `selection.region` or `selection.period`, raise "
+            "`selection.coarsen` or `selection.every`, ask for fewer types or methods, or raise the limit.",
         )
 
 

@@ -34,15 +34,19 @@ class Model:
         self, prepared: Prepared, misfit: np.ndarray, labels: np.ndarray, within: np.ndarray
     ) -> Catalogue:
         """The catalogue of days with these labels, at these squared distances from their centroids."""
+        method = module_of(self.spec.method)
         chosen, others = (labels[:, None] == self.order).argmax(axis=1), misfit[:, self.order]
         others[np.arange(len(labels)), chosen] = np.inf
         distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
         return Catalogue(
             dates=prepared.dates,
-            calendar=prepared.field.calendar,
+            calendar=prepared.calendar,
             types=chosen + 1,
             distance=distance,
             runner_up=np.where(np.isfinite(others.min(axis=1)), others.argmin(axis=1) + 1, 0),
             outlier=~(distance <= self.outlier_distance),
-            provisional=np.isin(prepared.dates, list(prepared.field.provisional)),
+            provisional=np.isin(
+                prepared.dates, [date for field in prepared.fields for date in field.provisional]
+            ),
+            indices=method.indices(self.spec.method, prepared) if hasattr(method, "indices") else {},
         )

@@ -1,5 +1,6 @@
 """A classification as one NetCDF file: arrays as variables, and the rest as JSON in an attribute."""
 
+import hashlib
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
@@ -10,79 +11,120 @@ from pydantic import BaseModel
 
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.classification import Classification
+from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
 from ctc_engine.model import Model
-from ctc_engine.preparation import Preparation
+from ctc_engine.preparation import Normals, Preparation
+from ctc_engine.readers.netcdf.hdf5 import require_self_contained
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
 
-_RULE = "rule_"
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
+_NORMALS = "weights", "climatology", "centre", "monthly"
+
+
+class _Variable(BaseModel):
+    quantity: Quantity
+    share: float
+    factor: float
 
 
 class _Description(BaseModel):
     format: Literal[1] = 1
     ctc: str
     spec: ClassificationSpec
-    quantity: Quantity
+    variables: list[_Variable]
     summary: Summary
     types: list[TypeInfo]
     outlier_distance: float
 
 
 def save(classification: Classification, path: Path) -> None:
-    model, preparation = classification.model, classification.model.preparation
-    variables = {
-        "lat": ("lat", preparation.source.lat, {"units": "degrees_north"}),
-        "lon": ("lon", preparation.source.lon, {"units": "degrees_east"}),
-        "weights": ("point", preparation.weights),
-        "climatology": (("term", "point"), preparation.climatology),
-        "centre": ("point", preparation.centre),
-        "order": ("type", model.order),
-        "centroids": (("label", "feature"), model.centroids),
-        "trained": ("label", model.trained),
-        **{name: ("day", getattr(classification.catalogue, name)) for name in _DAILY},
-        **{
-            _RULE + name: ([f"{name}_{axis}" for axis in range(array.ndim)], array)
-            for name, array in model.rule.items()
-        },
-        **({} if model.axes is None else {"axes": (("component", "feature"), model.axes)}),
-    }
+    model, catalogue = classification.model, classification.catalogue
+    arrays = {"order": model.order, "centroids": model.centroids, "trained": model.trained}
+    arrays |= {} if model.axes is None else {"axes": model.axes}
+    arrays |= {name: getattr(catalogue, name) for name in _DAILY}
+    arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
+    for number, normals in enumerate(model.preparation.variables):
+        own = {"lat": normals.source.lat, "lon": normals.source.lon} | {
+            n: getattr(normals, n) for n in _NORMALS
+        }
+        arrays |= _prefixed(f"variable{number}_", own)
     description = _Description(
         ctc=version("ctc"),
         spec=model.spec,
-        quantity=preparation.quantity,
+        variables=[
+            _Variable.model_validate(one, from_attributes=True) for one in model.preparation.variables
+        ],
         summary=classification.summary,
         types=classification.types,
         outlier_distance=model.outlier_distance,
-    )
-    attrs = {"title": "A frozen circulation type classification", "ctc_model": description.model_dump_json()}
-    xr.Dataset(variables, attrs=attrs).to_netcdf(path, engine="netcdf4")
+    ).model_dump_json()
+    xr.Dataset(
+        {name: ([f"{name}_{axis}" for axis in range(array.ndim)], array) for name, array in arrays.items()},
+        attrs={
+            "title": "A frozen circulation type classification",
+            "ctc_model": description,
+            "sha256": _digest(description, arrays),
+        },
+    ).to_netcdf(path, engine="netcdf4")
 
 
-def load(path: Path) -> Classification:
-    stored = xr.load_dataset(path, engine="netcdf4")
-    described = _Description.model_validate_json(stored.attrs["ctc_model"])
-    arrays: dict[str, np.ndarray] = {
-        str(name): variable.values for name, variable in stored.variables.items()
-    }
-    preparation = Preparation(
-        described.quantity,
-        Grid(arrays["lat"], arrays["lon"]),
-        described.spec.selection.coarsen,
-        arrays["weights"],
-        arrays["climatology"],
-        arrays["centre"],
-    )
+def load(path: Path, max_bytes: int = 16 * 2**30) -> Classification:
+    """Open a saved classification. A file that is anything else, or has been changed, is refused."""
+    try:
+        require_self_contained(path)
+        with xr.open_dataset(path, engine="netcdf4") as stored:
+            text = stored.attrs["ctc_model"]
+            if stored.nbytes > max_bytes:
+                raise InputError(
+                    "too_large", f"The model takes {stored.nbytes} bytes, over the limit of {max_bytes}."
+                )
+            arrays = {str(name): variable.values for name, variable in stored.variables.items()}
+            if stored.attrs["sha256"] != _digest(text, arrays):
+                raise InputError(
+                    "not_a_model", "The model file has been damaged or changed. Export it again."
+                )
+        return _classification(_Description.model_validate_json(text), arrays)
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, RuntimeError) as error:
+        detail = "The file is no `model.nc` that this version can read. Export it again, or upgrade."
+        raise InputError("not_a_model", detail) from error
+
+
+def _classification(described: _Description, arrays: dict[str, np.ndarray]) -> Classification:
+    spec, variables = described.spec, []
+    for number, variable in enumerate(described.variables):
+        own = _unprefixed(f"variable{number}_", arrays)
+        source = Grid(own.pop("lat"), own.pop("lon"))
+        variables.append(Normals(source=source, coarsen=spec.selection.coarsen, **own, **dict(variable)))
     model = Model(
-        described.spec,
-        preparation,
+        spec,
+        Preparation(tuple(variables), spec.preprocessing.sequence),
         arrays.get("axes"),
-        {name.removeprefix(_RULE): array for name, array in arrays.items() if name.startswith(_RULE)},
+        _unprefixed("rule_", arrays),
         arrays["order"],
         arrays["centroids"],
         arrays["trained"],
         described.outlier_distance,
     )
-    catalogue = Catalogue(calendar=described.summary.calendar, **{name: arrays[name] for name in _DAILY})
+    daily = {name: arrays[name] for name in _DAILY}
+    catalogue = Catalogue(calendar=described.summary.calendar, indices=_unprefixed("index_", arrays), **daily)
     return Classification(model, catalogue, described.summary, described.types)
+
+
+def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:
+    """HDF5 has no checksum on values, and one flipped bit in a centroid would change types silently."""
+    digest = hashlib.sha256(description.encode())
+    for name in sorted(arrays):
+        digest.update(np.ascontiguousarray(arrays[name]).data)
+    return digest.hexdigest()
+
+
+def _prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def _unprefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

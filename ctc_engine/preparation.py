@@ -1,4 +1,4 @@
-"""Mask, anomalies, weights and PCA: learnt from the training days, then applied alike to any day."""
+"""Mask, anomalies and weights, frozen at training and applied alike to any day."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,19 +10,17 @@ from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.samples import Samples
-from ctc_engine.selection import coarsened, extract, select_days, select_points
-from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
+from ctc_engine.selection import coarsened
 from ctc_engine.specs.dataset import Quantity
-from ctc_engine.tiles import Layer, frozen, weighted_sums
+from ctc_engine.tiles import Layer, frozen
 
-HARMONICS = 3
 LEAST_COVER = 0.9
 """The share of the area that a day needs in order to have a type."""
 
 
 @dataclass(frozen=True, eq=False)
-class Preparation:
-    """What was learnt. The maps are on `grid`, in the quantity's units."""
+class Normals:
+    """What was learnt of one variable. The maps are on `grid`, in the quantity's units."""
 
     quantity: Quantity
     source: Grid
@@ -31,24 +29,63 @@ class Preparation:
     weights: np.ndarray
     """They sum to one, and are zero where the point is masked."""
     climatology: np.ndarray
-    """A constant map, then for `seasonal` a cosine's and a sine's for each harmonic."""
+    """A constant map, then for `seasonal` the cosines' and the sines' of the harmonics."""
     centre: np.ndarray
     """The training days' mean, less the climatology."""
+    monthly: np.ndarray
+    """The training days' mean in each of the twelve months; NaN in a month without any."""
+    share: float = 1
+    """Its part of the weight, on each day of a sequence."""
+    factor: float = 1
+    """It makes this variable's anomalies as large as the first one's."""
 
     @property
     def grid(self) -> Grid:
         return coarsened(self.source, self.coarsen)
 
+    @property
+    def mean(self) -> np.ndarray:
+        return self.climatology[0] + self.centre
+
+    @property
+    def scale(self) -> np.ndarray:
+        """What multiplies each point's anomaly in a prepared day."""
+        return np.sqrt(self.weights * self.share) * self.factor
+
     def terms(self, days: np.ndarray, calendar: str) -> np.ndarray:
         return harmonic_terms(days, calendar, len(self.climatology) // 2)
 
-    def samples(self, field: Field, rows: np.ndarray) -> Samples:
+    def layer(self, field: Field, rows: np.ndarray) -> Layer:
         """These days of a field on `grid`. A missing point takes its climatological value."""
-        scale, maps = np.sqrt(self.weights), self.climatology.copy()
-        maps[0] += self.centre
-        terms = self.terms(field.dates[rows], field.calendar)
-        layer = Layer(frozen(field.values), rows, scale, terms, maps * scale)
-        return Samples((layer,), np.ones(len(rows)), self.centre * scale)
+        maps = np.vstack([self.mean, self.climatology[1:]]) * self.scale
+        return Layer(
+            frozen(field.values), rows, self.scale, self.terms(field.dates[rows], field.calendar), maps
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """A prepared day is each variable's map in turn, then the same for each earlier day of its sequence."""
+
+    variables: tuple[Normals, ...]
+    sequence: int
+
+    @property
+    def main(self) -> Normals:
+        return self.variables[0]
+
+    def samples(self, fields: tuple[Field, ...], days: np.ndarray) -> Samples:
+        layers = tuple(
+            normals.layer(field, np.searchsorted(field.dates, dates.shifted(days, field.calendar, -lag)))
+            for lag in range(self.sequence)
+            for normals, field in zip(self.variables, fields, strict=True)
+        )
+        # Correlations ignore a map's level, and must ignore the difference of level between variables too.
+        offset = [(one.centre - one.centre @ one.weights) * one.scale for one in self.variables]
+        flat = [np.sqrt(one.weights * one.share) for one in self.variables]
+        return Samples(
+            layers, np.ones(len(days)), *(np.concatenate(row * self.sequence) for row in (offset, flat))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,22 +93,40 @@ class Prepared:
     """Days that are ready for a method."""
 
     preparation: Preparation
-    field: Field
-    rows: np.ndarray
+    fields: tuple[Field, ...]
+    """One for each variable, on its grid."""
+    dates: np.ndarray
     maps: Samples
     """The full prepared field, which metrics and composites see."""
     axes: np.ndarray | None = None
     """The principal axes, if the spec asks for `pca`."""
     notes: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, preparation: Preparation, fields: tuple[Field, ...], days: np.ndarray) -> "Prepared":
+        return cls(preparation, fields, days, preparation.samples(fields, days))
+
     @property
-    def dates(self) -> np.ndarray:
-        return self.field.dates[self.rows]
+    def calendar(self) -> str:
+        return self.fields[0].calendar
 
     @cached_property
     def samples(self) -> Samples:
         """What the method sees."""
-        return self.maps if self.axes is None else Samples.of(self.maps.project(self.axes)[0])
+        return self.maps if self.axes is None else Samples.of(self.maps.products(self.axes))
+
+    @cached_property
+    def raw(self) -> Samples:
+        """The main variable with no climatology removed, whatever the spec's anomaly."""
+        main = self.preparation.main
+        whole = replace(main, climatology=np.zeros((1, main.grid.size)), centre=main.mean, share=1)
+        return Preparation((whole,), sequence=1).samples(self.fields[:1], self.dates)
+
+    def on(self, days: np.ndarray) -> "Prepared":
+        """Only these of the days."""
+        if len(days) == len(self.dates):
+            return self
+        return replace(self, dates=days, maps=self.preparation.samples(self.fields, days))
 
     def with_pca(self, pca: int | float | None) -> "Prepared":
         if pca is None:
@@ -87,22 +142,6 @@ class Prepared:
         return replace(self, axes=axes)
 
 
-class Preparations:
-    """Prepares each selection once, for all the specs that ask for it."""
-
-    def __init__(self) -> None:
-        self._made: dict[tuple[Field, str, int | float | None], Prepared] = {}
-
-    def of(self, field: Field, spec: ClassificationSpec, *, pca: bool = True) -> Prepared:
-        settings = spec.selection.model_dump_json() + spec.preprocessing.model_dump_json(exclude={"pca"})
-        whole, wanted = (field, settings, None), (field, settings, spec.preprocessing.pca if pca else None)
-        if whole not in self._made:
-            self._made[whole] = prepare(field, spec.selection, spec.preprocessing)
-        if wanted not in self._made:
-            self._made[wanted] = self._made[whole].with_pca(spec.preprocessing.pca)
-        return self._made[wanted]
-
-
 def harmonic_terms(days: np.ndarray, calendar: str, harmonics: int) -> np.ndarray:
     if not harmonics:
         return np.ones((len(days), 1))
@@ -110,75 +149,15 @@ def harmonic_terms(days: np.ndarray, calendar: str, harmonics: int) -> np.ndarra
     return np.column_stack([np.ones(len(days)), np.cos(angles), np.sin(angles)])
 
 
+def has_sequence(available: list[np.ndarray], days: np.ndarray, calendar: str, length: int) -> np.ndarray:
+    """Which days are among each variable's available dates, and so are the rest of their sequences."""
+    needed = [dates.shifted(days, calendar, -lag) for lag in range(length)]
+    return np.all([np.isin(some, held) for some in needed for held in available], axis=0)
+
+
 def cover(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The share of the weight that has data, on each of these days."""
-    shares = parallel.each(lambda s: ~np.isnan(values[rows[s]]) @ weights, parallel.blocks(len(rows), 64))
-    return np.concatenate(shares) / weights.sum()
-
-
-def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) -> Prepared:
-    """Select the training days and learn how to prepare them. `pca` is a step of its own."""
-    training = reference = select_days(field, selection, selection.period, "selection.period")
-    if preprocessing.reference:
-        every_day = selection.model_copy(update={"every": 1})
-        reference = select_days(field, every_day, preprocessing.reference, "preprocessing.reference")
-    source, points = select_points(field.grid, selection.region, selection.coarsen)
-    chosen, reference_dates = field.dates[training], field.dates[reference]
-    field = extract(field, training | reference, source, points, selection.coarsen)
-    training, reference = np.isin(field.dates, chosen), np.isin(field.dates, reference_dates)
-
-    area = field.grid.area if preprocessing.area_weight else np.ones(field.grid.size)
-    notes = []
-    climatology, centre = _normals(field, training, reference, preprocessing)
-    if np.isnan(centre).any():
-        whole = _mostly_whole(field, training | reference, area)
-        if short := np.count_nonzero(training & ~whole):
-            notes.append(f"{short} days have under {LEAST_COVER:.0%} of the area, and are left out.")
-        training, reference = training & whole, reference & whole
-        climatology, centre = _normals(field, training, reference, preprocessing)
-    masked = np.isnan(centre)
-    if masked.any():
-        notes.append(f"{masked.sum()} of {masked.size} points lack data on some or all days, and are masked.")
-    weights = np.where(masked, 0, area) / area[~masked].sum()
-    normals = np.where(masked, 0, climatology), np.where(masked, 0, centre)
-    preparation = Preparation(field.quantity, source, selection.coarsen, weights, *normals)
-    rows = np.flatnonzero(training)
-    return Prepared(preparation, field, rows, preparation.samples(field, rows), notes=tuple(notes))
-
-
-def _normals(
-    field: Field, training: np.ndarray, reference: np.ndarray, preprocessing: Preprocessing
-) -> tuple[np.ndarray, np.ndarray]:
-    """The climatology and the centre, from one pass. A point that is ever missing has a NaN centre."""
-    if not training.any() or not reference.any():
-        raise InputError("too_little_data", "No selected day covers enough of the area. Narrow the region.")
-    terms = harmonic_terms(
-        field.dates, field.calendar, HARMONICS if preprocessing.anomaly == "seasonal" else 0
+    gaps = parallel.each(
+        lambda block: np.isnan(values[rows[block]]) @ weights, parallel.blocks(len(rows), 64)
     )
-    weights = np.zeros((len(terms), terms.shape[1] + 1))
-    if preprocessing.anomaly != "none":
-        # A few months cannot fix every harmonic; the cut-off drops the combinations that they leave free.
-        means = terms[reference, 1:].mean(axis=0)
-        harmonics = np.linalg.pinv(terms[reference, 1:] - means, rtol=0.01).T
-        weights[reference, :-1] = np.column_stack([1 / reference.sum() - harmonics @ means, harmonics])
-    weights[training, -1] = 1 / training.sum()
-    sums = weighted_sums(frozen(field.values), np.arange(len(terms)), weights)
-    return sums[:-1], sums[-1] - terms[training].mean(axis=0) @ sums[:-1]
-
-
-def _mostly_whole(field: Field, days: np.ndarray, area: np.ndarray) -> np.ndarray:
-    """The days that have nearly all of the points that most days have."""
-    rows = np.flatnonzero(days)
-
-    def present(rows: np.ndarray) -> np.ndarray:
-        blocks = (field.values[rows[block]] for block in parallel.blocks(len(rows), 64))
-        return sum(((~np.isnan(block)).sum(axis=0) for block in blocks), np.zeros(len(area)))
-
-    usual = area * (present(rows) > len(rows) / 2)
-    kept = rows[cover(field.values, rows, usual) >= LEAST_COVER] if usual.any() else rows
-    if usual @ (present(kept) == len(kept)) <= usual.sum() / 2:
-        raise InputError(
-            "too_little_data",
-            "Under half of the area has data on every selected day. Narrow the region or the period.",
-        )
-    return np.isin(np.arange(len(days)), kept)
+    return 1 - np.concatenate(gaps) / weights.sum()

@@ -80,8 +80,7 @@ def fine(samples: Samples) -> Reduction:
     with progress.stage("", 0, 0.2):
         bases = parallel.each(strip_axes, strips)
     widths = [
-        strip.points.stop - strip.points.start if axes is None else axes.shape[1]
-        for strip, axes in zip(strips, bases, strict=True)
+        strip.width if axes is None else axes.shape[1] for strip, axes in zip(strips, bases, strict=True)
     ]
     scores, squares = np.empty((len(samples), sum(widths)), np.float32), np.zeros(len(samples))
 

@@ -26,6 +26,10 @@ class Strip(NamedTuple):
     start: int
     points: slice
 
+    @property
+    def width(self) -> int:
+        return self.points.stop - self.points.start
+
 
 def remembered(function: Callable[Concatenate["Samples", P], R]) -> Callable[Concatenate["Samples", P], R]:
     """Work a result out once for these samples, so that the methods of a study share it."""
@@ -48,6 +52,8 @@ class Samples:
     gain: np.ndarray
     """A factor on each day."""
     offset: np.ndarray
+    flat: np.ndarray
+    """The root of each point's weight, which is also the flat map of unit length."""
     memory: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -56,7 +62,7 @@ class Samples:
         days, points = array.shape
         values = frozen(np.ascontiguousarray(array, np.float32))
         layer = Layer(values, np.arange(days), np.ones(points), np.ones((days, 1)), np.zeros((1, points)))
-        return cls((layer,), np.ones(days), np.zeros(points))
+        return cls((layer,), np.ones(days), np.zeros(points), np.full(points, points**-0.5))
 
     def __len__(self) -> int:
         return len(self.gain)
@@ -64,11 +70,6 @@ class Samples:
     @property
     def points(self) -> int:
         return len(self.offset)
-
-    @cached_property
-    def scale(self) -> np.ndarray:
-        """The root of each point's weight. It is also the flat map of unit length."""
-        return np.concatenate([layer.scale for layer in self.layers])
 
     def strips(self, width: int = TILE_POINTS) -> list[Strip]:
         strips, first = [], 0
@@ -81,27 +82,33 @@ class Samples:
     def tile(self, days: slice | np.ndarray, strip: Strip, dtype: DTypeLike) -> tuple[np.ndarray, np.ndarray]:
         """Part of the matrix, and each of its rows' sum of squares."""
         days = self._indices[days]
-        out, squares = (
-            np.empty((len(days), strip.points.stop - strip.points.start), dtype),
-            np.zeros(len(days)),
-        )
+        out, squares = np.empty((len(days), strip.width), dtype), np.zeros(len(days))
         tiles.fill(strip.layer, self.gain, days, strip.start, out, squares)
         return out, squares
 
     def dense(self, days: slice | np.ndarray = slice(None), dtype: DTypeLike = np.float64) -> np.ndarray:
         return np.hstack([self.tile(days, strip, dtype)[0] for strip in self.strips(self.points)])
 
-    def thinned(self, step: int) -> "Samples":
-        """A copy of every nth point."""
+    def at(self, points: np.ndarray) -> "Samples":
+        """A copy of only these points, in rising order. Its correlations are over them alone."""
 
-        def thin(layer: Layer) -> Layer:
-            blocks = parallel.blocks(len(self), 256)
-            values = np.vstack(parallel.each(lambda days: layer.values[:, ::step][layer.rows[days]], blocks))
-            scale, maps = layer.scale[::step].copy(), layer.maps[:, ::step].copy()
-            return Layer(frozen(values), self._indices, scale, layer.terms, maps)
+        def part(layer: Layer, own: np.ndarray) -> Layer:
+            stored = np.empty((len(self), len(own)), np.float32)
+            blocks = parallel.blocks(len(self), 2**18 // len(own) + 1)
+            parallel.each(
+                lambda days: tiles.gather(layer.values, layer.rows[days], own, stored[days]), blocks
+            )
+            return Layer(
+                frozen(stored), self._indices, layer.scale[own], layer.terms, layer.maps.take(own, axis=1)
+            )
 
-        layers = tuple(map(thin, self.layers))
-        return Samples(layers, self.gain, np.zeros(sum(len(layer.scale) for layer in layers)))
+        owned = [
+            (layer, points[(points >= span.start) & (points < span.stop)] - span.start)
+            for layer, _, span in self.strips(self.points)
+        ]
+        layers = tuple(part(layer, own) for layer, own in owned if len(own))
+        flat = self.flat[points]
+        return Samples(layers, self.gain, self.offset[points], flat / (np.linalg.norm(flat) or 1))
 
     def project(self, maps: np.ndarray, dtype: DTypeLike = np.float64) -> tuple[np.ndarray, np.ndarray]:
         """Each day's product with each map, and with itself. Tiles are `dtype`; their sum is float64."""
@@ -123,9 +130,7 @@ class Samples:
         weights = np.ascontiguousarray(weights, dtype)
 
         def add(strip: Strip) -> np.ndarray:
-            return tiles.combine(
-                strip.layer, self.gain, weights, strip.start, strip.points.stop - strip.points.start
-            )
+            return tiles.combine(strip.layer, self.gain, weights, strip.start, strip.width)
 
         return np.hstack(parallel.each(add, self.strips(2 * TILE_POINTS)))
 
@@ -172,8 +177,8 @@ class Samples:
     @cached_property
     def moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each day's mean and standard deviation over the map, with the offset; and its product with that."""
-        products, squares = self.project(np.stack([self.scale, self.offset]))
-        mean = products[:, 0] + self.scale @ self.offset
+        products, squares = self.project(np.stack([self.flat, self.offset]))
+        mean = products[:, 0] + self.flat @ self.offset
         squares = squares + 2 * products[:, 1] + self.offset @ self.offset
         variance = squares - mean**2
         return mean, np.sqrt(np.where(variance > 1e-13 * squares, variance, 0)), products[:, 1]
@@ -185,12 +190,23 @@ class Samples:
         layers = tuple(
             layer._replace(
                 terms=np.column_stack([layer.terms, mean]),
-                maps=np.vstack([layer.maps[0] - self.offset[points], layer.maps[1:], layer.scale]),
+                maps=np.vstack([layer.maps[0] - self.offset[points], layer.maps[1:], self.flat[points]]),
             )
             for layer, _, points in self.strips(self.points)
         )
         gain = np.divide(1, spread, out=np.zeros(len(self)), where=spread > 0)
         return replace(self, layers=layers, gain=gain, offset=np.zeros(self.points))
+
+    def less(self, mean: np.ndarray) -> "Samples":
+        """With this map taken from every day."""
+        term = np.divide(1, self.gain, out=np.zeros(len(self)), where=self.gain > 0)
+        layers = tuple(
+            layer._replace(
+                terms=np.column_stack([layer.terms, term]), maps=np.vstack([layer.maps, mean[points]])
+            )
+            for layer, _, points in self.strips(self.points)
+        )
+        return replace(self, layers=layers)
 
     @cached_property
     def _indices(self) -> np.ndarray:

@@ -15,7 +15,7 @@ from ctc_engine.tiles import frozen
 
 
 def select_days(field: Field, selection: Selection, period: Period | None, called: str) -> np.ndarray:
-    """Which of the field's days lie in the period and the selected months, thinned by `every`."""
+    """The field's dates that lie in the period and the selected months, thinned by `every`."""
     chosen = dates.within(field.dates, period)
     if selection.months:
         chosen &= np.isin(dates.months(field.dates), selection.months)
@@ -28,7 +28,7 @@ def select_days(field: Field, selection: Selection, period: Period | None, calle
     if selection.every > 1:
         numbers = dates.ordinals(field.dates, field.calendar)
         chosen &= (numbers - numbers[chosen][0]) % selection.every == 0
-    return chosen
+    return field.dates[chosen]
 
 
 def select_points(grid: Grid, region: Region | None, coarsen: int) -> tuple[Grid, np.ndarray]:
@@ -51,10 +51,10 @@ def coarsened(grid: Grid, n: int) -> Grid:
 
 
 def extract(field: Field, days: np.ndarray, grid: Grid, points: np.ndarray, n: int) -> Field:
-    """Means of n x n of these points, on at least these days. The whole grid is not copied."""
+    """Means of n x n of these points, on at least these dates. The whole grid is not copied."""
     if n == 1 and np.array_equal(points.ravel(), np.arange(field.grid.size)):
         return replace(field, grid=grid)
-    rows, grid = np.flatnonzero(days), coarsened(grid, n)
+    rows, grid = np.flatnonzero(np.isin(field.dates, days)), coarsened(grid, n)
     sources = points.reshape(grid.shape[0], n, grid.shape[1], n).swapaxes(1, 2).reshape(grid.size, n * n)
     sources, stored = np.ascontiguousarray(sources, np.uint32), frozen(field.values)
     values = np.empty((len(rows), grid.size), np.float32)

@@ -11,9 +11,9 @@ from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.field import Field
 from ctc_engine.parallel import reproducible
-from ctc_engine.preparation import Preparations
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.training import Preparations
 
 
 @dataclass(frozen=True, eq=False)

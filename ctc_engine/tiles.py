@@ -174,3 +174,11 @@ def squares_from(
             total += (prepared[point] - centre[point]) ** 2
         squares[index] = total
     return squares
+
+
+@kernel
+def gather(values: np.ndarray, rows: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
+    for day in range(len(rows)):
+        stored = values[rows[day]]
+        for point in range(len(points)):
+            out[day, point] = stored[np.uint64(points[point])]

@@ -20,8 +20,8 @@ def compare_all(classifications: dict[str, Classification]) -> list[Comparison]:
         table = agreement(a, b)
         found = Comparison(first=first, second=second, days=table.sum(), **agreement_indices(table))
         found.counts, found.shares = table.tolist(), plain(row_shares(table))
-        if a.model.preparation.grid.matches(b.model.preparation.grid):
-            weights = a.model.preparation.weights * (b.model.preparation.weights > 0)
+        if a.model.preparation.main.grid.matches(b.model.preparation.main.grid):
+            weights = a.model.preparation.main.weights * (b.model.preparation.main.weights > 0)
             found.pattern_correlation = plain(_correlations(composites[first], composites[second], weights))
         comparisons.append(found)
     return comparisons

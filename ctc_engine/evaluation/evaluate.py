@@ -15,8 +15,8 @@ from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.evaluation.stability import refits
 from ctc_engine.field import Field
 from ctc_engine.parallel import reproducible
-from ctc_engine.preparation import Preparations
 from ctc_engine.specs.evaluation import Evaluation, Result, Stability, StabilitySpec
+from ctc_engine.training import Preparations
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import kruskal
 
-from ctc_engine import dates, parallel
+from ctc_engine import parallel
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
@@ -45,14 +45,7 @@ class Surface:
 
 def separability(catalogue: Catalogue, surface: Surface) -> Separability:
     data = surface.data
-    ours, theirs = dates.common(catalogue.dates, catalogue.calendar, data.dates, data.calendar)
-    if not len(ours):
-        raise InputError(
-            "no_common_days",
-            f"{surface.name} ({dates.iso(data.dates[0])} to {dates.iso(data.dates[-1])}, {data.calendar} "
-            f"calendar) has no day in common with the classification ({dates.iso(catalogue.dates[0])} to "
-            f"{dates.iso(catalogue.dates[-1])}, {catalogue.calendar}). Use a dataset of the same days.",
-        )
+    ours, theirs = catalogue.days_in(data.dates, data.calendar, surface.name)
     is_rain = data.quantity.name == "precipitation"
     series = [
         _series(name, catalogue.types[ours], days[theirs], is_rain) for name, days in surface.series.items()

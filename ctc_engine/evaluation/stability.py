@@ -10,8 +10,8 @@ from ctc_engine.errors import InputError
 from ctc_engine.evaluation.comparison import agreement
 from ctc_engine.evaluation.counts import plain, row_shares
 from ctc_engine.field import Field
-from ctc_engine.preparation import Preparations
 from ctc_engine.specs.evaluation import Refit
+from ctc_engine.training import Preparations
 
 
 def refits(originals: list[tuple[Classification, Field]], along: str, factor: int) -> list[Refit]:

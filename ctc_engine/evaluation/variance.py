@@ -33,10 +33,8 @@ def variance_metrics(
         ]
         within = np.maximum(squares - np.einsum("sckp,sck->scp", sums**2, 1 / sizes.clip(1)), 0)
         total = squares - sums.sum(axis=2) ** 2 / days[:, :, None]
-        # A prepared point already carries the root of its weight, so its scale completes the weighting.
-        return np.array(
-            [within.sum(axis=2), total.sum(axis=2), np.sqrt(within) @ samples.scale[strip.points]]
-        )
+        # A prepared point already carries the root of its weight, so another root completes the weighting.
+        return np.array([within.sum(axis=2), total.sum(axis=2), np.sqrt(within) @ samples.flat[strip.points]])
 
     within, total, deviation = np.sum(parallel.each(measure, samples.strips(_STRIP)), axis=0)
     found = {

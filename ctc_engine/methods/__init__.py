@@ -2,6 +2,8 @@
 
 `fit(spec, prepared, seed) -> Fit` learns a rule from the training days.
 `misfit(spec, rule, prepared)` gives days by types: a day's type is its least, the runner-up its next.
+
+A module may also have `indices(spec, prepared)`, which gives named daily figures for the catalogue.
 """
 
 from dataclasses import dataclass, field
@@ -22,7 +24,8 @@ class Fit:
     labels: np.ndarray | None = None
     """The training days' types, from 0, where they are not simply the rule's."""
     names: list[str] | None = None
-    """Given by a method whose types have fixed numbers. Others are numbered by frequency."""
+    numbered: bool = False
+    """Whether the labels are the types' fixed numbers. Otherwise types are numbered by frequency."""
     diagnostics: dict[str, float] = field(default_factory=dict)
     runs: np.ndarray | None = None
     """The labels from each restart."""

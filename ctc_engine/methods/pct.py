@@ -34,6 +34,7 @@ def fit(spec: Pct, prepared: Prepared, seed: int) -> Fit:
     return Fit(
         found.rule,
         names=[f"PC{component}{sign}" for component in range(1, spec.k // 2 + 1) for sign in "+-"],
+        numbered=True,
         diagnostics={"component_variance": found.share},
     )
 

@@ -36,6 +36,7 @@ def fit(spec: Som, prepared: Prepared, seed: int) -> Fit:
     return Fit(
         {"centres": nodes},
         names=[f"SOM{row + 1}.{col + 1}" for row, col in np.ndindex(spec.rows, spec.cols)],
+        numbered=True,
         diagnostics={
             "quantisation_error": float(np.sqrt(distances.min(axis=1)).mean()),
             "topographic_error": float(apart.mean()),

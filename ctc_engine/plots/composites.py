@@ -27,7 +27,11 @@ def composites(classification: Classification, only: int | None) -> Figure:
     if only is not None and not 1 <= only <= len(types):
         raise unavailable(f"There is no type {only}. The types run from 1 to {len(types)}.")
     shown = types if only is None else [types[only - 1]]
-    grid, mean, anomaly = classification.model.preparation.grid, maps["mean"].values, maps["anomaly"].values
+    grid, mean, anomaly = (
+        classification.model.preparation.main.grid,
+        maps["mean"].values,
+        maps["anomaly"].values,
+    )
     lat, lon, _ = _drawable(grid, mean[0], width=1)
     basemap = Basemap(lon[0], lon[-1], lat[0], lat[-1])
     places = _places(classification, basemap) if only is None else cells(1, 1)

@@ -17,7 +17,7 @@ from ctc_engine.specs.evaluation import Result
 def region(results: list[Result], classifications: dict[str, Classification]) -> Figure:
     boxes: dict[Region, dict[str, None]] = defaultdict(dict)
     for one in classifications.values():
-        grid = one.model.preparation.grid
+        grid = one.model.preparation.main.grid
         boxes[grid.extent][f"domain ({len(grid.lat)} by {len(grid.lon)} points)"] = None
     for surface in results[0].separability:
         if surface.extent:

@@ -40,5 +40,5 @@ def _same_days(a: Classification, b: Classification) -> bool:
     return (
         a.model.spec.preprocessing == b.model.spec.preprocessing
         and np.array_equal(a.catalogue.dates, b.catalogue.dates)
-        and np.array_equal(a.model.preparation.climatology, b.model.preparation.climatology)
+        and np.array_equal(a.model.preparation.main.climatology, b.model.preparation.main.climatology)
     )

@@ -38,7 +38,7 @@ class Table(NamedTuple):
 
 def types(classification: Classification, label: str = "") -> Table:
     maps, units = classification.composites(), classification.summary.units
-    grid, rows = classification.model.preparation.grid, []
+    grid, rows = classification.model.preparation.main.grid, []
     for info, mean in zip(classification.types, maps["mean"].values, strict=True):
         extremes = [
             _point(mean, grid, find(mean)) if info.days else _NONE for find in (np.nanargmin, np.nanargmax)

@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field, model_validator
 from ctc_engine.specs.base import Period, Region, Spec
 from ctc_engine.specs.methods import MethodSpec
 
+MAX_VARIABLES = 8
+
 Month = Annotated[int, Field(ge=1, le=12)]
 Step = Annotated[int, Field(ge=1, le=1000)]
 Pca = Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)]
@@ -27,6 +29,13 @@ class Preprocessing(Spec):
     )
     reference: Period | None = Field(None, description="The climatology's period, if not the selection's.")
     area_weight: bool = Field(True, description="Count each point by the cosine of its latitude.")
+    sequence: int = Field(1, ge=1, le=15, description="Classify each day together with the n - 1 before it.")
+    variable_weights: list[Annotated[float, Field(ge=1e-6, le=1e6)]] | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_VARIABLES,
+        description="With several variables: each one's share of the variance, the main one first. Equal if unset.",
+    )
     pca: Pca | None = Field(
         None, description="Give the method only the leading components: a count, or a share of variance."
     )

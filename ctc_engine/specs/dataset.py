@@ -48,6 +48,11 @@ class Quantity(Spec):
     units: str
     level: float | None = Field(None, description="The pressure level in hPa, where it is known.")
 
+    def __str__(self) -> str:
+        return (
+            self.name + (f" at {self.level:g} hPa" if self.level else "") + f" in {self.units or 'no units'}"
+        )
+
 
 class DatasetReport(BaseModel):
     variable: str

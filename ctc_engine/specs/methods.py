@@ -32,6 +32,8 @@ class Method(Spec):
     name: str
     needs_maps: ClassVar[bool] = False
     """Whether the method works on whole maps, so that `pca` scores are no input for it."""
+    needs_one_map: ClassVar[bool] = False
+    """Whether it is undefined for several variables, or a sequence of days."""
 
 
 class Rotated(Method):

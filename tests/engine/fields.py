@@ -1,5 +1,7 @@
 """Small synthetic fields, and plain float64 preparation to check the engine's against."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter
@@ -13,6 +15,14 @@ from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Quantity
 
 PRESSURE = Quantity(name="sea_level_pressure", units="hPa")
+EVERY_METHOD = [
+    {"name": "pct", "k": 6, "rotation": "oblimin"},
+    {"name": "ward", "k": 6},
+    {"name": "kmeans", "k": 6, "restarts": 6},
+    {"name": "som", "rows": 2, "cols": 3, "restarts": 3, "epochs": 2, "learning_rate": (0.05, 0.5)},
+    {"name": "pct_kmeans", "k": 6, "restarts": 3},
+    {"name": "som_kmeans", "rows": 3, "cols": 3, "k": 4, "restarts": 1, "epochs": 2},
+]
 
 
 def field_of(maps, start="2001-01-01", quantity=PRESSURE):
@@ -20,6 +30,10 @@ def field_of(maps, start="2001-01-01", quantity=PRESSURE):
     dates = pd.date_range(start, periods=days).strftime("%Y%m%d").astype("i4").to_numpy()
     grid = Grid(np.linspace(30, 70, rows), np.linspace(-20, 30, cols))
     return Field(maps.reshape(days, -1).astype("f4"), dates, "standard", grid, quantity, "msl")
+
+
+def part_of(field, rows):
+    return replace(field, values=field.values[rows].copy(), dates=field.dates[rows], span=None)
 
 
 def noise(days, rows, cols, smoothing=0.0, seed=0):

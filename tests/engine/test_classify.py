@@ -7,17 +7,10 @@ import pytest
 from ctc_engine import model_file, progress
 from ctc_engine.character import character
 from ctc_engine.errors import InputError
-from tests.engine.fields import anomalies, field_of, noise, run
-
-METHODS = [
-    {"name": "pct", "k": 6, "rotation": "oblimin"},
-    {"name": "ward", "k": 6},
-    {"name": "kmeans", "k": 6, "restarts": 6},
-    {"name": "som", "rows": 2, "cols": 3, "restarts": 3, "epochs": 2, "learning_rate": (0.05, 0.5)},
-]
+from tests.engine.fields import EVERY_METHOD, anomalies, field_of, noise, run
 
 
-@pytest.mark.parametrize("method", METHODS, ids=lambda method: method["name"])
+@pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])
 def test_one_thread_and_two_give_the_same_bits(any_field, method, monkeypatch):
     catalogues = []
     for threads in "12":
@@ -73,7 +66,7 @@ def test_distance_is_the_weighted_root_mean_square_from_the_composite():
     assert set(np.flatnonzero(catalogue.outlier)) == set(np.argsort(catalogue.distance)[-3:])
 
 
-@pytest.mark.parametrize("method", METHODS, ids=lambda method: method["name"])
+@pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])
 def test_a_saved_classification_loads_whole(method, tmp_path):
     found = run(noise(120, 6, 7, 1.5), **method)
     found.save(tmp_path / "model.nc")

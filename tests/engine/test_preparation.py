@@ -3,8 +3,8 @@ import pytest
 import xarray as xr
 
 from ctc_engine.errors import InputError
-from ctc_engine.preparation import prepare
 from ctc_engine.specs.classification import Preprocessing, Selection
+from ctc_engine.training import prepare
 from tests.engine.fields import anomalies, field_of, noise
 
 
@@ -14,7 +14,7 @@ def prepared(field, preprocessing=None, **selection):
 
 def in_units(days):
     """The anomalies as a user would compute them: unweighted, with the offset put back."""
-    return (days.maps.dense() + days.maps.offset) / days.maps.scale
+    return days.maps.dense() / days.maps.flat + days.preparation.main.centre
 
 
 def test_points_count_by_the_cosine_of_latitude():
@@ -58,7 +58,7 @@ def test_region_period_months_every_and_coarsen_select_as_xarray_does():
         coarsen=2,
     )
     np.testing.assert_allclose(in_units(days), maps.values.reshape(len(maps), -1), atol=1e-4)
-    np.testing.assert_allclose(days.preparation.grid.lon, maps.x)
+    np.testing.assert_allclose(days.preparation.main.grid.lon, maps.x)
     assert days.dates.tolist() == [int(date) for date in maps.time.dt.strftime("%Y%m%d").values]
 
 
@@ -72,8 +72,8 @@ def test_points_that_are_ever_missing_are_masked_and_days_that_lack_much_are_lef
         np.delete(days.maps.dense(), [0, 3], axis=1), (expected - expected.mean(0)) / np.sqrt(38), atol=1e-11
     )
     assert not days.maps.dense()[:, [0, 3]].any()
-    assert "1 days" in days.notes[0]
-    assert "2 of 40 points" in days.notes[1]
+    assert "Left out 1 of" in days.notes[1]
+    assert "2 of 40 points" in days.notes[0]
 
 
 def test_gaps_that_would_mask_most_of_the_area_are_refused():

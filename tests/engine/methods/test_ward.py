@@ -6,8 +6,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
 
 from ctc_engine.methods import ward
-from ctc_engine.preparation import prepare
 from ctc_engine.specs.classification import Preprocessing, Selection
+from ctc_engine.training import prepare
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 

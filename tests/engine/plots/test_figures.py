@@ -81,7 +81,7 @@ def test_the_calendar_puts_each_day_in_its_place_and_leaves_gaps_blank(calendar,
 def test_score_correlations_are_those_of_the_score_maps_and_a_shared_rotation_is_drawn_once(study):
     panel, _ = draw(study, "score_correlations").axes
     model = study.classifications["PCT"].model
-    weights = model.preparation.weights
+    weights = model.preparation.main.weights
     covariance = np.cov(model.rule["scores"] / np.sqrt(weights), aweights=weights)
     expected = covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
     assert shaded(panel)[0, 1] == pytest.approx(expected, abs=1e-4)

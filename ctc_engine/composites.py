@@ -1,0 +1,72 @@
+"""Mean maps by type, as CF data: of the variables that were classified, or of any other field."""
+
+import numpy as np
+import xarray as xr
+
+from ctc_engine import parallel
+from ctc_engine.catalogue import Catalogue
+from ctc_engine.field import Field
+from ctc_engine.grid import Grid
+from ctc_engine.model import Model
+from ctc_engine.specs.dataset import Quantity
+
+
+def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
+    """`mean` and `anomaly`; and `mean_2`, `anomaly_2` and so on for further variables."""
+    members = np.eye(len(model.order))[catalogue.types - 1]
+    days = members.sum(axis=0)
+    shares = members / np.where(days > 0, days, np.nan)
+    parts, first = [], 0
+    for number, normals in enumerate(model.preparation.variables, 1):
+        centroids = model.centroids[model.order, first : first + normals.grid.size]
+        departure = centroids / np.where((days[:, None] > 0) & (normals.weights > 0), normals.scale, np.nan)
+        terms = shares.T @ normals.terms(catalogue.dates, catalogue.calendar)
+        mean = departure + normals.centre + terms @ normals.climatology
+        # With no climatology removed, the anomaly shown is still the one from the training days' mean.
+        anomaly = departure + (0 if model.spec.preprocessing.anomaly == "none" else normals.centre)
+        part = _maps(mean, anomaly, normals.grid, normals.quantity)
+        parts.append(
+            part if number == 1 else part.rename({name: f"{name}_{number}" for name in part.variables})
+        )
+        first += normals.grid.size
+    return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())
+
+
+def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
+    """On the days that both have. The anomaly is from those days' mean, and a missing value enters neither."""
+    ours, theirs = catalogue.days_in(field.dates, field.calendar, field.variable)
+    members = np.eye(k)[catalogue.types[ours] - 1].T
+
+    def means(points: slice) -> np.ndarray:
+        values = field.values[theirs, points]
+        sums, counts = members @ np.nan_to_num(values), members @ ~np.isnan(values)
+        sums, counts = np.vstack([sums, sums.sum(axis=0)]), np.vstack([counts, counts.sum(axis=0)])
+        return sums / np.where(counts > 0, counts, np.nan)
+
+    *by_type, overall = np.hstack(parallel.each(means, parallel.blocks(field.grid.size, 256)))
+    mean = np.array(by_type)
+    return _described(_maps(mean, mean - overall, field.grid, field.quantity), members.sum(axis=1))
+
+
+def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity) -> xr.Dataset:
+    name = quantity.name.replace("_", " ") + (f" at {quantity.level:g} hPa" if quantity.level else "")
+
+    def variable(values: np.ndarray, long_name: str) -> xr.Variable:
+        attrs = {"long_name": long_name, "units": quantity.units}
+        return xr.Variable(("type", "lat", "lon"), values.reshape(-1, *grid.shape).astype("f4"), attrs)
+
+    return xr.Dataset(
+        {"mean": variable(mean, name), "anomaly": variable(anomaly, f"{name} anomaly")},
+        coords={
+            "lat": ("lat", grid.lat, {"standard_name": "latitude", "units": "degrees_north"}),
+            "lon": ("lon", grid.lon, {"standard_name": "longitude", "units": "degrees_east"}),
+        },
+    )
+
+
+def _described(maps: xr.Dataset, days: np.ndarray) -> xr.Dataset:
+    return maps.assign(
+        type=("type", np.arange(1, len(days) + 1, dtype="i4"), {"long_name": "circulation type"}),
+        days=("type", days.astype("i4"), {"long_name": "days", "units": "1"}),
+        frequency=("type", days / days.sum(), {"long_name": "share of days", "units": "1"}),
+    ).assign_attrs(Conventions="CF-1.8", title="Circulation type composites")

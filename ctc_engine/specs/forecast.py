@@ -1,0 +1,54 @@
+"""Ensemble forecasts of the type, and their verification."""
+
+from pydantic import BaseModel, Field
+
+from ctc_engine.specs.base import Date, Spec
+
+
+class ForecastSpec(Spec):
+    expected_members: int | None = Field(
+        None, ge=1, le=10_000, description="Refuse a run in which any day has fewer members."
+    )
+
+
+class ForecastDay(BaseModel):
+    date: Date
+    lead_days: int = Field(description="0 is the day on which the run starts.")
+    type: int = Field(description="The most likely. A tie goes to the commoner at this time of year.")
+    members: int = Field(description="Those that have this day whole.")
+    probabilities: dict[str, float] = Field(description="Each type's share of the members.")
+    member_types: dict[str, int] = Field(description="By member number. The control is 0.")
+    climatology: dict[str, float] | None = Field(
+        description="Each type's share of the training days within 15 days of this time of year, if any."
+    )
+    outliers: int = Field(description="How many of the members are outliers.")
+    flags: list[str]
+
+
+class ForecastRun(BaseModel):
+    start: str = Field(description="In UTC.", examples=["2012-09-20T00:00"])
+    days: list[ForecastDay]
+    notes: list[str] = []
+
+
+class Reliability(BaseModel):
+    """The probabilities that fell in one tenth of the range, over all types."""
+
+    forecast: float = Field(description="Their mean.")
+    observed: float = Field(description="How often the type then occurred.")
+    count: int
+
+
+class LeadSkill(BaseModel):
+    """A skill is 1 less the Brier score over the reference's, on the days for which both exist."""
+
+    lead_days: int
+    cases: int
+    brier: float = Field(description="Summed over the types: 0 is perfect, and 2 the worst.")
+    fair_brier: float | None = Field(description="As if the ensemble were endless. It needs two members.")
+    climatology_brier: float | None
+    persistence_brier: float | None = Field(description="Of the type on the day before the run starts.")
+    climatology_skill: float | None
+    persistence_skill: float | None
+    hit_rate: float = Field(description="How often the most likely type occurred.")
+    reliability: list[Reliability]

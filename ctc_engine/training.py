@@ -1,0 +1,163 @@
+"""Choosing the training days, and learning from them how any day is to be prepared."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ctc_engine import dates, parallel
+from ctc_engine.errors import InputError
+from ctc_engine.field import Field
+from ctc_engine.grid import Grid
+from ctc_engine.preparation import (
+    LEAST_COVER,
+    Normals,
+    Preparation,
+    Prepared,
+    cover,
+    harmonic_terms,
+    has_sequence,
+)
+from ctc_engine.selection import extract, select_days, select_points
+from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
+from ctc_engine.tiles import frozen, weighted_sums
+
+HARMONICS = 3
+
+
+class Preparations:
+    """Prepares each selection once, for all the specs that ask for it."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[Field, str, int | float | None], Prepared] = {}
+
+    def of(self, field: Field, spec: ClassificationSpec, *, pca: bool = True) -> Prepared:
+        settings = spec.selection.model_dump_json() + spec.preprocessing.model_dump_json(exclude={"pca"})
+        whole, wanted = (field, settings, None), (field, settings, spec.preprocessing.pca if pca else None)
+        if whole not in self._made:
+            self._made[whole] = prepare(field, spec.selection, spec.preprocessing)
+        if wanted not in self._made:
+            self._made[wanted] = self._made[whole].with_pca(spec.preprocessing.pca)
+        return self._made[wanted]
+
+
+def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) -> Prepared:
+    """Prepare the selected days of the field and its other variables. `pca` is a step of its own."""
+    chosen = reference = select_days(field, selection, selection.period, "selection.period")
+    if preprocessing.reference:
+        every_day = selection.model_copy(update={"every": 1})
+        reference = select_days(field, every_day, preprocessing.reference, "preprocessing.reference")
+    needed = np.union1d(reference, _with_sequences(chosen, field.calendar, preprocessing.sequence))
+    cuts = [select_points(one.grid, selection.region, selection.coarsen) for one in field.variables]
+    fields = tuple(
+        extract(one, needed, *cut, selection.coarsen) for one, cut in zip(field.variables, cuts, strict=True)
+    )
+
+    def learn(available: list[np.ndarray]) -> tuple[np.ndarray, list[Normals]]:
+        days = chosen[has_sequence(available, chosen, field.calendar, preprocessing.sequence)]
+        return days, [
+            normals(one, source, days, np.intersect1d(reference, held), preprocessing)
+            for one, (source, _), held in zip(fields, cuts, available, strict=True)
+        ]
+
+    days, variables = learn([one.dates for one in fields])
+    if not all(one.weights.all() for one in variables):
+        days, variables = learn([_mostly_whole(one, needed) for one in fields])
+    notes = [
+        f"{masked} of {one.grid.size} points of {one.quantity.name} lack data on some or all days, and are masked."
+        for one in variables
+        if (masked := np.count_nonzero(one.weights == 0))
+    ]
+    if short := len(chosen) - len(days):
+        lacking = " or lack a variable or a day of their sequence" * (
+            len(fields) * preprocessing.sequence > 1
+        )
+        notes.append(
+            f"Left out {short} of the days, which have under {LEAST_COVER:.0%} of the area{lacking}."
+        )
+    preparation = Preparation(_balanced(variables, fields, days, preprocessing), preprocessing.sequence)
+    return replace(Prepared.of(preparation, fields, days), notes=tuple(notes))
+
+
+def normals(
+    field: Field, source: Grid, days: np.ndarray, reference: np.ndarray, spec: Preprocessing
+) -> Normals:
+    """Learn from one pass over the days and the reference days. A point that is ever missing is masked."""
+    if not len(days) or not len(reference):
+        raise InputError(
+            "too_little_data",
+            "No selected day has enough of the area, with every variable and every day of its sequence. "
+            "Narrow the region, or select other days.",
+        )
+    terms = harmonic_terms(field.dates, field.calendar, HARMONICS if spec.anomaly == "seasonal" else 0)
+    training, normal = np.isin(field.dates, days), np.isin(field.dates, reference)
+    by_month = (dates.months(field.dates)[:, None] == np.arange(1, 13)) & training[:, None]
+    fitting = np.zeros(terms.shape)
+    if spec.anomaly != "none":
+        # A few months cannot fix every harmonic; the cut-off drops the combinations that they leave free.
+        means = terms[normal, 1:].mean(axis=0)
+        harmonics = np.linalg.pinv(terms[normal, 1:] - means, rtol=0.01).T
+        fitting[normal] = np.column_stack([1 / normal.sum() - harmonics @ means, harmonics])
+    earlier = np.isin(field.dates, _with_sequences(days, field.calendar, spec.sequence)) & ~training
+    sums = weighted_sums(
+        frozen(field.values), np.arange(len(terms)), np.column_stack([by_month, earlier, fitting])
+    )
+
+    masked, counts = np.isnan(sums).any(axis=0), by_month.sum(axis=0)[:, None]
+    sums[:, masked] = 0
+    monthly, climatology = sums[:12], sums[13:]
+    centre = monthly.sum(axis=0) / len(days) - terms[training].mean(axis=0) @ climatology
+    weights = np.where(masked, 0, field.grid.area if spec.area_weight else 1)
+    weights = weights / (weights.sum() or 1)
+    coarsen = len(source.lat) // len(field.grid.lat)
+    monthly = monthly / np.where(counts, counts, np.nan)
+    return Normals(field.quantity, source, coarsen, weights, climatology, centre, monthly)
+
+
+def _with_sequences(days: np.ndarray, calendar: str, length: int) -> np.ndarray:
+    return np.concatenate([dates.shifted(days, calendar, -lag) for lag in range(length)])
+
+
+def _mostly_whole(field: Field, needed: np.ndarray) -> np.ndarray:
+    """The dates that have nearly all of the points that most have."""
+
+    def present(rows: np.ndarray) -> np.ndarray:
+        blocks = (field.values[rows[block]] for block in parallel.blocks(len(rows), 64))
+        return sum(((~np.isnan(block)).sum(axis=0) for block in blocks), np.zeros(field.grid.size))
+
+    rows = np.flatnonzero(np.isin(field.dates, needed))
+    usual = field.grid.area * (present(rows) > len(rows) / 2)
+    kept = rows[cover(field.values, rows, usual) >= LEAST_COVER] if usual.any() else rows
+    if usual @ (present(kept) == len(kept)) <= usual.sum() / 2:
+        raise InputError(
+            "too_little_data",
+            "Under half of the area has data on every selected day. Narrow the region or the period.",
+        )
+    return field.dates[kept]
+
+
+def _balanced(
+    variables: list[Normals], fields: tuple[Field, ...], days: np.ndarray, spec: Preprocessing
+) -> tuple[Normals, ...]:
+    """Give each variable the variance of the first, and then its share of the weight."""
+    weights = np.array(spec.variable_weights or [1] * len(variables))
+    if len(weights) != len(variables):
+        raise InputError(
+            "wrong_weights",
+            f"`preprocessing.variable_weights` has {len(weights)} values for {len(variables)} variables. "
+            "Give one for each, the main dataset's first.",
+        )
+
+    def size(one: Normals, field: Field) -> float:
+        _, squares = Preparation((one,), 1).samples((field,), days).project(one.scale[None])
+        if squares.max() < 1e-18:
+            raise InputError(
+                "no_variation", f"Every day of {one.quantity.name} is the same map. Leave it out."
+            )
+        return np.sqrt(squares.mean())
+
+    sizes = list(map(size, variables, fields)) if len(variables) > 1 else [1]
+    shares = weights / weights.sum() / spec.sequence
+    return tuple(
+        replace(one, share=share, factor=sizes[0] / own)
+        for one, share, own in zip(variables, shares, sizes, strict=True)
+    )
