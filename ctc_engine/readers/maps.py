@@ -36,11 +36,14 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """Maps that differ only in time: one variable, level and grid, from one file."""
+    """Maps that differ only in time: one variable, level, grid, run and member, from one file."""
 
     lat: np.ndarray
     lon: np.ndarray
-    """Both axes as stored."""
+    """Both axes as stored; or on any other grid, every point's true place, as two arrays of the maps' shape.
+
+    The maps of a reduced grid have one row.
+    """
     calendar: str
     times: np.ndarray
     """Each map's valid time, in whole seconds from `dates.EPOCH`, in any order."""
@@ -52,6 +55,10 @@ class Stack:
     """The step between packed values, in the variable's units; 0 if they are not packed."""
     open: Callable[[np.ndarray, np.ndarray], AbstractContextManager[Loader]]
     """Prepares to load these rows and columns, in this order."""
+    member: int | None = None
+    """Its number in an ensemble, where the control is 0. None if the file names no member."""
+    start: int | None = None
+    """When its forecast run began, in seconds like `times`. None for an analysis."""
 
 
 class File(Protocol):
