@@ -52,13 +52,12 @@ class Catalogue:
         return replace(self, indices=indices, flags=flags, **arrays)
 
     def days_in(self, others: np.ndarray, calendar: str, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """Where this catalogue, and the record of that name, hold the days that they share. There must be some."""
+        """Where this catalogue and the named record hold the days that they share. There must be some."""
         ours, theirs = dates.common(self.dates, self.calendar, others, calendar)
         if not len(ours):
             raise InputError(
                 "no_common_days",
-                f"{name} ({dates.iso(others[0])} to {dates.iso(others[-1])}, {calendar} calendar) has no day in "
-                f"common with the classification ({dates.iso(self.dates[0])} to {dates.iso(self.dates[-1])}, "
-                f"{self.calendar}). Use data for the same days.",
+                f"{name} ({dates.span(others)}, {calendar} calendar) has no day in common with the "
+                f"classification ({dates.span(self.dates)}, {self.calendar}). Use data for the same days.",
             )
         return ours, theirs

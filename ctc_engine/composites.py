@@ -33,7 +33,7 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
 
 
 def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
-    """On the days that both have. The anomaly is from those days' mean, and a missing value enters neither."""
+    """On the days that both have. The anomaly is from those days' mean; a missing value enters neither."""
     ours, theirs = catalogue.days_in(field.dates, field.calendar, field.variable)
     members = np.eye(k)[catalogue.types[ours] - 1].T
 

@@ -16,6 +16,10 @@ def iso(date: int) -> str:
     return f"{date // 10_000:04d}-{date // 100 % 100:02d}-{date % 100:02d}"
 
 
+def span(dates: np.ndarray) -> str:
+    return f"{iso(dates[0])} to {iso(dates[-1])}"
+
+
 def years(dates: np.ndarray) -> np.ndarray:
     return dates // 10_000
 

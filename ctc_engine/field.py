@@ -61,7 +61,7 @@ class Field:
         if not dates.same_calendar(self.calendar, other.calendar):
             raise InputError(
                 "mixed_calendars",
-                f"{self.variable} has the {self.calendar} calendar and {other.variable} the {other.calendar}. "
+                f"{self.variable}'s calendar is {self.calendar}, and {other.variable}'s {other.calendar}. "
                 "Variables that are classified together need the same.",
             )
         return replace(self, others=(*self.others, other))

@@ -23,7 +23,7 @@ def select_days(field: Field, selection: Selection, period: Period | None, calle
         raise InputError(
             "empty_selection",
             f"No day lies in both `{called}` and `selection.months`. The dataset runs from "
-            f"{dates.iso(field.dates[0])} to {dates.iso(field.dates[-1])}; choose days within that.",
+            f"{dates.span(field.dates)}; choose days within that.",
         )
     if selection.every > 1:
         numbers = dates.ordinals(field.dates, field.calendar)

@@ -63,7 +63,7 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
     if not all(one.weights.all() for one in variables):
         days, variables = learn([_mostly_whole(one, needed) for one in fields])
     notes = [
-        f"{masked} of {one.grid.size} points of {one.quantity.name} lack data on some or all days, and are masked."
+        f"{masked} of {one.grid.size} points of {one.quantity.name} are masked, as some days lack them."
         for one in variables
         if (masked := np.count_nonzero(one.weights == 0))
     ]

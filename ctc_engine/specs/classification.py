@@ -34,7 +34,7 @@ class Preprocessing(Spec):
         None,
         min_length=1,
         max_length=MAX_VARIABLES,
-        description="With several variables: each one's share of the variance, the main one first. Equal if unset.",
+        description="Each variable's share of the variance, the main one first. Equal if unset.",
     )
     pca: Pca | None = Field(
         None, description="Give the method only the leading components: a count, or a share of variance."
