@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctc_engine import dates
 from ctc_engine.errors import InputError
-from ctc_engine.readers.maps import DAY, Loader
+from ctc_engine.readers.maps import Loader, stamp
 from ctc_engine.readers.parts import Part, blaming
 from ctc_engine.readers.quantities import HEIGHT, RAIN
 from ctc_engine.readers.steps import Steps
@@ -68,7 +67,9 @@ class StepLoader(ExitStack):
         with blaming(part.file):
             if part not in self._open:
                 self.close()
-                self._open = {part: self.enter_context(part.stack.open(part.rows, part.columns))}
+                self._open = {
+                    part: self.enter_context(part.stack.open(part.window.rows, part.window.columns))
+                }
             values = self._open[part](positions).reshape(len(positions), -1)
             if part.conversion.scale != 1:
                 values *= part.conversion.scale
@@ -77,7 +78,7 @@ class StepLoader(ExitStack):
             blank = _screen(part, positions, values)
         if part.conversion.kind is HEIGHT and not part.conversion.quantity.level and not blank.all():
             self._require_one_level(part, np.nanmean(values[~blank], axis=1))
-        return values, blank
+        return part.window.apply(values), blank
 
     def _require_one_level(self, part: Part, means: np.ndarray) -> None:
         """Where the files state no level, only the heights can show that they hold two."""
@@ -139,6 +140,4 @@ def _screen(part: Part, positions: np.ndarray, values: np.ndarray) -> np.ndarray
 
 
 def _when(part: Part, position: int) -> str:
-    day, seconds = np.divmod(part.stack.times[[position]], DAY)
-    hours, minutes = divmod(seconds[0] // 60, 60)
-    return f"{dates.iso(dates.from_ordinals(day, part.calendar)[0])} {hours:02d}:{minutes:02d}"
+    return stamp(part.stack.times[position], part.calendar).replace("T", " ")

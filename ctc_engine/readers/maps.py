@@ -8,11 +8,19 @@ from typing import Protocol
 
 import numpy as np
 
+from ctc_engine import dates
+
 HOUR = 3600
 DAY = 24 * HOUR
 
 Loader = Callable[[np.ndarray], np.ndarray]
 """Gives the maps at these rising positions: new float32, maps by rows by columns, NaN where missing."""
+
+
+def stamp(seconds: int, calendar: str) -> str:
+    """A time in seconds from `dates.EPOCH`, as YYYY-MM-DDTHH:MM."""
+    day, minutes = divmod(seconds // 60, DAY // 60)
+    return f"{dates.iso(dates.from_ordinals(np.array([day]), calendar)[0])}T{minutes // 60:02d}:{minutes % 60:02d}"
 
 
 @dataclass(frozen=True)

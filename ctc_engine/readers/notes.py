@@ -33,11 +33,18 @@ def naming(files: set[str]) -> str:
     return f"{first} and {_count(len(others), 'other file')}" if others else first
 
 
+def numbers(found: set[int]) -> str:
+    first, last = min(found), max(found)
+    return f"{first} to {last}" if 2 < len(found) == last - first + 1 else ", ".join(map(str, sorted(found)))
+
+
 def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
     variable, conversion, quantity = part.variable, part.conversion, part.conversion.quantity
     level = f" at {quantity.level:g} hPa" if quantity.level else ""
     others = f", and not {', '.join(f'`{name}`' for name in part.passed_over)}" if part.passed_over else ""
     yield f"Read `{variable.name}`{level}{others}"
+    if spec.member is not None:
+        yield f"Read member {spec.member}"
     if conversion.kind is HEIGHT and not quantity.level:
         yield "The file gives no pressure level; `level` would record it, and check the values against it"
     if spec.units and spec.units != variable.units:
@@ -48,7 +55,9 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
         yield f"Took the accumulation of rain to be `{spec.accumulation or 'day'}`"
     if part.bounds is not None:
         yield "Dated each map by the middle of its time bounds"
-    if np.ptp(part.stack.lon) > 360 - 1e-3:
+    if part.window.note:
+        yield part.window.note
+    if part.stack.lon.ndim == 1 and np.ptp(part.stack.lon) > 360 - 1e-3:
         yield "Dropped the longitudes that repeat after a full circle"
 
 

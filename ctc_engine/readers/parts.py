@@ -1,5 +1,6 @@
 """Each file's part in the record: its chosen maps, and how they reach our grid and units."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,12 +8,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.grid import TOLERANCE, Grid
+from ctc_engine.grid import Grid
 from ctc_engine.readers import choice, formats, quantities
 from ctc_engine.readers.maps import DAY, Source, Stack, Variable
-from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.readers.windows import Window, Windows
+from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 
 _GREGORIAN_REFORM = -152_384 * DAY
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What a classification needs of new files. Its grid takes the place of `region` and `resolution`."""
+
+    grid: Grid
+    quantity: Quantity
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +33,12 @@ class Part:
     """The file's other variables."""
     stack: Stack
     conversion: quantities.Conversion
-    grid: Grid
-    rows: np.ndarray
-    columns: np.ndarray
-    """Where the grid's rows and columns are in the stack."""
+    window: Window
+
+    @property
+    def member(self) -> int:
+        """A control often comes unnumbered."""
+        return self.stack.member or 0
 
     @property
     def bounds(self) -> np.ndarray | None:
@@ -48,31 +60,31 @@ def blaming(file: str) -> Iterator[None]:
         raise InputError(error.code, f"{file}: {error.detail}") from error.__cause__
 
 
-def describe(source: Source, spec: DatasetSpec, limits: Limits) -> list[Part]:
+def describe(
+    source: Source, spec: DatasetSpec, limits: Limits, windows: Windows, wanted: Quantity | None
+) -> list[Part]:
     with blaming(source.name):
         with formats.open_file(source, limits) as file:
             held = file.variables()
-            variable = choice.variable(held, spec)
-            level = choice.level(variable, spec)
+            variable, level = choice.meant(held, spec, wanted)
             stacks = [stack for stack in file.stacks(variable, level) if len(stack.times)]
         if not stacks:
             raise InputError("no_data", "Its time axis is empty.")
         conversion = quantities.conversion(variable, level, spec.units)
         others = tuple(other.name for other in held if other is not variable)
         return [
-            Part(source.name, variable, others, stack, conversion, *_window(stack, spec)) for stack in stacks
+            Part(source.name, variable, others, stack, conversion, windows.on(stack.lat, stack.lon))
+            for stack in stacks
         ]
 
 
-def _window(stack: Stack, spec: DatasetSpec) -> tuple[Grid, np.ndarray, np.ndarray]:
-    grid, rows, columns = Grid.arrange(stack.lat, stack.lon)
-    repeated = (np.diff(grid.lat) <= TOLERANCE).any() or len(np.unique(stack.lon)) < len(stack.lon)
-    if repeated or np.abs(grid.lat).max() > 90 or np.abs(stack.lon).max() > 720:
-        raise InputError("invalid_coordinates", "Its latitudes or longitudes repeat, or are not in degrees.")
-    if spec.region is None:
-        return grid, rows, columns
-    box, box_rows, box_columns = grid.crop(spec.region)
-    return box, rows[box_rows], columns[box_columns]
+def by_start(parts: Sequence[Part]) -> dict[int, list[Part]]:
+    """The parts of each forecast run."""
+    runs = defaultdict(list)
+    for part in parts:
+        if part.stack.start is not None:
+            runs[part.stack.start].append(part)
+    return runs
 
 
 def shared_calendar(parts: Sequence[Part]) -> str:
@@ -96,19 +108,18 @@ def require_alike(parts: Sequence[Part]) -> None:
                 f"{_holding(first)}, but {_holding(part)}. Give files of one quantity, "
                 "or set `variable`, `level` or `units`.",
             )
-        if not part.grid.matches(first.grid):
+        if part.window is not first.window and not part.window.grid.matches(first.window.grid):
             raise InputError(
                 "mixed_grids",
                 f"{_covering(first)}, but {_covering(part)}. Set a `region` in which they have the same "
-                "points, or interpolate them to one grid.",
+                "points, and a `resolution` if their points differ.",
             )
 
 
 def _holding(part: Part) -> str:
-    quantity = part.conversion.quantity
-    level = f" at {quantity.level:g} hPa" if quantity.level else ""
-    return f"{part.file} holds {quantity.name}{level} in {quantity.units or 'no units'}"
+    return f"{part.file} holds {part.conversion.quantity}"
 
 
 def _covering(part: Part) -> str:
-    return f"{part.file} has {len(part.grid.lat)} x {len(part.grid.lon)} points over {part.grid.extent}"
+    grid = part.window.grid
+    return f"{part.file} has {len(grid.lat)} x {len(grid.lon)} points over {grid.extent}"

@@ -1,22 +1,19 @@
-"""The reading path: describe every file, plan the days, check the cost, and only then read values."""
+"""Files as one daily record."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from ctc_engine import progress
 from ctc_engine.errors import InputError
-from ctc_engine.field import VALUES, Field
-from ctc_engine.readers import limits as limit
-from ctc_engine.readers import means, notes, output, rain
-from ctc_engine.readers.days import Days, plan
-from ctc_engine.readers.loading import StepLoader
-from ctc_engine.readers.maps import Source
-from ctc_engine.readers.parts import Part, blaming, describe, require_alike, shared_calendar
-from ctc_engine.readers.quantities import RAIN
-from ctc_engine.readers.steps import Steps, join
-from ctc_engine.readers.tally import Tally
+from ctc_engine.field import Field
+from ctc_engine.readers import notes
+from ctc_engine.readers.maps import Source, stamp
+from ctc_engine.readers.parts import Part, Target, by_start
+from ctc_engine.readers.record import Record, require_affordable
+from ctc_engine.readers.survey import surveyed
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 
 
@@ -26,6 +23,7 @@ def read(
     *,
     folder: Path | None = None,
     limits: Limits = Limits(),  # noqa: B008 (frozen)
+    target: Target | None = None,
 ) -> Field:
     """The daily field in these files, which may come in any order and layout.
 
@@ -33,63 +31,42 @@ def read(
     memory. Raises `InputError` wherever the files and the spec leave the right answer in doubt.
     The NetCDF library is not thread-safe, so a process must read in one thread at a time.
     """
-    with progress.stage("describing files", 0, 0.1):
-        parts = _describe_all(sources, spec, limits)
-    first, files = parts[0], notes.naming({part.file for part in parts})
-    calendar, points = shared_calendar(parts), first.grid.size
-    steps = join(parts, spec.accumulation, files)
-    with blaming(files):
-        days = plan(steps, calendar, spec.period)
-        _require_affordable(steps, days, points, limits)
-
-    tally = Tally(points)
-    with progress.stage("reading values", 0.1, 1), StepLoader(parts, steps) as loader:
-        blocks = means.blocks(days, loader, points)
-        if first.conversion.kind is RAIN:
-            blocks = rain.checked(blocks, files, units_declared=bool(spec.units))
-        rows = tally.values(blocks, files)
-        if folder is None:
-            values = output.to_memory(rows, len(days.dates), points)
-        else:
-            values = output.to_file(rows, folder / VALUES, points)
-    return Field(
-        values=values,
-        dates=np.array(tally.dates, np.int32),
-        calendar=calendar,
-        grid=first.grid,
-        quantity=first.conversion.quantity,
-        variable=first.variable.name,
-        provisional=frozenset(tally.provisional),
-        notes=(
-            *notes.on_files(parts, spec),
-            *notes.on_steps(steps, days, loader),
-            *notes.on_gaps(days, tally),
-        ),
-        span=(int(days.span[0]), int(days.span[-1])),
-    )
+    with surveyed(sources, spec, limits, target) as (parts, remarks):
+        _require_one_member(parts)
+        # A run that never gets past its start is an analysis.
+        runs = {t: run for t, run in by_start(parts).items() if any((p.stack.times > t).any() for p in run)}
+        _require_apart(runs)
+        record = Record.of([_provisional(p) if p.stack.start in runs else p for p in parts], spec)
+        require_affordable([record], limits)
+        field = record.load(folder)
+    if runs:
+        first = stamp(min(runs), field.calendar)
+        which = f"the run of {first}" if len(runs) == 1 else f"{len(runs):,} runs from {first} on"
+        remarks.append(f"Read a forecast, {which} UTC, so its days are provisional.")
+    return replace(field, notes=(*field.notes, *remarks))
 
 
-def _describe_all(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> list[Part]:
-    """The files' parts, the most finely stored first, so that the order given decides nothing."""
-    if not sources:
-        raise InputError("no_files", "There are no files to read. Give at least one.")
-    parts: list[Part] = []
-    count = 0
-    for source in progress.counted(sources):
-        described = describe(source, spec, limits)
-        count += sum(len(part.stack.times) for part in described)
-        with blaming(source.name):
-            limit.require(limits, "max_steps", count, "With it, the files have {} time steps")
-        parts += described
-    parts.sort(
-        key=lambda part: (part.stack.resolution * part.conversion.scale, part.stack.times.min(), part.file)
-    )
-    require_alike(parts)
-    return parts
+def _require_one_member(parts: Sequence[Part]) -> None:
+    if len(members := {part.member for part in parts}) > 1:
+        raise InputError(
+            "ambiguous_member",
+            f"{notes.naming({part.file for part in parts})}: It is an ensemble of {len(members)} members. "
+            f"Set `member` to one of {notes.numbers(members)}, or post it as a forecast.",
+        )
 
 
-def _require_affordable(steps: Steps, days: Days, points: int, limits: Limits) -> None:
-    maps = int(np.diff(steps.first_map)[np.unique(days.step)].sum())
-    limit.require(limits, "max_points", points, "A map has {} points")
-    limit.require(limits, "max_decoded_bytes", 4 * points * maps, "The maps to be read come to {} bytes")
-    limit.require(limits, "max_field_bytes", 4 * points * len(days.dates), "The field would take {} bytes")
+def _require_apart(runs: dict[int, list[Part]]) -> None:
+    times = {start: np.concatenate([part.stack.times for part in run]) for start, run in runs.items()}
+    for earlier, later in pairwise(sorted(runs, key=lambda start: times[start].min())):
+        if times[later].min() <= times[earlier].max():
+            files, calendar = {part.file for part in runs[earlier] + runs[later]}, runs[later][0].calendar
+            raise InputError(
+                "overlapping_runs",
+                f"{notes.naming(files)}: The forecast runs of {stamp(earlier, calendar)} and "
+                f"{stamp(later, calendar)} overlap, so they are not one record. "
+                "Post them as forecasts, or give one run.",
+            )
+
+
+def _provisional(part: Part) -> Part:
+    return replace(part, stack=replace(part.stack, provisional=np.ones(len(part.stack.times), bool)))

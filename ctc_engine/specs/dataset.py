@@ -20,7 +20,15 @@ class DatasetSpec(Spec):
         description="What an amount of rain covers: the stamped day, the time since the step before, "
         "the time since 00 UTC, or the time since the record began.",
     )
+    member: int | None = Field(None, ge=0, description="One member of an ensemble. The control is 0.")
     region: Region | None = None
+    resolution: float | None = Field(
+        None,
+        ge=0.01,
+        le=30,
+        description="Interpolate to a grid of this many degrees. "
+        "Rotated, projected and reduced grids default to about their own spacing.",
+    )
     period: Period | None = None
 
 
@@ -35,6 +43,10 @@ class Limits(Spec):
     """Time steps in all the files, and the length of any one axis."""
     max_points: int = 30_000_000
     """Points in one map, within the region."""
+    max_unzipped_bytes: int = 64 * 2**30
+    """What the zips of one reading unpack to."""
+    max_zip_members: int = 200_000
+    """Files in the zips of one reading. Each chunk of a Zarr store is one."""
 
 
 class Quantity(Spec):
