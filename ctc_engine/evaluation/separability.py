@@ -6,17 +6,21 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import kruskal
 
-from ctc_engine import parallel
+from ctc_engine import dates, parallel
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.preparation import LEAST_COVER
 from ctc_engine.selection import select_points
+from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Box, Separability, Series, SurfaceSpec
+from ctc_engine.stations import Stations
 
 WET_DAY = 1.0
 """mm, the WMO's threshold."""
 MAX_SERIES = 1000
+_LEAST_DAYS = 20
+"""Of a calendar month, for a station to have a normal of its own in that month."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +28,46 @@ class Surface:
     """A dataset of temperature, rain or anything else, and what results call it."""
 
     name: str
-    data: Field
+    data: Field | Stations
     spec: SurfaceSpec = field(default_factory=SurfaceSpec)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.data, Stations) and self.spec.region:
+            raise InputError(
+                "not_for_tables",
+                f"{self.name} is a table, whose series have no places. Leave out its `region`, "
+                "and choose stations with `table.values` when it is read.",
+            )
+
+    @property
+    def extent(self) -> Region | None:
+        if isinstance(self.data, Stations):
+            return None
+        return select_points(self.data.grid, self.spec.region, coarsen=1)[0].extent
 
     @cached_property
     def series(self) -> dict[str, np.ndarray]:
         """By name, a value for each of the dataset's days, or NaN."""
+        if isinstance(self.data, Stations):
+            count = len(self.data.names)
+            if self.spec.by == "mean" and count > 1:
+                return {f"mean of {count} series": _station_mean(self.data)}
+            self._require_few(count, "Set `by: mean`, or read fewer stations.")
+            return self.data.series
         grid, points = select_points(self.data.grid, self.spec.region, coarsen=1)
         if self.spec.by != "point":
             return {f"mean over {grid.extent}": _box_mean(self.data.values, points.ravel(), grid.area)}
-        if grid.size > MAX_SERIES:
-            raise InputError(
-                "too_many_series",
-                f"`by: point` on {self.name} would give {grid.size} series, and the limit is {MAX_SERIES}. "
-                "Narrow its `region`.",
-            )
+        self._require_few(grid.size, "Narrow its `region`.")
         names = [f"{lat:g}, {lon:g}" for lat in grid.lat for lon in (grid.lon + 180) % 360 - 180]
         return dict(zip(names, self.data.values[:, points.ravel()].T, strict=True))
+
+    def _require_few(self, count: int, remedy: str) -> None:
+        if count > MAX_SERIES:
+            raise InputError(
+                "too_many_series",
+                f"`by: point` on {self.name} would give {count} series, and the limit is {MAX_SERIES}. "
+                + remedy,
+            )
 
 
 def separability(catalogue: Catalogue, surface: Surface) -> Separability:
@@ -55,7 +82,7 @@ def separability(catalogue: Catalogue, surface: Surface) -> Separability:
         dataset=surface.name,
         quantity=data.quantity.name,
         units=data.quantity.units,
-        extent=select_points(data.grid, surface.spec.region, coarsen=1)[0].extent,
+        extent=surface.extent,
         explained_variance=np.mean(explained) if explained else None,
         series=series,
     )
@@ -70,6 +97,44 @@ def _box_mean(values: np.ndarray, points: np.ndarray, area: np.ndarray) -> np.nd
 
     total, covered = np.hstack(parallel.each(sums, parallel.blocks(len(values), 128)))
     return total / np.where((covered > 0) & (covered >= LEAST_COVER * np.median(covered)), covered, np.nan)
+
+
+def _station_mean(stations: Stations) -> np.ndarray:
+    """The mean of all stations, where one that is absent departs from its normal as the others do.
+
+    A plain mean would jump whenever a cold or a wet station fell silent. Amounts, such as rain or
+    load, depart by a ratio, and anything else by a difference.
+    """
+    values = stations.values.astype(np.float64)
+    by_ratio = stations.quantity.name != "temperature" and np.nanmin(values) >= 0
+    overall, _ = _fit(values, np.nanmean(values, axis=0), by_ratio, least_days=1)
+    mean, months = np.empty(len(values)), dates.months(stations.dates)
+    for month in np.unique(months):
+        normals, days = _fit(values[months == month], overall, by_ratio, _LEAST_DAYS)
+        mean[months == month] = days * normals.mean() if by_ratio else days + normals.mean()
+    return mean
+
+
+def _fit(
+    values: np.ndarray, normals: np.ndarray, by_ratio: bool, least_days: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Stations' normals and days' departures, each fitted to the other, as stations cover different years."""
+    present = (~np.isnan(values)).astype(np.float64)
+    by_day, by_station, days = np.nansum(values, axis=1), np.nansum(values, axis=0), present.sum(axis=0)
+
+    def given(others: np.ndarray, totals: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        if by_ratio:
+            return totals / np.maximum(mask @ others, 1e-30)
+        return (totals - mask @ others) / np.maximum(mask.sum(axis=1), 1)
+
+    for _ in range(100):
+        fitted = given(given(normals, by_day, present), by_station, present.T)
+        # A dry spell says nothing of a station's share of the rain.
+        known = (days >= least_days) & ((by_station > 0) | (not by_ratio))
+        normals, before = np.where(known, fitted, normals), normals
+        if np.allclose(normals, before, rtol=1e-7):
+            break
+    return normals, given(normals, by_day, present)
 
 
 def _series(name: str, types: np.ndarray, values: np.ndarray, is_rain: bool) -> Series:
