@@ -4,7 +4,7 @@ FROM python:3.11-slim
 ENV PYTHONUNBUFFERED=1 CTC_DATA_DIR=/data NUMBA_CACHE_DIR=/home/ctc/numba
 RUN useradd --create-home --uid 10001 ctc && install -d -o ctc -g ctc /data
 RUN --mount=target=/source,rw \
-    pip install --no-cache-dir --constraint /source/constraints.txt /source
+    pip install --no-cache-dir --constraint /source/constraints.txt "/source[grib]"
 
 USER ctc
 WORKDIR /home/ctc
