@@ -1,7 +1,8 @@
 """Files to a daily field, or to forecast runs.
 
-A format's reader (`cf`, `grib`) describes and loads maps, in the terms of `maps`. Every other module
-decides something about those maps without knowing the format; `reading` puts the steps in order.
+A format's reader (`grib`; `netcdf` and `zarr_store`, through `cf`) describes and loads maps, in the terms of
+`maps`. Every other module decides something about those maps without knowing the format. `survey` and
+`record` put the steps in order, for `reading` and `runs`.
 """
 
 from ctc_engine.readers.maps import Source

@@ -50,7 +50,9 @@ def _require_known(part: Part, declared: Accumulation | None) -> None:
     label, daily = variable.long_name.lower(), cadence.is_daily(part.stack.times)
     # A day's mean of hourly totals keeps their units, and is a 24th of the day's total.
     averaged = variable.statistic not in ("", "sum") or "mean" in label
-    stated = not averaged and (part.bounds is not None or variable.statistic == "sum" or "daily" in label)
+    # Bounds of a whole day are also what a mean leaves, so by themselves they settle nothing.
+    within_day = part.bounds is not None and not daily
+    stated = not averaged and (within_day or variable.statistic == "sum" or "daily" in label)
     datable = daily or part.bounds is not None or declared == "step"
     if not ((declared or stated) and datable):
         raise InputError(

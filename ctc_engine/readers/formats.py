@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import netcdf
+from ctc_engine.readers import grib, netcdf, zarr_store
 from ctc_engine.readers.maps import File, Source
+from ctc_engine.readers.tables import is_table
 from ctc_engine.specs.dataset import Limits
 
 _READERS: dict[bytes, Callable[[Source, Limits], AbstractContextManager[File]]] = {
@@ -13,18 +14,20 @@ _READERS: dict[bytes, Callable[[Source, Limits], AbstractContextManager[File]]] 
     b"CDF\x02": netcdf.open_classic,
     b"CDF\x05": netcdf.open_classic,
     b"\x89HDF\r\n\x1a\n": netcdf.open_hdf5,
+    b"GRIB": grib.open_grib,
 }
 _UNSUPPORTED = {
-    b"GRIB": "is GRIB. Convert it to NetCDF, for instance with `grib_to_netcdf`",
-    b"PK\x03\x04": "is a zip archive. Unpack it and give the NetCDF files inside",
-    b"\x1f\x8b": "is compressed with gzip. Unpack it first",
+    b"BZh": "is compressed with bzip2. Unpack it first",
+    b"BUFR": "is BUFR, which holds observations. Give gridded data",
     b"\x0e\x03\x13\x01": "is HDF4. Convert it to NetCDF",
 }
 
 
 def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
     if source.path.is_dir():
-        raise InputError("unsupported_format", "It is a folder, such as a Zarr store. Give NetCDF files.")
+        if zarr_store.is_store(source.path):
+            return zarr_store.open_store(source, limits)
+        raise InputError("unsupported_format", "It is a folder, and not a Zarr store. Give the files in it.")
     if not source.path.is_file():
         raise InputError("unreadable_file", "There is no such file. Only local files are read, never URLs.")
     with source.path.open("rb") as stream:
@@ -39,6 +42,8 @@ def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
         raise InputError("unreadable_file", "It is empty. Download it again.")
     if head.lstrip().startswith((b"<", b"{")):
         raise InputError("unreadable_file", "It is a web page or a server's message. Download it again.")
-    if b"\n" in head and b"\0" not in head:
-        raise InputError("unsupported_format", "It is text, such as a table. Only NetCDF is read.")
-    raise InputError("unreadable_file", "It is not NetCDF, nor any other format that is recognised.")
+    if is_table(source):
+        raise InputError(
+            "unsupported_format", "It is text, such as a table, and holds no maps. Give gridded files."
+        )
+    raise InputError("unreadable_file", "It is not NetCDF or GRIB, nor any other format that is recognised.")

@@ -77,7 +77,10 @@ class StepLoader(ExitStack):
                 values += part.conversion.offset
             blank = _screen(part, positions, values)
         if part.conversion.kind is HEIGHT and not part.conversion.quantity.level and not blank.all():
-            self._require_one_level(part, np.nanmean(values[~blank], axis=1))
+            means = np.nanmean(values[~blank], axis=1)
+            self._require_one_level(part, means)
+            if part.conversion.may_be_geopotential:
+                _require_middle_heights(part, means)
         return part.window.apply(values), blank
 
     def _require_one_level(self, part: Part, means: np.ndarray) -> None:
@@ -111,6 +114,16 @@ class StepLoader(ExitStack):
                 )
             self.repeats += 1
         return best
+
+
+def _require_middle_heights(part: Part, means: np.ndarray) -> None:
+    """Geopotential at 1000, 925, 850 or 700 hPa is as large as a height, but not one at 700 to 500 hPa."""
+    if not 2400 < (usual := np.median(means)) < 6200:
+        raise InputError(
+            "ambiguous_level",
+            f"{part.file}: `{part.variable.name}` averages {usual:.0f} and states no level, so it may be "
+            "height in m, or geopotential lower down. Set `level`, and `units` if they are `m2 s-2`.",
+        )
 
 
 def _screen(part: Part, positions: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -20,7 +20,8 @@ Loader = Callable[[np.ndarray], np.ndarray]
 def stamp(seconds: int, calendar: str) -> str:
     """A time in seconds from `dates.EPOCH`, as YYYY-MM-DDTHH:MM."""
     day, minutes = divmod(seconds // 60, DAY // 60)
-    return f"{dates.iso(dates.from_ordinals(np.array([day]), calendar)[0])}T{minutes // 60:02d}:{minutes % 60:02d}"
+    date = dates.from_ordinals(np.array([day]), calendar)[0]
+    return f"{dates.iso(date)}T{minutes // 60:02d}:{minutes % 60:02d}"
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 
 from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
-from ctc_engine.readers import choice, formats, quantities
-from ctc_engine.readers.maps import DAY, Source, Stack, Variable
-from ctc_engine.readers.windows import Window, Windows
-from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
+from ctc_engine.readers import quantities
+from ctc_engine.readers.maps import DAY, Stack, Variable
+from ctc_engine.readers.windows import Window
+from ctc_engine.specs.dataset import Quantity
 
 _GREGORIAN_REFORM = -152_384 * DAY
 
@@ -58,24 +58,6 @@ def blaming(file: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(error.code, f"{file}: {error.detail}") from error.__cause__
-
-
-def describe(
-    source: Source, spec: DatasetSpec, limits: Limits, windows: Windows, wanted: Quantity | None
-) -> list[Part]:
-    with blaming(source.name):
-        with formats.open_file(source, limits) as file:
-            held = file.variables()
-            variable, level = choice.meant(held, spec, wanted)
-            stacks = [stack for stack in file.stacks(variable, level) if len(stack.times)]
-        if not stacks:
-            raise InputError("no_data", "Its time axis is empty.")
-        conversion = quantities.conversion(variable, level, spec.units)
-        others = tuple(other.name for other in held if other is not variable)
-        return [
-            Part(source.name, variable, others, stack, conversion, windows.on(stack.lat, stack.lon))
-            for stack in stacks
-        ]
 
 
 def by_start(parts: Sequence[Part]) -> dict[int, list[Part]]:

@@ -86,6 +86,8 @@ class Conversion:
     offset: float = 0
     is_amount: bool = False
     """Whether values are millimetres of rain over some time, and not yet a rate."""
+    may_be_geopotential: bool = False
+    """Whether nothing but the file's label says that these are metres."""
 
     @property
     def plausible(self) -> tuple[float, float]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ctc_engine import progress
 from ctc_engine.errors import InputError
+from ctc_engine.readers import archives, choice, formats, notes, quantities
 from ctc_engine.readers import limits as limit
-from ctc_engine.readers import notes
 from ctc_engine.readers.maps import Source
-from ctc_engine.readers.parts import Part, Target, blaming, describe, require_alike
+from ctc_engine.readers.parts import Part, Target, blaming, require_alike
 from ctc_engine.readers.windows import Windows
-from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 
 
 @contextmanager
@@ -23,13 +24,14 @@ def surveyed(
     """
     if not sources:
         raise InputError("no_files", "There are no files to read. Give at least one.")
-    with progress.stage("describing files", 0, 0.1):
-        parts, remarks = _describe_all(sources, spec, limits, target)
-    parts = _of_member(parts, spec.member)
-    parts.sort(key=lambda p: (p.stack.resolution * p.conversion.scale, p.stack.times.min(), p.file))
-    require_alike(parts)
-    with progress.stage("reading values", 0.1, 1):
-        yield parts, remarks
+    with archives.unpacked(sources, limits) as files:
+        with progress.stage("describing files", 0, 0.1):
+            parts, remarks = _describe_all(files, spec, limits, target)
+        parts = _of_member(parts, spec.member)
+        parts.sort(key=lambda p: (p.stack.resolution * p.conversion.scale, p.stack.times.min(), p.file))
+        require_alike(parts)
+        with progress.stage("reading values", 0.1, 1):
+            yield parts, remarks
 
 
 def _describe_all(
@@ -41,7 +43,7 @@ def _describe_all(
     count = 0
     for source in progress.counted(sources):
         try:
-            described = describe(source, spec, limits, windows, target.quantity if target else None)
+            described = _describe(source, spec, limits, windows, target.quantity if target else None)
         except InputError as error:
             if error.code != "wrong_quantity":
                 raise
@@ -56,6 +58,31 @@ def _describe_all(
     if not lacking:
         return parts, []
     return parts, [f"Passed over {notes.naming(set(lacking))}, for lack of {parts[0].conversion.quantity}."]
+
+
+def _describe(
+    source: Source, spec: DatasetSpec, limits: Limits, windows: Windows, wanted: Quantity | None
+) -> list[Part]:
+    with blaming(source.name):
+        with formats.open_file(source, limits) as file:
+            held = file.variables()
+            variable, level = choice.meant(held, spec, wanted)
+            stacks = [stack for stack in file.stacks(variable, level) if len(stack.times)]
+        if not stacks:
+            raise InputError("no_data", "Its time axis is empty.")
+        conversion = quantities.conversion(variable, level, spec.units)
+        # With a target, the caller has the training days to judge heights by.
+        if (
+            conversion.kind is quantities.HEIGHT
+            and conversion.scale == 1
+            and not (level or spec.units or wanted)
+        ):
+            conversion = replace(conversion, may_be_geopotential=True)
+        others = tuple(other.name for other in held if other is not variable)
+        return [
+            Part(source.name, variable, others, stack, conversion, windows.on(stack.lat, stack.lon))
+            for stack in stacks
+        ]
 
 
 def _of_member(parts: list[Part], member: int | None) -> list[Part]:

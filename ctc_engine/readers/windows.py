@@ -126,7 +126,8 @@ def _onto(grid: Grid, lat: np.ndarray, lon: np.ndarray) -> Window:
     point, loaded = np.nonzero(used)[0], row * len(column_span) + column
     outside = np.flatnonzero(~used.any(axis=1))
     exact = len(point) + len(outside) == grid.size
-    note = f"{'Cropped' if exact else 'Interpolated'} from a {kind} grid to {len(grid.lat)} x {len(grid.lon)} points"
+    verb = "Cropped" if exact else "Interpolated"
+    note = f"{verb} from a {kind} grid to {len(grid.lat)} x {len(grid.lon)} points"
     note += f", of which {len(outside):,} lie beyond it" if len(outside) else ""
     shape = grid.size, len(row_span) * len(column_span)
     weights = None

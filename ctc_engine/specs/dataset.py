@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ctc_engine.specs.base import Date, Period, Region, Spec
+from ctc_engine.specs.table import TableSpec
 
 Accumulation = Literal["day", "step", "since_midnight", "running"]
 
@@ -30,6 +31,7 @@ class DatasetSpec(Spec):
         "Rotated, projected and reduced grids default to about their own spacing.",
     )
     period: Period | None = None
+    table: TableSpec | None = Field(None, description="How to read a table of stations or series.")
 
 
 class Limits(Spec):
@@ -43,6 +45,8 @@ class Limits(Spec):
     """Time steps in all the files, and the length of any one axis."""
     max_points: int = 30_000_000
     """Points in one map, within the region."""
+    max_chunk_bytes: int = 2**30
+    """One chunk of a NetCDF 4 or Zarr variable, inflated."""
     max_unzipped_bytes: int = 64 * 2**30
     """What the zips of one reading unpack to."""
     max_zip_members: int = 200_000

@@ -1,4 +1,4 @@
-"""NetCDF 3 and 4, with variables on latitude and longitude axes."""
+"""NetCDF 3 and 4."""
 
 from ctc_engine.readers.netcdf.file import open_classic, open_hdf5
 

@@ -3,35 +3,35 @@
 netCDF4 would do this, but it takes `valid_range` to be in packed units, and so blanks good data.
 """
 
-import netCDF4
 import numpy as np
 
-from ctc_engine.readers.netcdf.attributes import numbers, text
+from ctc_engine.readers.cf.group import Array
 
 
 class Packing:
-    def __init__(self, variable: netCDF4.Variable) -> None:
+    def __init__(self, variable: Array) -> None:
         stored = variable.dtype.newbyteorder("=")
-        self._unsigned = stored.kind == "i" and text(variable, "_Unsigned").lower() == "true"
-        self._scale = float(next(iter(numbers(variable, "scale_factor")), 1))
-        self._offset = float(next(iter(numbers(variable, "add_offset")), 0))
+        self._unsigned = stored.kind == "i" and variable.text("_Unsigned").lower() == "true"
+        self._scale = float(next(iter(variable.numbers("scale_factor")), 1))
+        self._offset = float(next(iter(variable.numbers("add_offset")), 0))
         self._packed = (self._scale, self._offset) != (1, 0)
         self.resolution = abs(self._scale) if stored.kind in "iu" else 0.0
 
-        self._codes = [*numbers(variable, "_FillValue"), *numbers(variable, "missing_value")]
-        # Packing uses every small integer, so there the default for unwritten values is also a real one.
-        if "_FillValue" not in variable.ncattrs() and (stored.itemsize > 2 or not self._packed):
-            self._codes.append(netCDF4.default_fillvals[stored.str[1:]])
+        self._codes = [*variable.numbers("_FillValue"), *variable.numbers("missing_value")]
+        if variable.unwritten is not None:
+            self._codes.append(variable.unwritten)
         if stored.kind == "f":
             self._codes = [stored.type(code) for code in self._codes if abs(code) <= np.finfo(stored).max]
 
-        valid = numbers(variable, "valid_range")
-        self._low = [*valid[:1], *numbers(variable, "valid_min")][:1]
-        self._high = [*valid[1:], *numbers(variable, "valid_max")][:1]
-        self._range_may_be_packed = all(edge.dtype == stored for edge in self._low + self._high)
+        valid = variable.numbers("valid_range")
+        self._low = [*valid[:1], *variable.numbers("valid_min")][:1]
+        self._high = [*valid[1:], *variable.numbers("valid_max")][:1]
+        # Zarr's attributes are JSON, where a whole number has no width.
+        edges = self._low + self._high
+        self._range_may_be_packed = all(edge.dtype in (stored, np.int64) for edge in edges)
 
-    def unpack(self, stored: np.ndarray) -> np.ndarray:
-        """The values as float32. `stored` may be overwritten."""
+    def unpack(self, stored: np.ndarray, dtype: type = np.float32) -> np.ndarray:
+        """The values, NaN where missing. `stored` may be overwritten."""
         missing = [stored == code for code in set(self._codes)]
         if self._unsigned:
             stored = stored.view(stored.dtype.str.replace("i", "u"))
@@ -41,7 +41,7 @@ class Packing:
             invalid = self._outside(values)
             missing.append(invalid & self._outside(stored) if self._range_may_be_packed else invalid)
         with np.errstate(over="ignore"):
-            values = values.astype(np.float32, copy=False)
+            values = values.astype(dtype, copy=False)
         for where in missing:
             values[where] = np.nan
         return values

@@ -1,0 +1,175 @@
+"""A group's variables, and their maps as stacks."""
+
+import math
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import limits as limit
+from ctc_engine.readers.cf import axes, places, times
+from ctc_engine.readers.cf.group import Array, Group
+from ctc_engine.readers.cf.packing import Packing
+from ctc_engine.readers.cf.values import Box
+from ctc_engine.readers.maps import File, Loader, Stack, Variable
+from ctc_engine.specs.dataset import Limits
+
+_PRELIMINARY_EXPVER = ("5", "5.0")
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, LookupError, AttributeError, TypeError, zlib.error)
+
+Opener = Callable[[], AbstractContextManager[Group]]
+
+
+@contextmanager
+def opened(opener: Opener, limits: Limits, check: Callable[[], None]) -> Iterator[File]:
+    """`check` runs once, before anything is opened. `opener` is called again to load values."""
+    with _damage_refused():
+        check()
+        with opener() as group:
+            yield _File(opener, group, limits)
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    """The libraries' own messages show the path, and say little more than this."""
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            "unreadable_file", "It is damaged, or does not follow the CF conventions. Download it again."
+        ) from error
+
+
+@contextmanager
+def _open_box(
+    opener: Opener,
+    name: str,
+    dimensions: tuple[str | None, str | None, str],
+    fixed: dict[str, int],
+    along: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+) -> Iterator[Loader]:
+    with ExitStack() as held:
+        with _damage_refused():
+            box = Box(held.enter_context(opener()).arrays[name], dimensions, fixed, rows, columns)
+        yield _damage_refused()(lambda positions: box.load(along[positions]))
+
+
+class _File:
+    def __init__(self, opener: Opener, group: Group, limits: Limits) -> None:
+        self._opener, self._group, self._limits = opener, group, limits
+        # A few bytes can declare an axis of any length, and axes are read whole.
+        longest = max((size for a in group.arrays.values() for size in a.sizes.values()), default=0)
+        limit.require(limits, "max_steps", longest, "Its longest axis has {} values")
+
+    def variables(self) -> list[Variable]:
+        every = self._group.arrays.values()
+        labels = {name for v in every for key in ("coordinates", "bounds") for name in v.text(key).split()}
+        maps = [
+            v
+            for v in every
+            if (v.ndim >= 2 or places.is_listed(v))
+            and v.dtype.kind in "iuf"
+            and v.name not in labels
+            and not v.name.endswith(("_bnds", "_bounds"))
+            and not times.is_time(v)
+        ]
+        if self._group.nested and not maps:
+            raise InputError(
+                "unsupported_groups",
+                f"Its variables are inside groups ({', '.join(self._group.nested)}), which are not read. "
+                "Save one group as a file of its own, for instance with `ncks -g GROUP -G :`.",
+            )
+        # Land masks and cell areas come along with the data, and have no time.
+        along_time = {name for v in every if v.ndim == 1 and times.is_time(v) for name in v.dimensions}
+        return [_describe(v) for v in [v for v in maps if along_time & set(v.dimensions)] or maps]
+
+    def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
+        stored = self._group.arrays[variable.name]
+        self._require_affordable(stored)
+        place, (levels, _), members = places.read(stored), axes.vertical(stored), axes.members(stored)
+        fixed = {name: variable.levels.index(level) if level else 0 for name in levels}
+        others = {n: size for n, size in stored.sizes.items() if n not in (place.rows, place.columns, *fixed)}
+        limit.require(self._limits, "max_steps", math.prod(others.values()), "It has {} maps")
+        lines = list(times.lines(stored))
+        for name, size in others.items():
+            if lines and name not in (lines[0].dimension, *lines[0].fixed, *members[0][0], "expver"):
+                _require_single(stored, name, size)
+                fixed[name] = 0
+        preliminary, resolution = _preliminary(stored), Packing(stored).resolution
+        # Older ERA5 has a slice for each expver, and fills one of them at each time.
+        slices = list(enumerate(preliminary)) if "expver" in stored.sizes else [(0, preliminary)]
+        return [
+            Stack(
+                lat=place.lat,
+                lon=place.lon,
+                calendar=line.calendar,
+                times=line.seconds,
+                bounds=line.bounds,
+                provisional=flags[line.along] if flags.size > 1 else np.full(len(line.along), flags.item()),
+                resolution=resolution,
+                open=partial(
+                    _open_box,
+                    self._opener,
+                    variable.name,
+                    (line.dimension, place.rows, place.columns),
+                    fixed | line.fixed | position | {"expver": version},
+                    line.along,
+                ),
+                member=member,
+                start=line.start,
+            )
+            for line, (position, member), (version, flags) in product(lines, members, slices)
+        ]
+
+    def _require_affordable(self, variable: Array) -> None:
+        """Coordinates and chunks are read whole."""
+        labels = [
+            axis for axis in axes.coordinates(variable).values() if axis.ndim == 2 and axis is not variable
+        ]
+        largest = max((math.prod(axis.sizes.values()) for axis in labels), default=0)
+        limit.require(self._limits, "max_points", largest, "One of its coordinates has {} values")
+        chunk = math.prod(variable.chunks.values()) * variable.dtype.itemsize
+        limit.require(self._limits, "max_chunk_bytes", chunk, "One of its chunks inflates to {} bytes")
+
+
+def _require_single(variable: Array, dimension: str, size: int) -> None:
+    if size != 1:
+        raise InputError(
+            "extra_dimension",
+            f"`{variable.name}` has {size} maps along `{dimension}`, which is not time, member or pressure. "
+            "Save one of them to a file.",
+        )
+
+
+def _describe(variable: Array) -> Variable:
+    statistics = re.findall(r"time: (?:\w+: )*(\w+)", variable.text("cell_methods"))
+    return Variable(
+        name=variable.name,
+        standard_name=variable.text("standard_name"),
+        long_name=variable.text("long_name"),
+        units=variable.text("units"),
+        # They are listed as they were applied, and a mean of sums is no sum.
+        statistic="mean" if "mean" in statistics else "".join(statistics[-1:]),
+        levels=axes.vertical(variable)[1],
+    )
+
+
+def _preliminary(variable: Array) -> np.ndarray:
+    """Whether each value of ERA5's `expver`, a number or text like `0005`, marks preliminary data."""
+    expver = variable.group.arrays.get("expver")
+    if expver is None:
+        return np.array([False])
+    versions = expver.whole()
+    if versions.dtype == "S1":
+        versions = versions.view(f"S{versions.shape[-1]}")
+    names = versions.astype(str) if versions.dtype.kind == "S" else versions
+    return np.array([str(name).lstrip("0") in _PRELIMINARY_EXPVER for name in names.ravel()])

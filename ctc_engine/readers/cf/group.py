@@ -1,0 +1,55 @@
+"""Named arrays with attributes, which a file may leave out or give any type."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+Index = tuple[int | slice | np.ndarray, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Annotated:
+    attributes: Mapping[str, Any]
+
+    def text(self, name: str) -> str:
+        """The attribute's first line: NCEP adds a code on a second."""
+        return str(self.attributes.get(name, "")).strip().partition("\n")[0]
+
+    def numbers(self, name: str) -> np.ndarray:
+        """The attribute's values in their stored type, or none."""
+        values = np.ravel(self.attributes.get(name, []))
+        return values if values.dtype.kind in "iuf" else values.astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Group(_Annotated):
+    nested: tuple[str, ...]
+    """The names of the groups within."""
+    arrays: dict[str, "Array"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Array(_Annotated):
+    group: Group
+    name: str
+    sizes: dict[str, int]
+    chunks: dict[str, int]
+    """Lengths by dimension. An array stored in one piece has no chunks."""
+    dtype: np.dtype
+    unwritten: float | None
+    """What is read where nothing was written, if that marks it as missing."""
+    read: Callable[[Index], np.ndarray]
+    """The values as stored. Each dimension is indexed on its own."""
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(self.sizes)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.sizes)
+
+    def whole(self) -> np.ndarray:
+        return np.array(self.read((slice(None),) * self.ndim))

@@ -1,0 +1,85 @@
+"""Where on the globe a variable's points lie."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers.cf import axes
+from ctc_engine.readers.cf.group import Array
+
+_ROTATED = "rotated_latitude_longitude"
+
+
+class Places(NamedTuple):
+    rows: str | None
+    columns: str
+    """The dimensions of a map. A list of points has no rows."""
+    lat: np.ndarray
+    lon: np.ndarray
+
+
+def read(variable: Array) -> Places:
+    found = axes.coordinates(variable)
+    lat, lon = _angle(found, "latitude", "n(orth)?"), _angle(found, "longitude", "e(ast)?")
+    if lat and lon and lat.ndim <= 2 and set(lat.dimensions) == set(lon.dimensions):
+        rows, columns = (None, *lat.dimensions)[-2:]
+        lats, lons = (np.atleast_2d(axes.spread(axes.decimals(a), a, lat.sizes)) for a in (lat, lon))
+        return Places(rows, str(columns), lats, lons)
+    mapping = variable.group.arrays.get(variable.text("grid_mapping"))
+    projection = mapping.text("grid_mapping_name") if mapping else ""
+    labelled = {label: a for a in found.values() for label in (a.name, a.text("standard_name"))}
+    y, x = (
+        labelled.get(f"grid_{name}") or labelled.get(f"r{name[:3]}") for name in ("latitude", "longitude")
+    )
+    if y and x and mapping and projection == _ROTATED:
+        return _unrotated(y, x, mapping)
+    if y or projection == _ROTATED:
+        raise _unplaced(variable, "a rotated-pole grid, and lacks `rlat`, `rlon` or their `grid_mapping`")
+    if projection not in ("", "latitude_longitude") or "projection_x_coordinate" in labelled:
+        raise _unplaced(variable, "a projected grid")
+    if not (lat and lon and lat.ndim == lon.ndim == 1):
+        raise InputError(
+            "no_grid",
+            f"`{variable.name}` has no latitude and longitude axes among its dimensions "
+            f"({', '.join(variable.dimensions)}). Give them the units degrees_north and degrees_east.",
+        )
+    return Places(lat.dimensions[0], lon.dimensions[0], axes.decimals(lat), axes.decimals(lon))
+
+
+def is_listed(variable: Array) -> bool:
+    """Whether a variable of one dimension is a map all the same, as on a reduced grid."""
+    named = {n: a for n, a in axes.coordinates(variable).items() if n in variable.text("coordinates").split()}
+    return bool(_angle(named, "latitude", "n(orth)?"))
+
+
+def _angle(found: axes.Coordinates, name: str, direction: str) -> Array | None:
+    """Two-dimensional ones come first: beside them, an axis called `lat` is the model's own."""
+    for axis in sorted(found.values(), key=lambda axis: -axis.ndim):
+        unit = axis.text("units").lower()
+        if (axis.ndim and all(axis.sizes.values())) and (
+            axis.text("standard_name") == name
+            or re.fullmatch(f"degrees?[_ ]?{direction}", unit)
+            or (axis.name.lower() in (name, name[:3]) and unit[:3] in ("", "deg"))
+        ):
+            return axis
+    return None
+
+
+def _unrotated(y: Array, x: Array, mapping: Array) -> Places:
+    (pole_lat,), (pole_lon,) = (mapping.numbers(f"grid_north_pole_{n}") for n in ("latitude", "longitude"))
+    turn = mapping.numbers("north_pole_grid_longitude").sum()
+    lat, lon = np.radians(np.meshgrid(axes.decimals(y), axes.decimals(x) - turn, indexing="ij"))
+    sin, cos = np.sin(np.radians(float(pole_lat))), np.cos(np.radians(float(pole_lat)))
+    outward, east, north = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
+    true_lat = np.degrees(np.arcsin((cos * outward + sin * north).clip(-1, 1)))
+    true_lon = np.degrees(np.arctan2(east, sin * outward - cos * north)) + pole_lon + 180
+    return Places(y.dimensions[0], x.dimensions[0], true_lat, true_lon % 360)
+
+
+def _unplaced(variable: Array, kind: str) -> InputError:
+    return InputError(
+        "unsupported_grid",
+        f"`{variable.name}` is on {kind}. Save it with each point's true latitude and longitude.",
+    )

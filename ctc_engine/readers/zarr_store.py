@@ -1,0 +1,117 @@
+"""A Zarr 2 or 3 folder as a CF group.
+
+Its metadata is read here and not by the library, which would build whatever codec is named, pickle too.
+"""
+
+import base64
+import json
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from zarr.storage import LocalStore, StorePath
+
+from ctc_engine.errors import InputError
+from ctc_engine.readers import cf
+from ctc_engine.readers.maps import File, Source
+from ctc_engine.specs.dataset import Limits
+
+_CODECS = {
+    *("blosc", "bz2", "gzip", "lz4", "lzma", "zlib", "zstd"),
+    *("astype", "bitround", "delta", "fixedscaleoffset", "quantize", "shuffle"),
+    *("adler32", "crc32", "crc32c", "fletcher32"),
+    *("bytes", "sharding_indexed", "transpose", "vlen-utf8"),
+}
+
+Json = dict[str, Any]
+
+
+def is_store(path: Path) -> bool:
+    return (path / ".zgroup").is_file() or (path / "zarr.json").is_file()
+
+
+def open_store(source: Source, limits: Limits) -> AbstractContextManager[File]:
+    return cf.opened(partial(_group, source.path), limits, partial(_require_self_contained, source.path))
+
+
+def _require_self_contained(root: Path) -> None:
+    for path in root.rglob("*"):
+        if path.is_symlink() or not (path.is_file() or path.is_dir()):
+            raise InputError(
+                "external_reference",
+                f"Its entry `{path.relative_to(root)}` is a link or a device. "
+                "Save a copy that holds its own data.",
+            )
+
+
+@contextmanager
+def _group(root: Path) -> Iterator[cf.Group]:
+    nodes = {path: _node(path) for path in sorted(root.iterdir()) if path.is_dir()}
+    nested = tuple(path.name for path, node in nodes.items() if "shape" not in node and is_store(path))
+    group = cf.Group(_node(root).get("attributes", {}), nested)
+    group.arrays.update(
+        {path.name: _array(group, path, node) for path, node in nodes.items() if "shape" in node}
+    )
+    yield group
+
+
+def _node(folder: Path) -> Json:
+    def document(name: str) -> Json:
+        return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
+
+    return document("zarr.json") or document(".zarray") | {"attributes": document(".zattrs")}
+
+
+def _require_plain_codecs(node: Json) -> None:
+    listed = [node.get(key) or [] for key in ("compressor", "filters", "codecs", "index_codecs")]
+    for codec in (one for entry in listed for one in (entry if isinstance(entry, list) else [entry])):
+        names = {str(codec[key]).removeprefix("numcodecs.") for key in ("id", "name") if key in codec}
+        if unknown := names - _CODECS:
+            raise InputError(
+                "unsupported_codec",
+                f"It uses the codec `{min(unknown)}`, and only those for plain numbers and text are run. "
+                "Save it again with the default compression.",
+            )
+        _require_plain_codecs(codec.get("configuration", {}))
+
+
+def _array(group: cf.Group, folder: Path, node: Json) -> cf.Array:
+    _require_plain_codecs(node)
+    store, attributes = StorePath(LocalStore(folder, read_only=True)), dict(node.get("attributes", {}))
+    array = zarr.Array.from_dict(store, node)
+    names = node.get("dimension_names") or attributes.get("_ARRAY_DIMENSIONS", [])
+    if len(names) != array.ndim:
+        raise InputError("no_grid", f"`{folder.name}` does not name its dimensions. Save it with xarray.")
+    unwritten = None
+    if array.dtype.kind in "iuf":
+        attributes |= _declared_fill(array, attributes)
+        # An absent chunk reads as the fill value, often a 0 that unpacks to a likely pressure. But a
+        # label that is all 0, such as the lead of an analysis, is left unwritten on purpose.
+        if array.ndim > 1 or (names == [folder.name] and array.chunks[0] > 1 and array.size > 1):
+            unwritten = attributes.get("_FillValue", _spare(array.dtype))
+            fill = "NaN" if np.isnan(unwritten) else array.dtype.type(unwritten).item()
+            array = zarr.Array.from_dict(store, node | {"fill_value": fill})
+    sizes, chunks = (dict(zip(names, lengths, strict=True)) for lengths in (array.shape, array.chunks))
+    read = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
+    return cf.Array(
+        attributes, group, folder.name, sizes, chunks, array.dtype, unwritten, lambda at: np.asarray(read(at))
+    )
+
+
+def _declared_fill(array: zarr.Array, attributes: Json) -> Json:
+    """xarray keeps `_FillValue` as the fill value in Zarr 2, and in Zarr 3 writes a float's in base 64."""
+    if isinstance(code := attributes.get("_FillValue"), str):
+        return {"_FillValue": np.nan if code == "NaN" else np.frombuffer(base64.b64decode(code), "<f8")[0]}
+    fill = array.fill_value
+    # 0 is also the library's default, and then a real value: the equator, or a dry day.
+    if array.metadata.zarr_format == 2 and fill is not None and (fill or attributes.get("add_offset")):
+        return {"_FillValue": fill}
+    return {}
+
+
+def _spare(dtype: np.dtype) -> float:
+    return np.nan if dtype.kind == "f" else np.iinfo(dtype).min or np.iinfo(dtype).max
