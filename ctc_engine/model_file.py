@@ -3,7 +3,7 @@
 import hashlib
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
@@ -93,7 +93,7 @@ def load(path: Path, max_bytes: int = 16 * 2**30) -> Classification:
         raise InputError("not_a_model", detail) from error
 
 
-def _classification(described: _Description, arrays: dict[str, np.ndarray]) -> Classification:
+def _classification(described: _Description, arrays: dict[str, Any]) -> Classification:
     spec, variables = described.spec, []
     for number, variable in enumerate(described.variables):
         own = _unprefixed(f"variable{number}_", arrays)
@@ -126,5 +126,5 @@ def _prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarra
     return {prefix + name: array for name, array in arrays.items()}
 
 
-def _unprefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _unprefixed(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

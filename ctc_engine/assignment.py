@@ -1,0 +1,137 @@
+"""Typing new days by a classification's frozen rule."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ctc_engine import dates, progress, training
+from ctc_engine.catalogue import Catalogue
+from ctc_engine.classification import Classification
+from ctc_engine.errors import InputError
+from ctc_engine.evaluation.persistence import persistence
+from ctc_engine.field import Field
+from ctc_engine.model import Model
+from ctc_engine.parallel import reproducible
+from ctc_engine.placing import place
+from ctc_engine.preparation import LEAST_COVER, Normals, Prepared, cover, has_sequence
+from ctc_engine.selection import select_days
+from ctc_engine.specs.assignment import AssignmentSpec, AssignmentSummary, Occurrence
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.classification import Selection
+
+OUT_OF_SEASON = "outside_training_months"
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    catalogue: Catalogue
+    untyped: dict[int, str]
+    """The reason for each date that came with data, and still has no type."""
+    summary: AssignmentSummary
+
+    def days(self) -> list[dict[str, Any]]:
+        typed = self.catalogue.days()
+        blank: dict[str, Any] = dict.fromkeys(typed[0]) | {"flags": []}
+        untyped = [blank | {"date": dates.iso(date), "reason": why} for date, why in self.untyped.items()]
+        return sorted(typed + untyped, key=lambda day: day["date"])
+
+
+@reproducible
+def assign(classification: Classification, field: Field, spec: AssignmentSpec | None = None) -> Assignment:
+    """Type every day of a field, which must hold the variables that were classified. Its grid may differ."""
+    spec, model, trained = spec or AssignmentSpec(), classification.model, classification.catalogue
+    if spec.publish and not dates.same_calendar(field.calendar, trained.calendar):
+        raise InputError(
+            "wrong_calendar",
+            f"Days of the {field.calendar} calendar cannot extend a catalogue in the {trained.calendar} one. "
+            "Leave out `publish`.",
+        )
+    with progress.stage("placing", 0, 0.4):
+        fields, notes = place(model.preparation, field)
+    if spec.own_reference:
+        model = _on_own_climate(classification, fields, spec.own_reference)
+    with progress.stage("assigning", 0.4, 1):
+        catalogue, untyped = type_days(model, trained, fields)
+    if catalogue is None:
+        raise nothing_typed(model)
+    if spec.publish == "provisional":
+        catalogue = replace(catalogue, provisional=np.ones(len(catalogue.dates), bool))
+    in_season, k = catalogue.only(~catalogue.flags[OUT_OF_SEASON]), len(classification.types)
+    summary = AssignmentSummary(
+        calendar=field.calendar,
+        assigned=_occurrence(in_season, k) if len(in_season.dates) else None,
+        training=_occurrence(trained, k),
+        notes=notes,
+    )
+    return Assignment(catalogue, untyped, summary)
+
+
+def type_days(
+    model: Model, trained: Catalogue, fields: tuple[Field, ...]
+) -> tuple[Catalogue | None, dict[int, str]]:
+    """The days of placed fields that can be typed, if any; and why each other one cannot."""
+    variables, main, length = model.preparation.variables, fields[0], model.preparation.sequence
+    covers = [
+        cover(f.values, np.arange(len(f.dates)), one.weights)
+        for one, f in zip(variables, fields, strict=True)
+    ]
+
+    def covered(least: float, length: int) -> np.ndarray:
+        available = [field.dates[shares >= least] for field, shares in zip(fields, covers, strict=True)]
+        return has_sequence(available, main.dates, main.calendar, length)
+
+    typed = covered(LEAST_COVER, length)
+    causes = [~covered(-1, 1), ~covered(LEAST_COVER, 1)]
+    reasons = np.select(causes, ["missing_variable", "too_little_area"], "incomplete_sequence")
+    untyped = dict(zip(main.dates[~typed].tolist(), reasons[~typed].tolist(), strict=True))
+    if not typed.any():
+        return None, untyped
+    catalogue = model.assign(
+        replace(Prepared.of(model.preparation, fields, main.dates[typed]), axes=model.axes)
+    )
+    flags = {
+        OUT_OF_SEASON: ~np.isin(dates.months(catalogue.dates), dates.months(trained.dates)),
+        "partial_area": ~covered(1, length)[typed],
+    }
+    return replace(catalogue, flags=flags), untyped
+
+
+def nothing_typed(model: Model) -> InputError:
+    preparation = model.preparation
+    needs = f", on {preparation.sequence} days in a row" * (preparation.sequence > 1)
+    return InputError(
+        "too_little_area",
+        f"No day can be typed. A day needs data on {LEAST_COVER:.0%} of the classification's area "
+        f"({preparation.main.source.extent}), for every variable{needs}. Give data that covers it.",
+    )
+
+
+def _on_own_climate(classification: Classification, fields: tuple[Field, ...], period: Period) -> Model:
+    """The model, with the climatology of these fields in the training months in place of its own."""
+    model = classification.model
+    months = Selection(months=np.unique(dates.months(classification.catalogue.dates)).tolist())
+    raw = model.spec.preprocessing.anomaly == "none"
+    preprocessing = model.spec.preprocessing.model_copy(
+        update={"sequence": 1} | ({"anomaly": "mean"} if raw else {})
+    )
+
+    def own(normals: Normals, field: Field) -> Normals:
+        days = select_days(field, months, period, "own_reference")
+        days = days[cover(field.values, np.searchsorted(field.dates, days), normals.weights) >= LEAST_COVER]
+        learnt = training.normals(field, normals.source, days, days, preprocessing)
+        # With no anomaly, the centre is the training mean; the new mean must land on it.
+        climatology = learnt.climatology - (normals.centre if raw else 0)
+        return replace(normals, climatology=np.where(learnt.weights > 0, climatology, normals.climatology))
+
+    variables = tuple(map(own, model.preparation.variables, fields))
+    return replace(model, preparation=replace(model.preparation, variables=variables))
+
+
+def _occurrence(catalogue: Catalogue, k: int) -> Occurrence:
+    return Occurrence(
+        days=len(catalogue.dates),
+        frequency=np.bincount(catalogue.types - 1, minlength=k) / len(catalogue.dates),
+        outliers=catalogue.outlier.mean(),
+        persistence=persistence(catalogue, k),
+    )

@@ -1,0 +1,82 @@
+"""New data onto a classification's grid, once it is known to be the same quantity."""
+
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.errors import InputError
+from ctc_engine.field import Field
+from ctc_engine.preparation import Normals, Preparation
+from ctc_engine.readers import Source, Target, read, regrid
+from ctc_engine.selection import extract, select_points
+from ctc_engine.specs.dataset import DatasetSpec, Limits
+
+_ANOTHER_LEVEL = 500
+"""Metres. No season moves a tropospheric level's mean height this far."""
+
+
+def targets(preparation: Preparation, spec: DatasetSpec) -> list[Target]:
+    """What to take from new files, for each variable."""
+    if len(preparation.variables) > 1 and (spec.variable or spec.level or spec.units):
+        raise InputError(
+            "several_variables",
+            "The classification has several variables, so `variable`, `level` and `units` are ambiguous. "
+            "Leave them out, or make a dataset of each variable first.",
+        )
+    return [Target(normals.source, normals.quantity) for normals in preparation.variables]
+
+
+def read_for(
+    preparation: Preparation,
+    sources: Sequence[Source],
+    spec: DatasetSpec,
+    limits: Limits,
+    folder: Path | None = None,
+) -> Field:
+    """Read just the variables and points that a classification needs. With a folder, they are kept there."""
+    fields = []
+    for number, target in enumerate(progress.steps(targets(preparation, spec))):
+        if own := folder and folder / f"variable{number}":
+            own.mkdir()
+        fields.append(read(sources, spec, limits=limits, target=target, folder=own))
+    return reduce(Field.joined, fields)
+
+
+def place(preparation: Preparation, field: Field) -> tuple[tuple[Field, ...], list[str]]:
+    """Each variable on its own grid, coarsened as in training; and notes on what that took."""
+    if len(field.variables) != len(preparation.variables):
+        wanted = ", ".join(str(normals.quantity) for normals in preparation.variables)
+        raise InputError(
+            "wrong_quantity", f"The classification needs these variables, in this order: {wanted}."
+        )
+    placed = tuple(map(_placed, preparation.variables, field.variables))
+    return placed, [note for one in placed for note in one.notes]
+
+
+def _placed(normals: Normals, field: Field) -> Field:
+    ours, theirs = normals.quantity, field.quantity
+    unstated = ours.name == "geopotential_height" and None in (ours.level, theirs.level)
+    if (ours.name, ours.units) != (theirs.name, theirs.units) or (
+        ours.level != theirs.level and not unstated
+    ):
+        raise InputError(
+            "wrong_quantity",
+            f"The classification is of {ours}, but the data is {theirs}. Give the same quantity and level.",
+        )
+    field = regrid(field, normals.source)
+    field = extract(
+        field, field.dates, *select_points(normals.source, None, normals.coarsen), normals.coarsen
+    )
+    if unstated:
+        departures = (field.values[:: len(field.dates) // 100 + 1] - normals.mean)[:, normals.weights > 0]
+        departures = departures[~np.isnan(departures)]
+        if len(departures) and abs(gap := np.median(departures)) > _ANOTHER_LEVEL:
+            raise InputError(
+                "wrong_quantity",
+                f"The heights lie {gap:+.0f} m from the training days', so they are of another level. "
+                "Give the level that was classified.",
+            )
+    return field

@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import eccodes
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.interpolate import RegularGridInterpolator
+
+from ctc_engine.assignment import assign
+from ctc_engine.errors import InputError
+from ctc_engine.forecast import forecast, read_runs_for
+from ctc_engine.readers import Run, Source
+from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
+from ctc_engine.verification import verify
+from tests.engine.fields import noise, part_of, run
+
+
+def ensemble(field, first, days, members, error=lambda lead, random: 0):
+    """A run whose members are the days that followed, plus an error."""
+    random, truth = np.random.default_rng(first), part_of(field, slice(first, first + days))
+    fields = {
+        number: replace(
+            truth, values=np.array([day + error(lead, random) for lead, day in enumerate(truth.values)], "f4")
+        )
+        for number in range(members)
+    }
+    return Run(f"{pd.Timestamp(str(field.dates[first])):%Y-%m-%d}T00:00", fields)
+
+
+@pytest.fixture(scope="module")
+def field():
+    return noise(1095, 6, 7, 1.5)
+
+
+@pytest.fixture(scope="module")
+def fitted(field):
+    return run(field, "kmeans", k=4, restarts=2)
+
+
+def test_the_ecmwf_ensemble_is_typed_member_by_member_as_plain_numpy_types_it(record, shared):
+    heights = record("weurope_z500")
+    found = run(heights, "kmeans", k=30, restarts=3, preprocessing={"area_weight": True})
+    centroids = np.array([heights.values[found.catalogue.types == n].mean(0, "f8") for n in range(1, 31)])
+    places = np.stack(np.meshgrid(heights.grid.lat, heights.grid.lon, indexing="ij"), -1).reshape(-1, 2)
+    path, expected = shared / "data/formats/ecmwf_ens_z500_51members.grib", {}
+    with eccodes.FileReader(str(path)) as messages:
+        for message in messages:
+            maps = message.data.reshape(46, 71) / 9.80665
+            day = RegularGridInterpolator((np.arange(65, 19, -1), np.arange(-50, 21)), maps)(places)
+            squares = np.square(day - centroids) @ np.cos(np.radians(places[:, 0]))
+            expected[str(message["number"])] = squares.argmin() + 1
+
+    runs = read_runs_for(found.model.preparation, [Source(path, path.name)], DatasetSpec(), Limits())
+    (issued,) = forecast(found, runs, ForecastSpec(expected_members=51))
+    (day,) = issued.days
+    assert (issued.start, day.date, day.lead_days, day.members) == ("2012-09-20T00:00", "2012-09-24", 4, 51)
+    assert day.member_types == expected
+    assert len(set(expected.values())) > 1
+    assert day.probabilities == {str(n): list(expected.values()).count(n) / 51 for n in range(1, 31)}
+
+
+def test_shares_use_the_members_present_and_a_shortfall_can_be_refused(field, fitted):
+    issued = ensemble(field, 400, 3, 4)
+    issued.members[3] = part_of(issued.members[3], slice(0, 2))
+    (found,) = forecast(fitted, [issued])
+    assert [(day.lead_days, day.members) for day in found.days] == [(0, 4), (1, 4), (2, 3)]
+    assert [day.probabilities[str(day.type)] for day in found.days] == [1, 1, 1]
+    assert [day.type for day in found.days] == fitted.catalogue.types[400:403].tolist()
+    with pytest.raises(InputError, match="3 of the 4 `expected_members` on 2002-02-07"):
+        forecast(fitted, [issued], ForecastSpec(expected_members=4))
+
+
+def test_the_climatological_frequency_is_that_of_the_same_time_of_year(field, fitted):
+    (day,) = forecast(fitted, [ensemble(field, 365, 1, 1)])[0].days
+    near = fitted.catalogue.types[(np.arange(1095) + 15) % 365 <= 30]
+    assert list(day.climatology.values()) == pytest.approx(np.bincount(near)[1:] / 93)
+
+
+def test_a_model_climatology_by_lead_removes_drift(field, fitted):
+    def drifting(first):
+        return ensemble(field, first, 6, 1, lambda lead, _: lead * np.linspace(0, 8, 42))
+
+    def right(**options):
+        runs = forecast(fitted, [drifting(first) for first in range(0, 300, 6)], **options)
+        return np.mean([day.type for one in runs for day in one.days] == fitted.catalogue.types[:300])
+
+    assert right() < 0.75
+    assert right(reforecasts=[drifting(first) for first in range(0, 1088, 2)]) > 0.95
+    with pytest.raises(InputError, match="lead day 6"):
+        forecast(fitted, [ensemble(field, 0, 8, 1)], reforecasts=[drifting(0)])
+
+
+def test_scores_of_a_case_worked_by_hand():
+    shares, usual = {"1": 0.5, "2": 0.25, "3": 0.25}, {"1": 0.2, "2": 0.3, "3": 0.5}
+    facts = {"lead_days": 1, "type": 1, "members": 4, "member_types": {}, "outliers": 0, "flags": []}
+    days = [
+        ForecastDay(date=d, probabilities=shares, climatology=usual, **facts)
+        for d in ("2001-03-02", "2001-03-09")
+    ]
+    runs = [ForecastRun(start=f"2001-03-0{n}T00:00", days=[day]) for n, day in zip((1, 8), days, strict=True)]
+    (skill,) = verify(runs, {"2001-02-28": 3, "2001-03-02": 1}, "standard")
+    assert (skill.cases, skill.brier, skill.hit_rate, skill.persistence_brier) == (1, 0.375, 1, 2)
+    assert skill.fair_brier == pytest.approx(0.375 - 0.625 / 3)
+    assert skill.climatology_skill == pytest.approx(1 - 0.375 / 0.98)
+    assert [tuple(dict(one).values()) for one in skill.reliability] == [(0.25, 0, 2), (0.5, 1, 1)]
+
+
+def test_on_real_days_plus_growing_noise_brier_matches_and_skill_falls_with_lead(record):
+    field = record("natlantic")
+    found = run(field, "kmeans", k=8, restarts=3, selection={"period": {"end": "2008-12-31"}})
+    final = {day["date"]: day["type"] for day in assign(found, field).days()}
+    weather = field.values - field.values.mean(axis=0)
+
+    def error(lead, random):
+        return 0.5 * lead * weather[random.integers(len(weather))]
+
+    runs = forecast(found, [ensemble(field, first, 5, 8, error) for first in range(2930, 3640, 12)])
+    skills = verify(runs, final, "standard")
+    for lead, skill in enumerate(skills):
+        days = [one.days[lead] for one in runs]
+        shares = np.array([np.bincount(list(day.member_types.values()), minlength=9) / 8 for day in days])
+        brier = np.square(shares - np.eye(9)[[final[day.date] for day in days]]).sum(axis=1).mean()
+        assert (skill.cases, skill.brier) == (60, pytest.approx(brier))
+        assert skill.fair_brier == pytest.approx(brier - (shares * (1 - shares)).sum(axis=1).mean() / 7)
+    assert skills[0].climatology_skill == 1
+    assert (np.diff([skill.climatology_skill for skill in skills]) < 0).all()
