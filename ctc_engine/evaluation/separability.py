@@ -106,7 +106,7 @@ def _station_mean(stations: Stations) -> np.ndarray:
     load, depart by a ratio, and anything else by a difference.
     """
     values = stations.values.astype(np.float64)
-    by_ratio = stations.quantity.name != "temperature" and np.nanmin(values) >= 0
+    by_ratio = stations.quantity.name != "temperature" and bool(np.nanmin(values) >= 0)
     overall, _ = _fit(values, np.nanmean(values, axis=0), by_ratio, least_days=1)
     mean, months = np.empty(len(values)), dates.months(stations.dates)
     for month in np.unique(months):

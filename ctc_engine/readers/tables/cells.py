@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -24,7 +25,8 @@ _SAMPLE = 500
 _BYTES_PER_CHARACTER = 50
 """What a table takes in memory while it is read."""
 _DATE = re.compile(
-    r"(\d{8}(\d\d){0,3}|\d{1,4}([-/. ])(\d\d?|[a-z]{3,9})\3\d{1,4}|[a-z]{3,9} \d\d?,? \d{4})"
+    r"(\d{8}(\.0|(\d\d){0,3})|\d{1,4}(?P<mark>[-/. ])(\d\d?|[a-z]{3,9})(?P=mark)\d{1,4}"
+    r"|[a-z]{3,9} \d\d?,? \d{4})"
     r"([T ]+\d\d?:\d\d[\d:.+\-a-z ]*)?",
     re.I,
 )
@@ -94,11 +96,11 @@ def read_cells(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
     names = splits[separator][header] if header else []
     skipped = _asides(rows, names)
     rows = {line: cells for line, cells in rows.items() if line not in skipped}
-    if names and rows and headings.are_units(units := rows[min(rows)]):
+    if names and rows and headings.are_units(units := rows[min(rows)]) and _date_place(units) is None:
         names = headings.with_units(names, units)
         del rows[min(rows)]
     if not rows:
-        raise InputError("no_data", f"{source.name}: It has a header, but no rows.")
+        raise InputError("no_data", f"{source.name}: It has no rows with a date, as a table needs.")
     names = spec.columns or _aligned(names, rows)
     titles = [text for line, text in sample.items() if line < (header or first)]
     notes = [f"Skipped {len(titles)} lines of titles"] if titles else []
@@ -120,21 +122,25 @@ def _lines(source: Source, spec: LayoutSpec, limits: Limits) -> dict[int, str]:
             "Windows in the West writes cp1252, and a spreadsheet's Unicode text is utf-16.",
         ) from None
     limit.require(limits, "max_steps", text.count("\n"), "The table has {} lines")
-    lines = text.replace("\ufeff", "").rstrip("\x1a").split("\n")
+    lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").rstrip("\x1a").split("\n")
     return {number: line for number, line in enumerate(lines, 1) if line.strip()}
 
 
 def _split(lines: dict[int, str], separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
-    texts = (" ".join(text.split()) if separator == " " else text for text in lines.values())
+    texts = ((" ".join(text.split()) if separator == " " else text) + "\n" for text in lines.values())
     numbers, reader, done = list(lines), csv.reader(texts, delimiter=separator, skipinitialspace=True), 0
     try:
         for cells in reader:
             yield numbers[done], [cell.strip() for cell in cells]
             done = reader.line_num
     except csv.Error:
-        raise InputError(
-            "unreadable_file", f"{file}, line {numbers[done]}: A cell never ends. Close its quotation mark."
-        ) from None
+        raise _unclosed(file, numbers[done]) from None
+
+
+def _unclosed(file: str, line: int) -> InputError:
+    return InputError(
+        "unreadable_file", f"{file}, line {line}: A cell runs over other rows. Close its quotes."
+    )
 
 
 def _date_place(cells: list[str]) -> int | None:
@@ -181,7 +187,8 @@ def _top(rows: Rows, spec: LayoutSpec, file: str) -> tuple[int | None, int]:
         )
     above = _above(rows, body[0])
     if above and len(rows[above]) >= width and sum(map(bool, rows[above][1:])):
-        return above, body[0]
+        # A first row with a bad date is no header.
+        return (None, above) if rows[above][usual or 0][:1].isdigit() else (above, body[0])
     return None, body[0]
 
 
@@ -201,7 +208,7 @@ def _asides(rows: Rows, names: list[str]) -> set[int]:
 
 
 def _is_remark(cells: list[str]) -> bool:
-    return bool(re.fullmatch(r"[-=+ ]+", "".join(cells))) or (cells[0][:1].isalpha() and not any(cells[1:]))
+    return bool(re.fullmatch(r"[-=+` ]+", "".join(cells))) or (cells[0][:1].isalpha() and not any(cells[1:]))
 
 
 def _aligned(names: list[str], rows: Rows) -> list[str]:
@@ -218,6 +225,8 @@ def _aligned(names: list[str], rows: Rows) -> list[str]:
 def _frame(rows: Rows, names: list[str], file: str) -> pd.DataFrame:
     width = max(place for place, name in enumerate(names, 1) if name)
     for line, cells in rows.items():
+        if _DATE.search("".join(cell.partition("\n")[2] for cell in cells if "\n" in cell)):
+            raise _unclosed(file, line)
         if len(cells) < width or any(cells[width:]):
             raise InputError(
                 "ragged_table",

@@ -40,7 +40,7 @@ def _from_steps(name: str, rows: pd.DataFrame, spec: TableSpec) -> tuple[pd.Seri
         )
     in_utc = bool(spec.timezone) or rows["east"].notna().any()
     rows, notes = _once(name, rows.assign(at=_instants(rows, spec.timezone)))
-    at = rows["at"] - pd.Timedelta(seconds=stamp == "end")
+    at = rows["at"] - pd.Timedelta(seconds=int(stamp == "end"))
     day = at.dt.floor("D")
     # A network may change its step, so each month has its own.
     gaps = at.groupby(day).diff()

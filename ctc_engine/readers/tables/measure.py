@@ -20,7 +20,7 @@ _STATION_NAMES = {
 }
 _RECORDS = {TEMPERATURE: (-90, 60), RAIN: (-1e-3, 2000)}
 """Just past what any station has measured. Rain that a model wrote may be a rounding error below 0."""
-_MOST_STRAYS = 0.01
+_MOST_STRAYS = 0.001
 """The share of a column that may be impossible before its units are in doubt."""
 _SCALED = re.compile(r"(?:(0\.0*1) ?(?=\D))?(.*)", re.S)
 
@@ -76,7 +76,7 @@ def converted(
     impossible = (values < low) | (values > high)
     notes = []
     for column in numbers:
-        for code in sorted(set(likely_codes(numbers[column])) - set(genuine)):
+        for code in sorted(set(likely_codes(numbers[column], signed=how.kind is TEMPERATURE)) - set(genuine)):
             where = numbers[[column]] == code
             if not impossible[column][where[column]].all():
                 detail = "looks like a code for no value. List it in `table.missing`, or in `table.genuine`."

@@ -44,7 +44,7 @@ def read_numbers(
     nothing = texts.str.fullmatch(_NOTHING) | texts.isin(words)
     trace = texts.str.fullmatch(_TRACE) & is_rain & ~nothing
     fits = {mark: texts.str.fullmatch(form) & ~nothing for mark, form in _FORMS.items()}
-    mark = spec.decimal or max(fits, key=lambda one: fits[one].sum())
+    mark = spec.decimal or ("," if fits[","].sum() > fits["."].sum() else ".")
     if (bad := ~(fits[mark] | nothing | trace)).any():
         raise fault(
             table,
@@ -69,8 +69,8 @@ def read_numbers(
     return spread(numbers.mask(coded)), notes
 
 
-def likely_codes(values: pd.Series) -> list[float]:
-    """The numbers that look like codes, and lie far from all that do not."""
+def likely_codes(values: pd.Series, *, signed: bool) -> list[float]:
+    """The numbers that look like codes, and lie far from the rest or, unless `signed`, alone below 0."""
     distinct = pd.Series(values.dropna().unique())
     alike = _spelled(distinct, _LIKELY_CODE)
     rest = distinct[~alike]
@@ -78,9 +78,7 @@ def likely_codes(values: pd.Series) -> list[float]:
         return [code for code in distinct if abs(code) > 10]
     low, high = rest.min(), rest.max()
     reach = max(high - low, abs(high) / 10) / 2
-    # A lone negative number, among many that keep to their side of zero, is far however small it is.
-    one_sided = low >= 0 and values.isin(distinct[distinct < 0]).sum() > 1 and (distinct < 0).sum() == 1
-    far = (distinct > high + reach) | (distinct < (0 if one_sided and len(rest) > 30 else low - reach))
+    far = (distinct > high + reach) | (distinct < (low - reach if signed or low < 0 else 0))
     return distinct[alike & far].tolist()
 
 

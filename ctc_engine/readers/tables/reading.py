@@ -140,8 +140,8 @@ def _require_alike(parts: list[_Part]) -> None:
         ):
             raise InputError(
                 "mixed_variables",
-                f"{first.file} holds `{first.variable}` ({first.quantity}), and {part.file} `{part.variable}` "
-                f"({part.quantity}). Give tables of one variable, named in `table.quantity`.",
+                f"{first.file} holds `{first.variable}` ({first.quantity}), and {part.file} "
+                f"`{part.variable}` ({part.quantity}). Give one variable, named in `table.quantity`.",
             )
 
 

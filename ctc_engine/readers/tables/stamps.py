@@ -80,7 +80,7 @@ def _days(table: Table, columns: list[str], texts: pd.Series, form: str | None) 
     if form:
         readings = {form: _parsed(table, texts, form)}
     else:
-        plain = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+        plain = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3", regex=True)
         plain = plain.str.replace(r"[-/., ]+", "-", regex=True)
         readings = {one: _parsed(table, plain, one) for one in _FORMS}
     best, *others = sorted(readings.values(), key=lambda days: days.isna().sum())

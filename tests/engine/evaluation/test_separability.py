@@ -11,6 +11,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.evaluation import SurfaceSpec
+from ctc_engine.stations import Stations
 from tests.engine.fields import catalogue_of, field_of
 
 TYPES = np.random.default_rng(0).integers(1, 4, 300)
@@ -52,3 +53,35 @@ def test_each_point_is_a_series_and_missing_values_enter_no_mean():
 def test_days_of_another_calendar_are_not_the_same_days():
     with pytest.raises(InputError, match="no day in common"):
         separability(catalogue_of(TYPES, rain().dates), Surface("rain", replace(rain(), calendar="noleap")))
+
+
+def stations(values, name):
+    days = field_of(np.zeros((len(values), 2, 2))).dates
+    return Stations(
+        values.astype("f4"), ("a", "b", "c"), days, "standard", Quantity(name=name, units=""), name
+    )
+
+
+@pytest.mark.parametrize("name", ["temperature", "precipitation"])
+def test_the_mean_of_stations_does_not_depend_on_which_report(name):
+    weather = np.random.default_rng(2).exponential(3, (1095, 1)) + np.linspace(0, 4, 1095)[:, None]
+    summer = pd.date_range("2001", periods=1095).month.isin([6, 7, 8])[:, None]
+    climates = np.where(summer, [1, 9, 30], [2, 5, 12])
+    whole = weather + climates if name == "temperature" else weather * climates
+    gappy = whole.copy()
+    gappy[:500, 2] = gappy[900:, 0] = np.nan
+    (mean,) = Surface(name, stations(gappy, name), SurfaceSpec(by="mean")).series.values()
+    assert mean == pytest.approx(whole.mean(axis=1), rel=1e-4)
+
+
+def test_the_mean_of_stations_that_all_report_is_their_plain_mean():
+    (mean,) = Surface(
+        "rain", stations(RAIN[:, 0, :3], "precipitation"), SurfaceSpec(by="mean")
+    ).series.values()
+    assert mean == pytest.approx(RAIN[:, 0, :3].mean(axis=1), rel=1e-5)
+
+
+def test_stations_have_no_region():
+    spec = SurfaceSpec(region={"south": 45, "north": 70, "west": -20, "east": 0})
+    with pytest.raises(InputError, match="Leave out its `region`"):
+        Surface("rain", stations(RAIN[:, 0, :3], "precipitation"), spec)
