@@ -6,7 +6,7 @@ import platform
 from pathlib import Path
 from tempfile import gettempdir
 
-from benchmarks import ingest, large, long, over_http, small
+from benchmarks import ensemble, ingest, large, long, over_http, small
 from benchmarks.record import Record
 
 
@@ -14,6 +14,7 @@ def main() -> None:
     suites = {
         "large": lambda: large.run(record.made()),
         "ingest": lambda: ingest.run(record.made()),
+        "ensemble": lambda: ensemble.run(given.folder),
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
         "small": lambda: small.run(
             given.files or [one.path for one in Record(given.folder, 1, 2.5).made().sources]

@@ -11,7 +11,7 @@ import numpy as np
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers.grib import parameters
-from ctc_engine.readers.grib.geometry import Geometry, geometry
+from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key
 from ctc_engine.readers.grib.messages import Message, Place, damaged, decoding, open_messages
 from ctc_engine.readers.grib.stamps import Stamp, stamp
 from ctc_engine.readers.limits import require
@@ -38,7 +38,7 @@ class GribFile:
             for count, (place, message) in enumerate(messages, 1):
                 require(limits, "max_steps", count, "It has at least {} messages")
                 parameter = names.of(message)
-                when, grid = stamp(message, parameter.statistic), message.text("md5GridSection")
+                when, grid = stamp(message, parameter.statistic), grid_key(message)
                 self._entries[parameter].append(_Entry(place, when, grid, _resolution(message)))
         self._variables = parameters.variables(self._entries)
 

@@ -38,13 +38,18 @@ _in_use: WeakValueDictionary[str, Geometry] = WeakValueDictionary()
 """An ensemble may come as thousands of files on one grid."""
 
 
+def grid_key(message: Message) -> str:
+    """The same for messages on one grid. GRIB 1 may give only the grid's number."""
+    return message.text("md5GridSection") or str(message.integer("gridDefinition"))
+
+
 def geometry(message: Message, limits: Limits) -> Geometry:
     kind = message.text("gridType")
     if kind.endswith("sh"):
         raise InputError("unsupported_grid", f"It holds spectral coefficients, and not maps. {_REGRID}")
     points = message.integer("numberOfDataPoints")
     require(limits, "max_points", points, "A GRIB message is decoded whole. One has {} points")
-    key = message.text("md5GridSection")
+    key = grid_key(message)
     if (found := _in_use.get(key)) is None:
         found = _in_use[key] = _locate(message, kind, points)
     return found
@@ -69,15 +74,11 @@ def _locate(message: Message, kind: str, points: int) -> Geometry:
         southward = projected and not message.integer("jScansPositively")
         if by_column or southward or message.integer("iScansNegatively") or (zigzag and not in_rows):
             raise unplaced
-    if zigzag:
-        message.set("alternativeRowScanning", 0)
-    if kind == "regular_gg" and by_column:
-        message.set("jPointsAreConsecutive", 0)
+    # The coordinates are wanted row by row; `positions` undoes the order of the values.
+    for key in ["jPointsAreConsecutive"] * by_column + ["alternativeRowScanning"] * zigzag:
+        message.set(key, 0)
     try:
-        lat, lon = (
-            message.array(key).reshape(shape, order="F" if by_column and kind != "regular_gg" else "C")
-            for key in ("latitudes", "longitudes")
-        )
+        lat, lon = (message.array(key).reshape(shape) for key in ("latitudes", "longitudes"))
     except eccodes.CodesInternalError as error:
         raise unplaced from error
     if kind in _REGULAR:
