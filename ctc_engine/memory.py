@@ -52,5 +52,11 @@ def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) 
     types = getattr(method, "nodes", method.k)
     components = max(pca if isinstance(pca, int) else 128 * bool(pca), types // 2) + 18
     shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (parallel.threads() + 1)
+    table = 4 * min(days, method.table_days) ** 2
     # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
-    return 8 * days * fine // (1 if fine <= TILE_POINTS else 2) + 48 * components * (points + days) + shuffles
+    return (
+        8 * days * fine // (1 if fine <= TILE_POINTS else 2)
+        + 48 * components * (points + days)
+        + shuffles
+        + table
+    )

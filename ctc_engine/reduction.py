@@ -16,6 +16,8 @@ from ctc_engine.tiles import TILE_POINTS
 SEARCH = 0.98
 """The share of variance on which restarts are compared."""
 NEARLY_ALL = 0.99999
+ROUNDING = 1e-5
+"""A generous limit on the error of float32 scores, relative to a day's length."""
 _LEAST = 0.99
 _STRIP_SHARE = 0.998
 _PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384

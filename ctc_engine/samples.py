@@ -87,10 +87,10 @@ class Samples:
         return out, squares
 
     def dense(self, days: slice | np.ndarray = slice(None), dtype: DTypeLike = np.float64) -> np.ndarray:
-        return np.hstack([self.tile(days, strip, dtype)[0] for strip in self.strips(self.points)])
+        return _side_by_side([self.tile(days, strip, dtype)[0] for strip in self.strips(self.points)])
 
     def at(self, points: np.ndarray) -> "Samples":
-        """A copy of only these points, in rising order. Its correlations are over them alone."""
+        """A copy of only these points, which come layer by layer. Its correlations are over them alone."""
 
         def part(layer: Layer, own: np.ndarray) -> Layer:
             stored = np.empty((len(self), len(own)), np.float32)
@@ -110,19 +110,22 @@ class Samples:
         flat = self.flat[points]
         return Samples(layers, self.gain, self.offset[points], flat / (np.linalg.norm(flat) or 1))
 
-    def project(self, maps: np.ndarray, dtype: DTypeLike = np.float64) -> tuple[np.ndarray, np.ndarray]:
+    def project(
+        self, maps: np.ndarray, dtype: DTypeLike = np.float64, days: slice | np.ndarray = slice(None)
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Each day's product with each map, and with itself. Tiles are `dtype`; their sum is float64."""
         padded = np.pad(maps.astype(dtype), [(0, -len(maps) % tiles.MAPS_AT_ONCE), (0, 0)])
         pieces = [
             (whole.layer, np.ascontiguousarray(padded[:, whole.points])) for whole in self.strips(self.points)
         ]
-        products, squares = np.zeros((len(self), len(padded))), np.zeros(len(self))
+        rows = self._indices[days]
+        products, squares = np.zeros((len(rows), len(padded))), np.zeros(len(rows))
 
-        def add(days: slice) -> None:
+        def add(block: slice) -> None:
             for layer, piece in pieces:
-                tiles.project(layer, self.gain, self._indices[days], piece, products[days], squares[days])
+                tiles.project(layer, self.gain, rows[block], piece, products[block], squares[block])
 
-        parallel.each(add, parallel.blocks(len(self), max(128, 2**18 // self.points)))
+        parallel.each(add, parallel.blocks(len(rows), max(128, 2**18 // self.points)))
         return products[:, : len(maps)], squares
 
     def combine(self, weights: np.ndarray, dtype: DTypeLike = np.float64) -> np.ndarray:
@@ -140,7 +143,7 @@ class Samples:
         for layer in self.layers:
             maps.append(tiles.weighted_sums(layer.values, layer.rows[days], weights))
             tiles.prepare_sums(layer, weights.T @ layer.terms[days], maps[-1])
-        return np.hstack(maps) if len(maps) > 1 else maps[0]
+        return _side_by_side(maps)
 
     def centroids(self, labels: np.ndarray, k: int) -> np.ndarray:
         """Each type's mean day; zero for a type without days."""
@@ -221,3 +224,7 @@ class Samples:
 
 def _sizes(members: np.ndarray) -> np.ndarray:
     return np.maximum(members.sum(axis=0), 1)
+
+
+def _side_by_side(parts: list[np.ndarray]) -> np.ndarray:
+    return np.hstack(parts) if len(parts) > 1 else parts[0]

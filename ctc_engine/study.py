@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ctc_engine import progress
 from ctc_engine.classification import Classification
 from ctc_engine.classify import fit
 from ctc_engine.errors import InputError
+from ctc_engine.evaluation.choice_of_k import choose
+from ctc_engine.evaluation.classifiability import leading_scores
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.field import Field
@@ -39,6 +43,17 @@ def run_study(
             except InputError as error:
                 raise InputError(error.code, f"{member.label}: {error}") from None
             subjects.append(Subject(key, member.label, found, field, member.keep_runs, member.stability))
-    with progress.stage("", split, 1):
+    ranges = list(dict.fromkeys(member.k_range for member in members if member.k_range))
+    # The scores are taken now, because evaluating frees the reductions that they come from.
+    scores = (
+        leading_scores(preparations.of(field, members[0].spec, pca=False).maps) if ranges else np.empty(0)
+    )
+    end = 0.85 if ranges else 1
+    with progress.stage("", split, end):
         evaluation = evaluate(subjects, surfaces, spec.stability, preparations)
+    with progress.stage("choosing k", end, 1):
+        for name in progress.steps(ranges):
+            pairs = zip(members, evaluation.results, strict=True)
+            results = {member.spec.method.k: result for member, result in pairs if member.k_range == name}
+            evaluation.choice_of_k.append(choose(name, results, scores, spec.seed))
     return Study(spec, {one.key: one.classification for one in subjects}, evaluation)

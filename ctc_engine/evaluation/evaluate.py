@@ -71,9 +71,13 @@ def evaluate(
 def _scores(subjects: Sequence[Subject], preparations: Preparations) -> dict[Subject, Scores]:
     groups = defaultdict(list)
     for one in subjects:
-        groups[preparations.of(one.field, one.classification.model.spec, pca=False)].append(one)
+        prepared = preparations.of(one.field, one.classification.model.spec, pca=False)
+        groups[prepared, one.classification.catalogue.dates.tobytes()].append(one)
     scores: dict[Subject, Scores] = {}
-    for prepared, group in progress.steps(list(groups.items())):
+    for (whole, _), group in progress.steps(list(groups.items())):
+        prepared = whole.on(
+            group[0].classification.catalogue.dates
+        )  # An imported catalogue may have fewer days.
         labels = [one.classification.catalogue.types - 1 for one in group]
         runs = [one.classification.runs if one.keep_runs else None for one in group]
         scores |= zip(group, score(prepared, labels, runs), strict=True)

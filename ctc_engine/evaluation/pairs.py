@@ -7,10 +7,10 @@ One pass over tiles of distances scores every catalogue, and the whole table is 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ctc_engine import parallel, reduction
+from ctc_engine import correlations, parallel, reduction
 from ctc_engine.evaluation.counts import ratio
 from ctc_engine.parallel import kernel
-from ctc_engine.samples import Samples, remembered
+from ctc_engine.samples import Samples
 
 _TILE = 256
 
@@ -37,7 +37,7 @@ def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> 
 
 def pcr(samples: Samples, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """China eq. 14. A correlation is a product, so the sum over a type is one product with the type's sum."""
-    left, right = (side[days] for side in _correlation_factors(samples))
+    left, right = (side[days] for side in correlations.factors(samples)[:2])
     itself, everyone = np.einsum("ij,ij->i", left, right), left @ right.sum(axis=0)
 
     def score(row: np.ndarray) -> float:
@@ -51,19 +51,6 @@ def pcr(samples: Samples, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def type_sums(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
     return csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ values
-
-
-@remembered
-def _correlation_factors(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-    """L and R such that L[i] @ R[j] is the pattern correlation of two different days.
-
-    With the offset o put back, the covariance is x_i.x_j + x_i.o + x_j.o + o.o - mean_i mean_j.
-    """
-    scores = reduction.holding(samples, reduction.NEARLY_ALL).scores
-    mean, _, along = samples.moments
-    one, gain = np.ones(len(samples)), samples.patterns.gain[:, None]
-    left = np.column_stack([scores, along + samples.offset @ samples.offset, one, mean])
-    return left * gain, np.column_stack([scores, one, along, -mean]) * gain
 
 
 @kernel

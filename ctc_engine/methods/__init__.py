@@ -12,6 +12,7 @@ from types import ModuleType
 
 import numpy as np
 
+from ctc_engine import dates
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Method
 
@@ -38,3 +39,12 @@ def module_of(spec: Method) -> ModuleType:
 def to_centres(spec: Method, rule: Rule, prepared: Prepared) -> np.ndarray:
     """The misfit of every method that sends a day to its nearest centre."""
     return prepared.samples.squared_distances(rule["centres"])
+
+
+def certain(labels: np.ndarray, k: int) -> np.ndarray:
+    """The misfit of a rule that has no second choice."""
+    return np.where(labels[:, None] == np.arange(k), 0, np.inf)
+
+
+def named_after(prepared: Prepared, days: np.ndarray) -> list[str]:
+    return [f"Like {dates.iso(date)}" for date in prepared.dates[days]]

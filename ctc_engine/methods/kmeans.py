@@ -35,15 +35,20 @@ def fit(spec: Kmeans, prepared: Prepared, seed: int) -> Fit:
 
 
 def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> Fit:
-    with progress.stage("", 0, 0.4):
-        scores = reduction.holding(samples, reduction.SEARCH).scores
-    with progress.stage("", 0.4, 0.7):
-        runs = parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
+    with progress.stage("", 0, 0.7):
+        runs = restarted(samples, k, restarts, seed, init)
     finalists = sorted(runs, key=lambda run: -run[1])[: max(restarts // 10, 1)]
     with progress.stage("", 0.7, 0.8):
         labels = annealed(samples, k, finalists, _POLISH, seed)
     with progress.stage("", 0.8, 1):
         return Fit({"centres": settle(samples, labels, k)}, runs=np.array([run[0] for run in runs], np.int16))
+
+
+def restarted(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> list[Run]:
+    with progress.stage("", 0, 0.55):
+        scores = reduction.holding(samples, reduction.SEARCH).scores
+    with progress.stage("", 0.55, 1):
+        return parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
 
 
 def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:

@@ -14,11 +14,9 @@ from ctc_engine import parallel, progress, reduction
 from ctc_engine.methods import Fit, to_centres
 from ctc_engine.parallel import kernel
 from ctc_engine.preparation import Prepared
+from ctc_engine.reduction import ROUNDING
 from ctc_engine.samples import Samples, remembered
 from ctc_engine.specs.methods import Ward
-
-_ROUNDING = 1e-5
-"""A generous limit on the error of float32 scores, relative to a day's length."""
 
 misfit = to_centres
 
@@ -74,10 +72,8 @@ def _tree(samples: Samples) -> list[Merge]:
         short = reduction.holding(samples, reduction.SEARCH).scores.copy()
     fine = reduction.fine(samples)
     # Step 1: each day is a cluster.
-    residual = np.sqrt(fine.residuals + _ROUNDING * fine.squares)
-    clusters = Clusters(
-        np.ones(len(samples)), fine.scores.copy(), residual, _ROUNDING * np.sqrt(fine.squares)
-    )
+    residual = np.sqrt(fine.residuals + ROUNDING * fine.squares)
+    clusters = Clusters(np.ones(len(samples)), fine.scores.copy(), residual, ROUNDING * np.sqrt(fine.squares))
     members = list(np.arange(len(samples))[:, None])
     live = unsure = np.arange(len(samples))
     partner = np.empty(len(samples), np.int64)
@@ -107,7 +103,7 @@ def _cheapest_partners(
     live: np.ndarray,
 ) -> np.ndarray:
     rivals = short[live]
-    squares = np.einsum("ij,ij->i", rivals, rivals) * np.float32(1 - 10 * _ROUNDING)
+    squares = np.einsum("ij,ij->i", rivals, rivals) * np.float32(1 - 10 * ROUNDING)
     sizes = clusters.size[live].astype(np.float32)
 
     def search(block: slice) -> list[int]:

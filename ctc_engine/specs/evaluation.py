@@ -175,7 +175,32 @@ class Place(BaseModel):
     value: float
 
 
+class SizeEvidence(BaseModel):
+    k: int
+    classification: str
+    ev: float | None
+    silhouette: float | None
+    pseudo_f: float | None
+    classifiability: float = Field(description="How alike the types of single k-means runs are, up to 1.")
+    red_noise_90: float = Field(description="The classifiability that 90% of red-noise records stay below.")
+    gap: float = Field(description="The log of k-means' within-type variance in red noise, less the data's.")
+    gap_sd: float = Field(description="The spread of that log between red-noise records.")
+
+
+class ChoiceOfK(BaseModel):
+    """For one method of a study, over its range of k."""
+
+    label: str
+    recommended: int | None = Field(description="Null if no k stands out.")
+    reason: str
+    elbow: int = Field(description="Where the rise of EV bends most. Every curve has one, even noise's.")
+    best_silhouette: int
+    best_pseudo_f: int
+    sizes: list[SizeEvidence]
+
+
 class Evaluation(BaseModel):
     results: list[Result]
     comparisons: list[Comparison]
     rankings: dict[str, list[Place]] = Field(description="For each criterion, the best first.")
+    choice_of_k: list[ChoiceOfK] = []

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from ctc_engine.specs.base import Spec
+from ctc_engine.specs.table import LayoutSpec
 
 MAX_TYPES = 400
 
@@ -34,6 +35,8 @@ class Method(Spec):
     """Whether the method works on whole maps, so that `pca` scores are no input for it."""
     needs_one_map: ClassVar[bool] = False
     """Whether it is undefined for several variables, or a sequence of days."""
+    table_days: ClassVar[int] = 0
+    """The most days for which it holds a table of all distances."""
 
 
 class Rotated(Method):
@@ -130,6 +133,112 @@ class SomKmeans(Lattice):
         return self
 
 
-AnyMethod = Pct | Ward | Kmeans | Som | PctKmeans | SomKmeans
+class Sandra(Method):
+    """k-means by simulated annealing."""
+
+    name: Literal["sandra"] = "sandra"
+    k: Types
+    restarts: Restarts = 8
+    sweeps: int = Field(300, ge=1, le=10_000, description="Passes over the days while the run cools.")
+
+
+class Kmedoids(Method):
+    """Each type is a real day, chosen so that the sum of distances is least."""
+
+    table_days = 12_000
+
+    name: Literal["kmedoids"] = "kmedoids"
+    k: Types
+    restarts: Restarts = 2
+
+
+class Centre(Spec):
+    lat: float = Field(ge=-80, le=80)
+    lon: float = Field(ge=-360, le=360)
+
+    @model_validator(mode="after")
+    def _geostrophic(self) -> Self:
+        if abs(self.lat) < 15:
+            raise ValueError(
+                "the geostrophic flow is undefined near the equator; lat must be 15 or more from it"
+            )
+        return self
+
+
+class Jenkinson(Method):
+    """Jenkinson and Collison's objective Lamb types, from sea-level pressure round a centre."""
+
+    needs_maps = needs_one_map = True
+
+    name: Literal["jenkinson"] = "jenkinson"
+    centre: Centre
+    k: Literal[27, 11] = Field(27, description="With 11, the hybrids join their directions.")
+
+
+class Gwt(Method):
+    """Grosswettertypes: the direction and curvature of the flow, from correlations with three templates."""
+
+    needs_maps = needs_one_map = True
+
+    name: Literal["gwt"] = "gwt"
+    k: Literal[8, 10, 18, 26]
+
+
+class Lund(Method):
+    """Key days, by the pattern correlation of whole maps."""
+
+    needs_maps = True
+
+    name: Literal["lund"] = "lund"
+    k: Types
+    threshold: float = Field(0.7, gt=0, lt=1, description="The correlation at which two days are alike.")
+
+
+class Kirchhofer(Method):
+    """Key days, by the least correlation over all rows and columns of the grid."""
+
+    needs_maps = needs_one_map = True
+
+    name: Literal["kirchhofer"] = "kirchhofer"
+    k: Types
+    threshold: float = Field(0.4, gt=0, lt=1, description="The correlation at which two days are alike.")
+
+
+class Pxe(Method):
+    """S-mode principal components, rotated. Days of extreme score seed the types."""
+
+    needs_maps = True
+
+    name: Literal["pxe"] = "pxe"
+    k: PairedTypes
+
+
+class Imported(Method, LayoutSpec):
+    """An outside catalogue, as CSV or `.cla`, on the days that it shares with the dataset."""
+
+    k: ClassVar[int] = 2
+    """At least. The file decides."""
+
+    name: Literal["imported"] = "imported"
+    column: str | None = Field(None, description="The column of the types, where the file leaves a doubt.")
+    missing: list[str] = Field([], description="Labels that mean no type, beside blanks and -999.")
+
+
+AnyMethod = (
+    Pct
+    | Ward
+    | Kmeans
+    | Som
+    | PctKmeans
+    | SomKmeans
+    | Sandra
+    | Kmedoids
+    | Jenkinson
+    | Gwt
+    | Lund
+    | Kirchhofer
+    | Pxe
+    | Imported
+)
 MethodSpec = Annotated[AnyMethod, Field(discriminator="name")]
 METHODS: dict[str, type[Method]] = {spec.model_fields["name"].default: spec for spec in get_args(AnyMethod)}

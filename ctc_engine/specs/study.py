@@ -60,6 +60,8 @@ class Member(NamedTuple):
     spec: ClassificationSpec
     keep_runs: bool
     stability: bool
+    k_range: str | None
+    """The name of the range of k to which it belongs, if that holds three or more."""
 
 
 class StudySpec(Spec):
@@ -85,7 +87,8 @@ class StudySpec(Spec):
     def _usable(self) -> Self:
         if (self.preset is None) == (self.methods is None):
             raise ValueError("give either preset or methods")
-        self.members()
+        if any(member.spec.method.name == "imported" for member in self.members()):
+            raise ValueError("import a catalogue as a classification, then evaluate it beside the others")
         return self
 
     def members(self) -> list[Member]:
@@ -98,7 +101,9 @@ class StudySpec(Spec):
                 while label in members:
                     label += f" ({len(members) + 1})"
                 spec = self._spec(label, method, entry.pca or self.preprocessing.pca)
-                members[label] = Member(label, spec, entry.keep_runs, entry.stability)
+                sizes = set(_listed(entry.k))
+                k_range = label.replace(f" k={spec.method.k}", "") if len(sizes) > 2 else None
+                members[label] = Member(label, spec, entry.keep_runs, entry.stability, k_range)
         return list(members.values())
 
     def _spec(self, label: str, method: dict[str, Any], pca: Pca | None) -> ClassificationSpec:

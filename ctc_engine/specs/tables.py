@@ -72,6 +72,13 @@ def _rankings(evaluation: Evaluation) -> Iterator[Row]:
         yield from ({"criterion": criterion, **dict(p), "label": labels[p.classification]} for p in places)
 
 
+def _choice_of_k(evaluation: Evaluation) -> Iterator[Row]:
+    for choice in evaluation.choice_of_k:
+        for size in choice.sizes:
+            marks = {"elbow": size.k == choice.elbow, "recommended": size.k == choice.recommended}
+            yield {"label": choice.label, **dict(size), **marks}
+
+
 def _cells(down: str, across: str, **matrices: Any) -> Iterator[Row]:
     for i, row in enumerate(next(iter(matrices.values()))):
         for j in range(len(row)):
@@ -97,5 +104,6 @@ TABLES: dict[str, Callable[[Evaluation], Iterator[Row]]] = {
     "comparisons": _comparisons,
     "agreement": _agreement,
     "rankings": _rankings,
+    "choice_of_k": _choice_of_k,
 }
 """Each table's rows. All the rows of one table have the same keys."""

@@ -22,6 +22,13 @@ EVERY_METHOD = [
     {"name": "som", "rows": 2, "cols": 3, "restarts": 3, "epochs": 2, "learning_rate": (0.05, 0.5)},
     {"name": "pct_kmeans", "k": 6, "restarts": 3},
     {"name": "som_kmeans", "rows": 3, "cols": 3, "k": 4, "restarts": 1, "epochs": 2},
+    {"name": "sandra", "k": 6, "restarts": 2, "sweeps": 20},
+    {"name": "kmedoids", "k": 6, "restarts": 2},
+    {"name": "jenkinson", "centre": {"lat": 51, "lon": 2}},
+    {"name": "gwt", "k": 26},
+    {"name": "lund", "k": 6},
+    {"name": "kirchhofer", "k": 6},
+    {"name": "pxe", "k": 6},
 ]
 
 

@@ -1,0 +1,63 @@
+"""An outside catalogue as a classification of a field, to be evaluated and compared like our own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ctc_engine import dates
+from ctc_engine.classification import Classification
+from ctc_engine.classify import described
+from ctc_engine.errors import InputError
+from ctc_engine.field import Field
+from ctc_engine.methods import Fit, imported
+from ctc_engine.parallel import reproducible
+from ctc_engine.readers import Source
+from ctc_engine.readers.tables.labels import is_number, read_labels
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.dataset import Limits
+from ctc_engine.specs.methods import MAX_TYPES, Imported
+from ctc_engine.training import Preparations
+
+
+@reproducible
+def import_catalogue(
+    field: Field, spec: ClassificationSpec, source: Source, limits: Limits | None = None
+) -> Classification:
+    """The classification of those selected days that the catalogue gives a type."""
+    if not isinstance(spec.method, Imported):
+        raise InputError("not_imported", 'A catalogue file goes with the method "imported".')
+    try:
+        outside = read_labels(source, spec.method, limits or Limits())
+    except InputError as error:
+        raise InputError(error.code, error.detail.replace("`table.", "`method.")) from None
+    whole = Preparations().of(field, spec)
+    days = np.intersect1d(whole.dates, outside.index).astype(whole.dates.dtype)
+    given = outside[days]
+    if given.nunique() < 2 or outside.nunique() > MAX_TYPES:
+        raise InputError(
+            "unusable_catalogue",
+            f"{source.name} has {outside.nunique()} types, and {given.nunique()} on the selected days "
+            f"({dates.span(whole.dates)}). It needs from 2 to {MAX_TYPES}. Check `method.column` and the dates.",
+        )
+    names = _in_order(set(outside))
+    prepared, labels = whole.on(days), given.map({name: n for n, name in enumerate(names)}).to_numpy(np.int64)
+    rule = {
+        "centres": prepared.samples.centroids(labels, len(names)),
+        "used": np.isin(range(len(names)), labels),
+    }
+    agreement = np.mean(imported.misfit(spec.method, rule, prepared).argmin(axis=1) == labels)
+    if lacking := len(whole.dates) - len(days):
+        prepared = replace(
+            prepared, notes=(*whole.notes, f"{source.name} has no type on {lacking} selected days.")
+        )
+    found = Fit(rule, labels, names, numbered=True, diagnostics={"rule_agreement": float(agreement)})
+    return described(prepared, spec, found)
+
+
+def _in_order(labels: set[str]) -> list[str]:
+    """Types that count from 1 keep their numbers. Any others are sorted, and keep their labels as names."""
+    if not all(map(is_number, labels)):
+        return sorted(labels)
+    numbers = sorted(map(int, labels))
+    counted = numbers[0] >= 1 and numbers[-1] <= min(2 * len(numbers), MAX_TYPES)
+    return [str(number) for number in (range(1, numbers[-1] + 1) if counted else numbers)]

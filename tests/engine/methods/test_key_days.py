@@ -1,0 +1,78 @@
+"""Lund, Kirchhofer, extreme scores, k-medoids and SANDRA."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from ctc_engine.errors import InputError
+from tests.engine.fields import anomalies, field_of, noise, run, same_partition
+
+RAW = {"anomaly": "none"}
+
+
+def leaders(similarity, threshold, k):
+    pool, keys = np.ones(len(similarity), bool), []
+    while len(keys) < k and pool.any():
+        keys.append(np.argmax(((similarity >= threshold) & pool).sum(axis=1) * pool))
+        pool &= similarity[keys[-1]] < threshold
+    return similarity[:, keys].argmax(axis=1)
+
+
+@pytest.mark.parametrize(("name", "column"), [("lund", "lnd9"), ("kirchhofer", "kir9")])
+def test_key_days_match_cost733class_on_99_percent_of_days(record, cost733, name, column):
+    table = pd.crosstab(
+        run(record("ncep_europe"), name, k=9, preprocessing=RAW).catalogue.types, cost733[column]
+    )
+    assert table.to_numpy()[linear_sum_assignment(table, maximize=True)].sum() >= 0.99 * len(cost733)
+
+
+def test_lund_is_the_plain_loop_on_the_full_field(any_field):
+    expected = leaders(np.corrcoef(anomalies(any_field)), 0.3, 7)
+    assert same_partition(run(any_field, "lund", k=7, threshold=0.3).catalogue.types, expected)
+
+
+def test_kirchhofer_is_the_plain_loop_on_every_row_and_column():
+    field = noise(600, 19, 21, 9)
+    maps = anomalies(field).reshape(600, 19, 21)
+    least = np.min(
+        [np.corrcoef(line) for line in (*maps.transpose(1, 0, 2), *maps.transpose(2, 0, 1))], axis=0
+    )
+    assert same_partition(run(field, "kirchhofer", k=6).catalogue.types, leaders(least, 0.4, 6))
+
+
+@pytest.mark.parametrize("name", ["lund", "kirchhofer"])
+def test_it_says_so_when_the_keys_run_out(name):
+    found = run(
+        field_of(np.tile(noise(3, 6, 7).values, (5, 1)).reshape(15, 6, 7)), name, k=5, preprocessing=RAW
+    )
+    assert [info.name for info in found.types] == [f"Like 2001-01-0{day}" for day in (1, 2, 3)]
+    assert "only 3 of the 5" in found.summary.notes[0]
+
+
+def test_a_method_of_one_map_refuses_a_sequence():
+    with pytest.raises(InputError, match="one map a day"):
+        run(noise(40, 5, 6), "kirchhofer", k=3, preprocessing={"sequence": 2})
+
+
+def test_extreme_scores_give_cost733class_partition(record, cost733):
+    assert same_partition(
+        run(record("ncep_europe"), "pxe", k=10, preprocessing=RAW).catalogue.types, cost733.pxe10
+    )
+
+
+def test_each_medoid_is_a_real_day_that_no_swap_improves():
+    field = noise(150, 6, 7, 1.5)
+    found, distances = run(field, "kmedoids", k=4), cdist(anomalies(field), anomalies(field))
+    medoids = [(pd.Timestamp(info.name[5:]) - pd.Timestamp("2001-01-01")).days for info in found.types]
+    assert np.array_equal(distances[:, medoids].argmin(axis=1) + 1, found.catalogue.types)
+    for leaving in range(4):
+        others = distances[:, np.delete(medoids, leaving)].min(axis=1)
+        assert (
+            np.minimum(distances, others).sum(axis=1).min() >= distances[:, medoids].min(axis=1).sum() - 1e-3
+        )
+
+
+def test_sandra_reaches_cost733class_explained_variance(era):
+    assert run(era, "sandra", k=27).summary.ev >= 0.7263

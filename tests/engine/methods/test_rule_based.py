@@ -1,0 +1,80 @@
+"""Jenkinson-Collison and the Grosswettertypes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ctc_engine.errors import InputError
+from ctc_engine.grid import Grid
+from ctc_engine.methods.jenkinson import DIRECTIONS
+from tests.engine.fields import field_of, noise, run
+
+ALPS = {"lat": 45, "lon": 10}
+
+
+def names_of(found):
+    return np.array([info.name for info in found.types])[found.catalogue.types - 1]
+
+
+def mirrored(field):
+    maps = field.values.reshape(-1, *field.grid.shape)[:, ::-1]
+    return replace(
+        field, values=maps.reshape(len(maps), -1).copy(), grid=Grid(-field.grid.lat[::-1], field.grid.lon)
+    )
+
+
+@pytest.mark.parametrize("k", [27, 11])
+@pytest.mark.parametrize("anomaly", ["none", "seasonal"])
+def test_jenkinson_gives_cost733class_type_on_every_day(record, cost733, k, anomaly):
+    found = run(record("ncep_europe"), "jenkinson", centre=ALPS, k=k, preprocessing={"anomaly": anomaly})
+    assert np.array_equal(found.catalogue.types, cost733[f"jct{k}"])
+
+
+def test_jenkinson_agrees_with_crus_lamb_types(record, shared):
+    cru = pd.read_csv(shared / "reference/lamb_jenkinson_cru_1871-2019.csv", skipinitialspace=True)
+    cru = cru[cru.year.between(2001, 2010)]
+    winds = dict(enumerate([*DIRECTIONS[3:], *DIRECTIONS[:3]], 1))
+    names = {-1: "U", 0: "A", 20: "C"}
+    names |= {
+        base + n: kind + wind for base, kind in [(0, "A"), (10, ""), (20, "C")] for n, wind in winds.items()
+    }
+    found = run(record("natlantic"), "jenkinson", centre={"lat": 55, "lon": -5})
+    assert np.mean(names_of(found) == cru.LWT.map(names)) == pytest.approx(0.760, abs=5e-4)
+    correlations = [np.corrcoef(found.catalogue.indices[name], cru[name])[0, 1] for name in "wsz"]
+    assert correlations == pytest.approx([0.988, 0.971, 0.976], abs=5e-4)
+    assert set(found.catalogue.days()[0]["indices"]) == {"w", "s", "f", "z", "direction"}
+
+
+@pytest.mark.parametrize("k", [8, 10, 18, 26])
+def test_gwt_gives_cost733class_type_on_98_percent_of_days(record, cost733, k):
+    assert np.mean(run(record("ncep_europe"), "gwt", k=k).catalogue.types == cost733[f"gwt{k}"]) >= 0.98
+
+
+@pytest.mark.parametrize("name", ["jenkinson", "gwt"])
+def test_south_of_the_equator_a_mirrored_map_has_the_mirrored_wind(record, name):
+    field = record("ncep_europe")
+    options = [{"centre": {"lat": lat, "lon": 10}} if name == "jenkinson" else {"k": 18} for lat in (45, -45)]
+    north, south = (
+        names_of(run(field, name, **options[0])),
+        names_of(run(mirrored(field), name, **options[1])),
+    )
+    assert south.tolist() == [one.translate(str.maketrans("NS", "SN")) for one in north]
+
+
+def test_jenkinson_interpolates_across_the_date_line():
+    grid = Grid(np.arange(20.0, 80, 4), np.arange(-180.0, 180, 4))
+    rising_east = (grid.lon % 360 - 180).clip(-30, 30) * np.ones((len(grid.lat), 1))
+    field = replace(field_of(1013 + np.linspace(0.8, 1, 30)[:, None, None] * rising_east), grid=grid)
+    found = run(field, "jenkinson", centre={"lat": 49, "lon": 183})
+    assert set(names_of(found)) == {"S"}
+    assert found.catalogue.indices["s"][-1] == pytest.approx(10 / np.cos(np.radians(49)))
+    assert "only 1 of the 27 types" in found.summary.notes[0]
+
+
+def test_jenkinson_refuses_points_beyond_the_grid_and_other_quantities(record):
+    with pytest.raises(InputError, match="latitudes 55 to 75"):
+        run(noise(40, 9, 11), "jenkinson", centre={"lat": 65, "lon": 0})
+    with pytest.raises(InputError, match="sea-level pressure"):
+        run(record("weurope_z500"), "jenkinson", centre={"lat": 45, "lon": -3})
