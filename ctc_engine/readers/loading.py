@@ -70,9 +70,9 @@ class StepLoader(ExitStack):
                 self._open = {
                     part: self.enter_context(part.stack.open(part.window.rows, part.window.columns))
                 }
-            values = self._open[part](positions).reshape(len(positions), -1)
-            if part.conversion.scale != 1:
-                values *= part.conversion.scale
+            # One pass both scales the maps and lays them out in our order.
+            values = np.multiply(self._open[part](positions), part.conversion.scale, order="C")
+            values = values.reshape(len(positions), -1)
             if part.conversion.offset:
                 values += part.conversion.offset
             blank = _screen(part, positions, values)

@@ -14,7 +14,7 @@ HOUR = 3600
 DAY = 24 * HOUR
 
 Loader = Callable[[np.ndarray], np.ndarray]
-"""Gives the maps at these rising positions: new float32, maps by rows by columns, NaN where missing."""
+"""Gives the maps at these rising positions: float32, maps by rows by columns, NaN where missing."""
 
 
 def stamp(seconds: int, calendar: str) -> str:

@@ -10,7 +10,7 @@ from ctc_engine import progress
 from ctc_engine.readers.days import Days
 from ctc_engine.readers.loading import StepLoader
 
-_BLOCK_VALUES = 2**20
+_BLOCK_VALUES = 2**19
 """Few enough that a block stays in the processor's cache from one pass to the next."""
 
 

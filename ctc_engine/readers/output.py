@@ -1,6 +1,7 @@
 """Where the days go as they are read. How many have data is known only at the end."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +21,7 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
     try:
         with path.open("wb") as stream:
             _write_header(stream, 0, points)
-            days = sum(stream.write(block.data) for block in blocks if len(block)) // (4 * points)
+            days = _write_behind(stream, blocks)
             # NumPy pads the header so that the first dimension can grow in place.
             stream.seek(0)
             _write_header(stream, days, points)
@@ -28,6 +29,19 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
         path.unlink(missing_ok=True)
         raise
     return np.load(path, mmap_mode="r")
+
+
+def _write_behind(stream: BinaryIO, blocks: Iterable[np.ndarray]) -> int:
+    """Write each block while the next is read, as the two take about as long. Gives the number of days."""
+    days = 0
+    with ThreadPoolExecutor(1) as writer:
+        writing = writer.submit(stream.write, b"")
+        for block in filter(len, blocks):
+            writing.result()
+            writing = writer.submit(stream.write, block.data)
+            days += len(block)
+        writing.result()
+    return days
 
 
 def _write_header(stream: BinaryIO, days: int, points: int) -> None:

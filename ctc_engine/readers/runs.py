@@ -63,6 +63,7 @@ def read_runs(
     return [
         Run(stamp(start, calendar), members, tuple(dict.fromkeys([*_notes(members), *remarks])))
         for start, members in runs.items()
+        if members
     ]
 
 

@@ -43,9 +43,8 @@ def reduced(lat: np.ndarray, lon: np.ndarray, grid: Grid) -> Stencil:
         row, side = np.nonzero(sides == number)
         columns[row, :, side] = members[number][order[along]]
         weights[row, :, side] = north[row, side, None, None] * east
-    columns, weights = columns.reshape(-1, 4), weights.reshape(-1, 4)
-    weights[weights.sum(axis=1) < 1 - 1e-9] = 0
-    return Stencil(np.zeros_like(columns), columns, weights)
+    weights[weights.sum(axis=(2, 3)) < 1 - 1e-9] = 0
+    return Stencil(*(array.reshape(-1, 4) for array in (np.zeros_like(columns), columns, weights)))
 
 
 def parallels_of(lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -112,7 +111,10 @@ def _between(axis: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarr
     past = wanted - axis[pair[:, 0]]
     on_point = np.abs(past) <= TOLERANCE
     share = np.where(on_point, 0, past / np.maximum(np.diff(axis[pair])[:, 0], TOLERANCE))
-    inside = on_point | (pair[:, 0] < pair[:, 1])
+    # A gap far wider than those beside it is a hole, as between two boxes.
+    gaps = np.diff(axis, prepend=axis[0], append=[axis[-1]] * 2)
+    hole = (gaps[1:-1] > 2.5 * np.maximum(gaps[:-2], gaps[2:])) & (len(axis) > 2)
+    inside = on_point | ((pair[:, 0] < pair[:, 1]) & ~hole[pair[:, 0]])
     return pair, np.column_stack([1 - share, share]) * inside[:, None]
 
 

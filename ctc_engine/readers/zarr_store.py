@@ -5,7 +5,7 @@ Its metadata is read here and not by the library, which would build whatever cod
 
 import base64
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -69,14 +69,17 @@ def _node(folder: Path) -> Json:
 def _require_plain_codecs(node: Json) -> None:
     listed = [node.get(key) or [] for key in ("compressor", "filters", "codecs", "index_codecs")]
     for codec in (one for entry in listed for one in (entry if isinstance(entry, list) else [entry])):
-        names = {str(codec[key]).removeprefix("numcodecs.") for key in ("id", "name") if key in codec}
+        # An `id` among a codec's settings takes the place of its name.
+        settings = codec.get("configuration", {})
+        given = codec.get("id"), codec.get("name"), settings.get("id")
+        names = {str(name).removeprefix("numcodecs.") for name in given if name is not None}
         if unknown := names - _CODECS:
             raise InputError(
                 "unsupported_codec",
                 f"It uses the codec `{min(unknown)}`, and only those for plain numbers and text are run. "
                 "Save it again with the default compression.",
             )
-        _require_plain_codecs(codec.get("configuration", {}))
+        _require_plain_codecs(settings)
 
 
 def _array(group: cf.Group, folder: Path, node: Json) -> cf.Array:
@@ -96,7 +99,7 @@ def _array(group: cf.Group, folder: Path, node: Json) -> cf.Array:
             fill = "NaN" if np.isnan(unwritten) else array.dtype.type(unwritten).item()
             array = zarr.Array.from_dict(store, node | {"fill_value": fill})
     sizes, chunks = (dict(zip(names, lengths, strict=True)) for lengths in (array.shape, array.chunks))
-    read = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
+    read: Callable[..., Any] = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
     return cf.Array(
         attributes, group, folder.name, sizes, chunks, array.dtype, unwritten, lambda at: np.asarray(read(at))
     )

@@ -32,7 +32,7 @@ class Packing:
 
     def unpack(self, stored: np.ndarray, dtype: type = np.float32) -> np.ndarray:
         """The values, NaN where missing. `stored` may be overwritten."""
-        missing = [stored == code for code in set(self._codes)]
+        missing = [stored == code for code in set(self._codes) if not np.isnan(code)]
         if self._unsigned:
             stored = stored.view(stored.dtype.str.replace("i", "u"))
         values = stored * np.float64(self._scale) + self._offset if self._packed else stored

@@ -20,8 +20,9 @@ class Box:
         """`dimensions` name time, rows and columns; `fixed` gives a position along each other one."""
         self._variable, self._dimensions, self._fixed = variable, dimensions, fixed
         self._packing = Packing(variable)
-        self._rows, self._row_order = np.unique(rows, return_inverse=True)
-        ascending, self._column_order = np.unique(columns, return_inverse=True)
+        self._rows, row_order = np.unique(rows, return_inverse=True)
+        ascending, column_order = np.unique(columns, return_inverse=True)
+        self._row_order, self._column_order = _index(row_order), _index(column_order)
         # A box across the stored seam is two slabs. Given as one list, it would be read column by column.
         self._slabs = np.split(ascending, np.flatnonzero(np.diff(ascending) > 1) + 1)
         most = _MAX_AHEAD_BYTES // (len(rows) * len(columns) * variable.dtype.itemsize)
@@ -34,10 +35,9 @@ class Box:
             stored = _joined([self._chunk(g[0] // self._ahead)[g % self._ahead] for g in groups], 0)
         else:
             stored = self._maps(positions)
-        for axis, order in [(1, self._row_order), (2, self._column_order)]:
-            if (np.diff(order) < 0).any():
-                stored = stored.take(order, axis)
-        return self._packing.unpack(np.ascontiguousarray(stored))
+        values = self._packing.unpack(stored)[:, self._row_order]
+        columns = self._column_order
+        return values[..., columns] if isinstance(columns, slice) else values.take(columns, axis=2)
 
     def _chunk(self, number: int) -> np.ndarray:
         """The box through a chunk that is long in time, kept so that each block need not inflate it."""
@@ -62,5 +62,9 @@ def _joined(pieces: list[np.ndarray], axis: int) -> np.ndarray:
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis)
 
 
-def _index(rising: np.ndarray) -> slice | np.ndarray:
-    return slice(int(rising[0]), int(rising[-1]) + 1) if rising[-1] - rising[0] < len(rising) else rising
+def _index(positions: np.ndarray) -> slice | np.ndarray:
+    """A slice if they run on without a gap, either way, as that needs no copy."""
+    first, last, steps = int(positions[0]), int(positions[-1]), np.diff(positions)
+    if (steps == 1).all():
+        return slice(first, last + 1)
+    return slice(first, last - 1 if last else None, -1) if (steps == -1).all() else positions

@@ -1,15 +1,21 @@
 """A small record, and ways to save it as users' files are saved."""
 
+import shutil
+import warnings
+
+import eccodes
 import netCDF4
 import numpy as np
 import pytest
 import xarray as xr
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import Source, read
-from ctc_engine.specs.dataset import DatasetSpec
+from ctc_engine.grid import Grid
+from ctc_engine.readers import Source, Target, read
+from ctc_engine.specs.dataset import DatasetSpec, Quantity
 
 LAT, LON = np.arange(40, 50, 2.5), np.arange(-5, 7, 2.5)
+PRESSURE = Quantity(name="sea_level_pressure", units="hPa")
 
 
 def record(
@@ -46,6 +52,10 @@ def packed(data, name="msl"):
     return data
 
 
+def aimed(lat, lon, quantity=PRESSURE):
+    return {"target": Target(Grid(lat, lon), quantity)}
+
+
 def rows(maps):
     return np.asarray(maps).reshape(len(maps), -1)
 
@@ -72,8 +82,36 @@ class Files:
         if isinstance(data, Source):
             return data
         source = self.new()
-        data.to_netcdf(source.path, format=flavour, engine="netcdf4", **options)
+        if flavour.startswith("zarr"):
+            with warnings.catch_warnings(action="ignore"):  # That text has no settled type in Zarr 3.
+                data.to_zarr(source.path, zarr_format=int(flavour[-1]), consolidated=False)
+        else:
+            data.to_netcdf(source.path, format=flavour, engine="netcdf4", **options)
         return source
+
+    def save_grib(self, data, edition):
+        """The pressure of a January `record`, as analyses."""
+        source, lat, lon = self.new(), data.lat.values, data.lon.values
+        message = eccodes.codes_grib_new_from_samples(f"regular_ll_sfc_grib{edition}")
+        keys = {"paramId": 151, "Ni": len(lon), "Nj": len(lat), "bitsPerValue": 16}
+        keys["jScansPositively"] = int(lat[1] > lat[0])
+        for name, letter, axis in ("latitude", "j", lat), ("longitude", "i", lon):
+            keys[f"{name}OfFirstGridPointInDegrees"], keys[f"{name}OfLastGridPointInDegrees"] = axis[[0, -1]]
+            keys[f"{letter}DirectionIncrementInDegrees"] = abs(axis[1] - axis[0])
+        with source.path.open("wb") as out:
+            for hour, values in zip(data.time.values.astype(int).tolist(), data.msl.values, strict=True):
+                for key, value in (
+                    keys | {"dataDate": 20010101 + hour // 24, "dataTime": hour % 24 * 100}
+                ).items():
+                    eccodes.codes_set(message, key, value)
+                eccodes.codes_set_values(message, values.ravel())
+                eccodes.codes_write(message, out)
+        eccodes.codes_release(message)
+        return source
+
+    def zipped(self, source):
+        path = shutil.make_archive(source.path, "zip", self.folder, source.path.name)
+        return Source(self.folder / path, source.name)
 
     def annotate(self, source, name, **attrs):
         with netCDF4.Dataset(source.path, "a") as dataset:

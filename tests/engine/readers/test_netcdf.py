@@ -23,8 +23,8 @@ def test_a_download_cut_short_is_refused(files, flavour, unlimited):
 @pytest.mark.parametrize(
     ("content", "code", "cause"),
     [
-        (b"GRIB\0\0", "unsupported_format", "GRIB"),
-        (b"PK\x03\x04", "unsupported_format", "zip"),
+        (b"BUFR\0\0", "unsupported_format", "BUFR"),
+        (b"PK\x03\x04", "unreadable_file", "archive"),
         (b"date,t\n1,2\n", "unsupported_format", "table"),
         (b"<html>", "unreadable_file", "web page"),
         (b"", "unreadable_file", "empty"),
@@ -94,15 +94,11 @@ def test_declared_missing_codes_become_nan(files, attrs):
     assert_holds(files.read(source), data.msl.where(data.msl > 0) / 100)
 
 
-def test_grids_that_need_interpolation_are_named(files):
-    files.refuse("unsupported_grid", "rotated", record().rename(lat="rlat", lon="rlon"))
-    lambert = record(grid_mapping="crs").assign(crs=((), 0, {"grid_mapping_name": "lambert_conformal_conic"}))
-    files.refuse("unsupported_grid", "projected", lambert)
-    files.refuse("unsupported_grid", "reduced", record().stack(cell=["lat", "lon"]).reset_index("cell"))
-
-
 def test_several_maps_for_one_time_are_named(files):
-    files.refuse("unsupported_ensemble", "3 members", record().expand_dims(number=3))
-    files.refuse("unsupported_forecast", "forecasts", record().expand_dims(step=[0, 24]))
-    files.refuse("unsupported_forecast", "forecasts", record().assign_coords(step=96))
+    files.refuse("ambiguous_member", "3 members", record().expand_dims(number=3))
+    files.refuse("invalid_time", "leads", record().expand_dims(step=[0, 24]))
     files.refuse("extra_dimension", "depth", record().expand_dims(depth=2))
+
+
+def test_variables_inside_groups_are_named(files):
+    files.refuse("unsupported_groups", "surface", files.save(record(), group="surface"))

@@ -40,6 +40,14 @@ def test_heights_without_a_stated_level_must_fit_one(files):
     files.refuse("mixed_quantities", "one pressure level", height(), height(3000, hours=[144, 168]))
 
 
+@pytest.mark.parametrize(("level", "mean"), [(1000, 110), (925, 760), (850, 1450), (700, 3000)])
+def test_low_geopotential_labelled_as_metres_is_refused(files, level, mean):
+    data = height(mean * 9.80665)
+    files.refuse("ambiguous_level", "geopotential", data)
+    files.refuse("implausible_values", "`units`", data, level=level)
+    assert_holds(files.read(data, level=level, units="m2 s-2"), data.z / 9.80665)
+
+
 def test_the_variable_is_chosen_in_order_and_never_surface_pressure(files):
     names = ["msl", "prmsl", "slp", "psl", "mslet"]
     data = xr.merge([record(name=name) for name in ["sp", *names[::-1]]] + [height()])

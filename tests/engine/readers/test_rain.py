@@ -27,6 +27,11 @@ def test_an_open_accumulation_is_asked_for(files):
     files.refuse("ambiguous_accumulation", "`accumulation`", rain([0, 6, 12, 18]), accumulation="day")
     means = bounded(rain([12, 36], cell_methods="time: mean"), [0, 24], [23, 47])
     files.refuse("ambiguous_accumulation", "m/h", means)
+    unsaid = bounded(rain([12, 36]), [0, 24], [24, 48])
+    files.refuse("ambiguous_accumulation", "m/h", unsaid)
+    assert_holds(files.read(unsaid, accumulation="day"), unsaid.tp * 1000)
+    unsaid.tp.attrs["cell_methods"] = "time: sum time: mean"
+    files.refuse("ambiguous_accumulation", "m/h", unsaid)
     assert_holds(files.read(means, units="m/h"), means.tp * 24_000)
 
 

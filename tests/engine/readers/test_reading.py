@@ -1,10 +1,14 @@
+import tracemalloc
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctc_engine.classify import classify
 from ctc_engine.field import Field
 from ctc_engine.readers import means
+from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Limits
 from tests.engine.readers.files import LAT, LON, Files, assert_holds, noted, packed, record
 
@@ -43,7 +47,9 @@ def test_missing_points_stay_missing_and_are_reported(files):
 
 @pytest.mark.parametrize("limit", Limits.model_fields)
 def test_limits_are_met_before_values_are_read(files, limit):
-    implausible = record(mean=0)
+    implausible = files.save(record(mean=0), "zarr3")
+    if "zip" in limit:
+        implausible = files.zipped(implausible)
     files.refuse("limit_exceeded", limit, implausible, options={"limits": Limits(**{limit: 5})})
 
 
@@ -60,6 +66,19 @@ def test_values_stream_into_a_folder_that_a_failure_leaves_empty(files, tmp_path
     assert Field.open(folder).report() == field.report()
 
 
+def test_memory_follows_the_region_and_not_the_files(files):
+    data = record(range(0, 2400, 6), lat=np.arange(90, -91, -2.5), lon=GLOBE)
+    source = files.save(data)
+    tracemalloc.start()
+    try:
+        field = files.read(source, region={"south": 30, "north": 60, "west": -10, "east": 37.5})
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert field.values.shape == (100, 260)
+    assert peak < data.msl.nbytes / 8
+
+
 FORMS = st.fixed_dictionaries(
     {
         "name": st.sampled_from(["msl", "slp", "psl"]),
@@ -69,25 +88,53 @@ FORMS = st.fixed_dictionaries(
         "origin": st.sampled_from([0, -180, -360, 1]),
         "precision": st.sampled_from(["f4", "f8"]),
         "packed": st.booleans(),
-        "flavour": st.sampled_from(["NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA", "NETCDF4_CLASSIC", "NETCDF4"]),
+        "flavour": st.sampled_from(
+            [
+                "NETCDF3_CLASSIC",
+                "NETCDF3_64BIT_DATA",
+                "NETCDF4_CLASSIC",
+                "NETCDF4",
+                "zarr2",
+                "zarr3",
+                "grib1",
+                "grib2",
+            ]
+        ),
+        "zipped": st.booleans(),
     }
 )
 
 
-@given(forms=st.lists(FORMS, min_size=1, max_size=4), owners=st.permutations(range(12)))
-def test_the_same_days_give_the_same_field_however_they_are_saved(tmp_path_factory, forms, owners):
+def types(field):
+    return classify(field, ClassificationSpec(method={"name": "ward", "k": 3})).catalogue.types.tolist()
+
+
+def saved(files, data, form):
+    data = data.isel(lat=slice(None, None, form["direction"]))
+    if form["flavour"].startswith("grib"):
+        return files.save_grib(data, form["flavour"][-1])
+    data = turned(data, form["origin"]).transpose(*form["order"])
+    units, size = form["units"]
+    data["msl"] = (data.msl / size).assign_attrs(units=units)
+    data = data.assign_coords({axis: data[axis].astype(form["precision"]) for axis in ("lat", "lon")})
+    data = packed(data) if form["packed"] else data
+    return files.save(data.rename(msl=form["name"]), form["flavour"])
+
+
+@settings(max_examples=40, deadline=None)
+@given(forms=st.lists(FORMS, min_size=1, max_size=4), owners=st.permutations(range(48)))
+def test_the_same_days_give_the_same_field_and_catalogue_however_they_are_saved(
+    tmp_path_factory, forms, owners
+):
     files = Files(tmp_path_factory.mktemp("forms"))
-    truth = record(range(0, 72, 6), lat=LAT + 0.1, lon=LON + 0.3)
+    truth = record(range(0, 288, 6), lat=LAT + 0.1, lon=LON + 0.3)
     sources = []
     for index, form in enumerate(forms):
-        data = turned(truth.isel(time=owners[index :: len(forms)]), form["origin"])
-        data = data.isel(lat=slice(None, None, form["direction"])).transpose(*form["order"])
-        units, size = form["units"]
-        data["msl"] = (data.msl / size).assign_attrs(units=units)
-        data = data.assign_coords({axis: data[axis].astype(form["precision"]) for axis in ("lat", "lon")})
-        data = packed(data) if form["packed"] else data
-        sources.append(files.save(data.rename(msl=form["name"]), form["flavour"]))
+        source = saved(files, truth.isel(time=owners[index :: len(forms)]), form)
+        sources.append(files.zipped(source) if form["zipped"] else source)
     field = files.read(*sources)
-    assert field.dates.tolist() == [20010101, 20010102, 20010103]
+    assert field.dates.tolist() == list(range(20010101, 20010113))
     np.testing.assert_allclose([*field.grid.lat, *field.grid.lon], [*truth.lat, *truth.lon], atol=1e-4)
     assert_holds(field, truth.msl.coarsen(time=4).mean() / 100)
+    assert not field.provisional
+    assert types(field) == types(files.read(truth))
