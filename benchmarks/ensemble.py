@@ -52,7 +52,7 @@ def _typing(record: Record, path: Path) -> float:
     (typed,), took = quickest(
         lambda: forecast(found, read_runs_for(preparation, sources, DatasetSpec(), Limits()))
     )
-    assert [len(day.members) for day in typed.days] == [MEMBERS] * DAYS
+    assert [day.members for day in typed.days] == [MEMBERS] * DAYS
     return took
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers.grib import parameters
+from ctc_engine.readers.grib.framing import Place, damaged
 from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key
-from ctc_engine.readers.grib.messages import Message, Place, damaged, decoding, open_messages
+from ctc_engine.readers.grib.messages import Message, decoding, open_messages
 from ctc_engine.readers.grib.stamps import Stamp, stamp
 from ctc_engine.readers.limits import require
 from ctc_engine.readers.maps import Loader, Stack, Variable
@@ -34,12 +35,20 @@ class GribFile:
         self._path, self._limits = path, limits
         self._entries: dict[parameters.Parameter, list[_Entry]] = defaultdict(list)
         names = parameters.Parameters()
+        # ecCodes takes as long to open a message as to decode it, so one member speaks for its like.
+        seen: dict[bytes, tuple[parameters.Parameter, Stamp, str, float]] = {}
         with decoding(), open_messages(path) as messages:
-            for count, (place, message) in enumerate(messages, 1):
+            for count, (place, likeness, number) in enumerate(messages.frames(), 1):
                 require(limits, "max_steps", count, "It has at least {} messages")
-                parameter = names.of(message)
-                when, grid = stamp(message, parameter.statistic), grid_key(message)
-                self._entries[parameter].append(_Entry(place, when, grid, _resolution(message)))
+                if not likeness or likeness not in seen:
+                    message = messages.at(place)
+                    parameter = names.of(message)
+                    when = stamp(message, parameter.statistic)
+                    seen[likeness] = parameter, when, grid_key(message), _resolution(message)
+                parameter, when, grid, resolution = seen[likeness]
+                if likeness and when.member:
+                    when = when._replace(member=number)
+                self._entries[parameter].append(_Entry(place, when, grid, resolution))
         self._variables = parameters.variables(self._entries)
 
     def variables(self) -> list[Variable]:

@@ -7,7 +7,8 @@ import eccodes
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.grib.messages import Message, damaged
+from ctc_engine.readers.grib.framing import damaged
+from ctc_engine.readers.grib.messages import Message
 from ctc_engine.readers.limits import require
 from ctc_engine.specs.dataset import Limits
 

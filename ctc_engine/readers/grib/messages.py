@@ -1,23 +1,15 @@
-"""A file's messages, in order or by place, with any damage refused."""
+"""A file's messages, as ecCodes reads them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import eccodes
 import numpy as np
 
-from ctc_engine.errors import InputError
-
-_MOST_PADDING = 512
-"""Bytes between messages: ECMWF pads with zeros, and bulletins have a heading."""
-
-
-class Place(NamedTuple):
-    offset: int
-    field: int
-    """NCEP packs several fields into one message."""
+from ctc_engine.readers.grib import framing
+from ctc_engine.readers.grib.framing import Frame, Place
 
 
 class Message:
@@ -50,53 +42,49 @@ class Message:
 
 
 class Messages:
-    """Each message that it gives lasts until the next is asked for."""
+    """Each message that it gives lasts until another is asked for."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self._stream = stream
-        self._handle: int | None = None
+        self._held: tuple[Place, Message] | None = None
 
-    def __iter__(self) -> Iterator[tuple[Place, Message]]:
-        end, place = 0, Place(0, 0)
-        while message := self._next():
-            if self._stream.tell() == end:
-                place = Place(place.offset, place.field + 1)
+    def frames(self) -> Iterator[Frame]:
+        end = 0
+        while start := framing.next_start(self._stream, end):
+            offset, edition = start
+            if edition == 2:
+                found, end = framing.frames(self._stream, offset)
             else:
-                place = Place(message.integer("offset"), 0)
-                self._require_padding(end, place.offset)
-                end = self._stream.tell()
-            yield place, message
-        self._require_padding(end, self._stream.seek(0, 2))
+                # Only ecCodes knows the length of a large GRIB 1 message.
+                self.at(Place(offset))
+                found, end = [Frame(Place(offset))], self._stream.tell()
+            yield from found
 
     def at(self, place: Place) -> Message:
-        eccodes.codes_grib_multi_support_reset_file(self._stream)
+        if self._held and self._held[0] == place:
+            return self._held[1]
         self._stream.seek(place.offset)
-        for _ in range(place.field + 1):
-            message = self._next()
-        if message is None:
-            raise damaged("it ends before a message that it had")
-        return message
+        if not place.field:
+            return self._next(place)
+        # The switch is the whole process's, so it is on for no longer than it must be.
+        eccodes.codes_grib_multi_support_on()
+        try:
+            return [self._next(place._replace(field=field)) for field in range(place.field + 1)][-1]
+        finally:
+            eccodes.codes_grib_multi_support_reset_file(self._stream)
+            eccodes.codes_grib_multi_support_off()
 
     def release(self) -> None:
-        if self._handle is not None:
-            eccodes.codes_release(self._handle)
-            self._handle = None
+        if self._held:
+            eccodes.codes_release(self._held[1].handle)
+            self._held = None
 
-    def _next(self) -> Message | None:
+    def _next(self, place: Place) -> Message:
         self.release()
-        self._handle = eccodes.codes_grib_new_from_file(self._stream)
-        return None if self._handle is None else Message(self._handle)
-
-    def _require_padding(self, start: int, stop: int) -> None:
-        """ecCodes passes in silence over whatever does not begin as a message does."""
-        if start == stop:
-            return
-        resume = self._stream.tell()
-        self._stream.seek(start)
-        between = self._stream.read(min(stop - start, _MOST_PADDING + 1))
-        self._stream.seek(resume)
-        if len(between) > _MOST_PADDING or b"7777" in between or between.lstrip(b"\0").startswith(b"G"):
-            raise damaged(f"bytes {start:,} to {stop:,} are no whole message")
+        if (handle := eccodes.codes_grib_new_from_file(self._stream)) is None:
+            raise framing.damaged(f"the message at byte {place.offset:,} cannot be read")
+        self._held = place, Message(handle)
+        return self._held[1]
 
 
 @contextmanager
@@ -108,24 +96,14 @@ def open_messages(path: Path) -> Iterator[Messages]:
             yield messages
         finally:
             messages.release()
-            eccodes.codes_grib_multi_support_reset_file(stream)
 
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """Surrounds any use of messages: ecCodes then sees every field of one, and its errors become ours."""
-    eccodes.codes_grib_multi_support_on()
+    """Turns ecCodes' errors into refusals."""
     try:
         yield
     except eccodes.PrematureEndOfFileError as error:
-        raise InputError(
-            "truncated_file", "It is truncated: it ends within a GRIB message. Download it again."
-        ) from error
+        raise framing.truncated() from error
     except (eccodes.CodesInternalError, UnicodeDecodeError) as error:
-        raise damaged(f"ecCodes says “{error}”") from error
-    finally:
-        eccodes.codes_grib_multi_support_off()
-
-
-def damaged(cause: str) -> InputError:
-    return InputError("unreadable_file", f"It is truncated or damaged GRIB: {cause}. Download it again.")
+        raise framing.damaged(f"ecCodes says “{error}”") from error

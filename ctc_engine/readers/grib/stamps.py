@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from ctc_engine.readers.grib.messages import Message, damaged
+from ctc_engine.readers.grib.framing import damaged
+from ctc_engine.readers.grib.messages import Message
 
 _EPOCH = datetime(2000, 1, 1)
 _REANALYSES = {"ea", "e6", "ei", "e4", "er", "e2", "ep", "em", "l5", "rr", "ur"}

@@ -394,6 +394,23 @@ def test_damage_between_whole_messages_is_refused_and_padding_is_not(files, save
     assert len(files.read(save(first, b"\0" * 100, second, b"\0" * 7)).dates) == 2
 
 
+def test_a_section_of_the_wrong_length_is_refused(files, save):
+    whole, at = message(), 16
+    while at < len(whole) - 4:
+        for octet in (at, at + 3):
+            files.refuse(
+                "unreadable_file", "do not add up", save(whole[:octet] + b"\xd5" + whole[octet + 1 :])
+            )
+        at += int.from_bytes(whole[at : at + 4])
+
+
+def test_members_alike_in_all_but_number_keep_their_own_values(save):
+    (run,) = read_runs([save(*(member(number, 0, MAP + number) for number in (3, 0, 200, 1)))])
+    assert sorted(run.members) == [0, 1, 3, 200]
+    for number, field in run.members.items():
+        assert_holds(field, [(MAP + number) / 100])
+
+
 @pytest.mark.parametrize("limit", [{"max_points": 19}, {"max_steps": 1}])
 def test_sizes_are_checked_before_values_are_decoded(save, limit):
     with pytest.raises(InputError, match=next(iter(limit))):

@@ -1,0 +1,99 @@
+"""Where messages and their sections begin and end.
+
+ecCodes passes in silence over a message whose start is damaged, and aborts the process on a section of
+the wrong length. So the lengths are checked before it sees them.
+"""
+
+import hashlib
+from typing import BinaryIO, NamedTuple
+
+from ctc_engine.errors import InputError
+
+_MOST_PADDING = 512
+"""Bytes between messages: ECMWF pads with zeros, and bulletins have a heading."""
+_END = b"7777"
+_FOLLOWERS = {0: {1}, 1: {2, 3}, 2: {3}, 3: {4}, 4: {5}, 5: {6}, 6: {7}, 7: {2, 3, 4}}
+_MEMBER_TEMPLATES, _MEMBER_OCTET = {1, 11, 60, 61}, 35
+
+
+class Place(NamedTuple):
+    offset: int
+    field: int = 0
+    """NCEP packs several fields into one message."""
+
+
+class Frame(NamedTuple):
+    place: Place
+    likeness: bytes = b""
+    """If not empty, the same for fields that differ only in their values and their member's number."""
+    number: int = 0
+
+
+def next_start(stream: BinaryIO, position: int) -> tuple[int, int] | None:
+    """The offset and edition of the message that follows this position, if one does."""
+    padding, found, rest = _read(stream, position, _MOST_PADDING + 16).partition(b"GRIB")
+    if len(padding) > _MOST_PADDING or _END in padding:
+        raise damaged(f"no message begins at byte {position:,}")
+    if not found and not padding.endswith((b"G", b"GR", b"GRI")):
+        return None
+    if len(rest) < 12:
+        raise truncated()
+    if rest[3] not in (1, 2):
+        raise damaged(f"the message at byte {position:,} is of neither edition 1 nor 2")
+    return position + len(padding), rest[3]
+
+
+def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
+    """The fields of a GRIB 2 message, and where it ends."""
+    sections = {0: _read(stream, offset, 16)}
+    end = offset + int.from_bytes(sections[0][8:])
+    if end > stream.seek(0, 2):
+        raise truncated()
+    found: list[Frame] = []
+    at, number, last = offset + 16, 0, end - len(_END)
+    while at < last:
+        head = _read(stream, at, 5)
+        length = int.from_bytes(head[:4])
+        if head[4] not in _FOLLOWERS[number] or not 5 <= length <= last - at:
+            break
+        number = head[4]
+        if number < 6:
+            sections[number] = _read(stream, at, length)
+        elif number == 7:
+            found.append(_frame(Place(offset, len(found)), sections))
+        at += length
+    if (at, number) != (last, 7) or _read(stream, last, len(_END)) != _END:
+        raise damaged(f"the sections of the message at byte {offset:,} do not add up")
+    return found, end
+
+
+def _frame(place: Place, sections: dict[int, bytes]) -> Frame:
+    product, packing = bytearray(sections[4]), sections[5]
+    if int.from_bytes(product[7:9]) not in _MEMBER_TEMPLATES or len(product) <= _MEMBER_OCTET:
+        return Frame(place)
+    number = product[_MEMBER_OCTET]
+    product[_MEMBER_OCTET] = bool(number)
+    # The discipline; identity, local use and grid; the product; the packing's kind and scales.
+    parts = (
+        sections[0][:8],
+        sections[1],
+        sections.get(2, b""),
+        sections[3],
+        product,
+        packing[9:11],
+        packing[15:20],
+    )
+    return Frame(place, hashlib.sha256(b"".join(parts)).digest(), number)
+
+
+def _read(stream: BinaryIO, position: int, count: int) -> bytes:
+    stream.seek(position)
+    return stream.read(count)
+
+
+def truncated() -> InputError:
+    return InputError("truncated_file", "It is truncated: it ends within a GRIB message. Download it again.")
+
+
+def damaged(cause: str) -> InputError:
+    return InputError("unreadable_file", f"It is truncated or damaged GRIB: {cause}. Download it again.")
