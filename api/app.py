@@ -10,15 +10,21 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from api import problems
+from api.caching import Caching
+from api.etags import NotModified, Tagging
 from api.gallery import Draw, Gallery
 from api.parameters import refuse_unknown_query
+from api.resolving import Editions, Resolving
 from api.routers import (
+    aliases,
+    assignments,
     catalogues,
     classifications,
     datasets,
     drawings,
     evaluations,
     files,
+    forecasts,
     health,
     jobs,
     methods,
@@ -49,6 +55,7 @@ def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = la
             yield {
                 "store": store,
                 "watcher": Watcher(store.database, stopping),
+                "editions": Editions(store.database),
                 "gallery": Gallery(store, draw),
             }
 
@@ -63,8 +70,14 @@ def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = la
         generate_unique_id_function=lambda route: route.name,
     )
     problems.install(app)
+    # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
+    app.add_middleware(Tagging)
+    app.add_middleware(Caching, capacity=settings.cache_bytes)
+    app.add_middleware(Resolving)
+    app.add_middleware(NotModified)
     checks = [Depends(refuse_unknown_query)]
-    for module in files, datasets, classifications, catalogues, evaluations, studies, drawings, jobs, methods:
+    training = files, datasets, classifications, catalogues, evaluations, studies
+    for module in *training, assignments, forecasts, aliases, drawings, jobs, methods:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)

@@ -1,6 +1,6 @@
 """What every collection does alike: accept a job, list, get with a wait, and delete."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -17,6 +17,7 @@ from ctc_store.idempotency import create_once
 from ctc_store.store import Store
 
 Answer = TypeVar("Answer", bound=Stored)
+Details = Callable[[Connection, str], BaseModel | Mapping[str, Any]]
 
 
 def list_page(
@@ -34,7 +35,7 @@ class Collection(Generic[Answer]):
     model: type[Answer]
     listed: type[Stored] | None = None
     """A lighter model for lists."""
-    details: Callable[[Connection, str], BaseModel] | None = None
+    details: Details | None = None
     """Reads what a successful resource holds beyond its own row."""
 
     async def awaited(self, store: Store, watcher: Watcher, id: str, wait: float) -> Row[Any]:
@@ -54,9 +55,7 @@ class Collection(Generic[Answer]):
             return await run_in_threadpool(self._detailed, store, resource, self.details)
         return self.model.of(resource)
 
-    def _detailed(
-        self, store: Store, resource: Row[Any], details: Callable[[Connection, str], BaseModel]
-    ) -> Answer:
+    def _detailed(self, store: Store, resource: Row[Any], details: Details) -> Answer:
         with store.database.read() as connection:
             return self.model.of(resource, **dict(details(connection, resource.id)))
 
@@ -83,6 +82,19 @@ class Collection(Generic[Answer]):
                 locations = resources.remove(connection, self.kind, id)
             store.volume.discard(locations)
 
+    def add_list_by_classification(self, router: APIRouter) -> None:
+        listed = self.listed or self.model
+        page = Page[listed]  # type: ignore[valid-type]
+
+        @router.get(
+            "/classifications/{id}" + self.path, name=f"list_its_{self.path[1:]}", response_model=page
+        )
+        def list_its(store: TheStore, id: PathId, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Any:
+            """Newest first."""
+            with store.database.read() as connection:
+                resources.get(connection, "classification", id)
+            return list_page(store, resources.made_from(self.kind, id), listed, cursor, limit)
+
 
 @dataclass
 class Creation:
@@ -101,7 +113,8 @@ class Creation:
         """Commit what `add` writes, unless this is a retry; wake a worker; and answer with the resource."""
 
         def commit() -> str:
-            asked = [self.request.url.path, body.model_dump(mode="json")]
+            # As the client wrote it, so that a retry is known for one even if its alias has moved.
+            asked = [self.request.scope["raw_path"].decode("latin-1"), body.model_dump(mode="json")]
             id = create_once(self.store.database, self.key, asked, add)
             self.store.broker.dispatch()
             return id

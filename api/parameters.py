@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Query as QueryInfo
+from pydantic import AwareDatetime
 
 from api.gallery import Gallery
-from api.schemas import ID_PATTERN
+from api.schemas import ID_PATTERN, WORD_PATTERN
 from api.watcher import Watcher
 from ctc_engine.errors import InputError
 from ctc_engine.specs.methods import MAX_TYPES
@@ -26,6 +27,14 @@ async def _watcher(request: Request) -> Watcher:
 
 async def _gallery(request: Request) -> Gallery:
     return request.state.gallery
+
+
+async def _as_of(
+    as_of: Annotated[
+        AwareDatetime | None, Query(description="Show what was known then, such as 2026-01-31T06:00:00Z.")
+    ] = None,
+) -> float | None:
+    return as_of.timestamp() if as_of else None
 
 
 async def refuse_unknown_query(request: Request) -> None:
@@ -48,6 +57,8 @@ PathId = Annotated[str, Path(pattern=ID_PATTERN)]
 Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to hold the answer until the job ends.")]
 Cursor = Annotated[str | None, Query(pattern=CURSOR_PATTERN, description="`next` from the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
+AsOf = Annotated[float | None, Depends(_as_of)]
+OneSystem = Annotated[str | None, Query(pattern=WORD_PATTERN, description="Only this system's forecasts.")]
 PAGE_SIZE = 100
 IdempotencyKey = Annotated[
     str | None,

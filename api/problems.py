@@ -42,8 +42,8 @@ def install(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HTTPException)(_unrouted)
     app.exception_handler(ClientDisconnect)(_cut_short)
-    app.exception_handler(exc.OperationalError)(_unavailable)
-    app.exception_handler(exc.TimeoutError)(_unavailable)
+    app.exception_handler(exc.OperationalError)(unavailable)
+    app.exception_handler(exc.TimeoutError)(unavailable)
     app.exception_handler(Exception)(_unexpected)
     # A default response also keeps FastAPI from describing a 422 of its own shape.
     content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
@@ -79,7 +79,7 @@ async def _cut_short(request: Request, error: ClientDisconnect) -> Response:
     return problem(400, "incomplete_body", "The connection closed before the body ended. Send it again.")
 
 
-async def _unavailable(request: Request, error: Exception) -> Response:
+async def unavailable(request: Request, error: Exception) -> Response:
     log.warning("The database is unavailable: %s", getattr(error, "orig", error))
     return problem(
         503, "database_unavailable", "The database does not answer. Try again.", {"Retry-After": "5"}

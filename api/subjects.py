@@ -1,13 +1,16 @@
 """What there is to draw of a classification, an evaluation or a study."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
 from sqlalchemy import Row
 
+from api.schemas import WORD_PATTERN
 from ctc_engine.errors import InputError
-from ctc_store import evaluations, resources
+from ctc_store import aliases, evaluations, resources
 from ctc_store.drawings import Drawing, Shown
+from ctc_store.forecasts import InForce
 from ctc_store.store import Store
 
 Format = Literal["png", "svg", "html"]
@@ -35,6 +38,13 @@ def of_classification(
     )
 
 
+def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_of: float | None) -> Drawing:
+    with store.database.read() as connection:
+        shown = Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
+        run = InForce(connection, id, system, as_of).newest()
+    return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], run=run)
+
+
 def of_evaluation(
     store: Store,
     kind: str,
@@ -52,6 +62,14 @@ def of_evaluation(
             resources.get(connection, "classification", key) for key in evaluation.spec["classifications"]
         ]
         shown = [Shown.of(connection, store.volume, member) for member in members]
+        # A member's own name comes before an alias of the same spelling.
+        names = {member.name for member in members}
+        first, second = (
+            aliases.resolve(connection, given)
+            if given and given not in names and re.fullmatch(WORD_PATTERN, given)
+            else given
+            for given in (first, second)
+        )
     specs = {member.id: member.spec for member in members}
     return Drawing(
         of="evaluation",

@@ -1,18 +1,21 @@
 """A classification's rows: its types, and its days as dicts with the keys that the API gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, exists, insert, select, update
+from pydantic_core import from_json, to_json
+from sqlalchemy import Connection, Select, exists, insert, select, update
 
 from ctc_engine.specs.classification import TypeInfo
+from ctc_store import editions
 from ctc_store.database import insert_many
 from ctc_store.errors import NotFound
-from ctc_store.tables import Now, days, types
+from ctc_store.tables import arrived_by, days, types
 
 Day = dict[str, Any]
 FLAG_SEPARATOR = ";"
 DAY_KEYS = ("date", "type", "status", "distance", "runner_up", "outlier", "flags", "reason")
+_STORED = (*DAY_KEYS, "indices")
 
 
 def add_types(connection: Connection, classification: str, described: Sequence[TypeInfo]) -> None:
@@ -26,6 +29,7 @@ def get_types(connection: Connection, classification: str) -> list[TypeInfo]:
 
 
 def rename_type(connection: Connection, classification: str, number: int, name: str) -> TypeInfo:
+    editions.advance(connection, classification)
     row = connection.execute(
         update(types)
         .where(types.c.classification == classification, types.c.type == number)
@@ -43,43 +47,84 @@ def is_renamed(connection: Connection, classification: str) -> bool:
     )
 
 
-def add_days(connection: Connection, classification: str, new: Sequence[Day], revision: int = 0) -> None:
-    now = connection.scalar(select(Now()))
-    rows = (
-        (
-            classification,
-            day["date"],
-            revision,
-            now,
-            day["type"],
-            day["status"],
-            day["distance"],
-            day["runner_up"],
-            day["outlier"],
-            FLAG_SEPARATOR.join(day["flags"]),
-            day["reason"],
-        )
-        for day in new
+def as_row(day: Day) -> tuple[Any, ...]:
+    """In the order of `_STORED`."""
+    indices = day.get("indices")
+    return (
+        day["date"],
+        day["type"],
+        day["status"],
+        day["distance"],
+        day["runner_up"],
+        day["outlier"],
+        FLAG_SEPARATOR.join(day["flags"]),
+        day["reason"],
+        to_json(indices, inf_nan_mode="null").decode() if indices else None,
     )
-    insert_many(connection, days, rows)
 
 
-def get_days(connection: Connection, classification: str, start: str, end: str) -> dict[str, Day]:
+def add_days(
+    connection: Connection,
+    classification: str,
+    rows: Iterable[Sequence[Any]],
+    revision: int = 0,
+    posted_at: float | None = None,
+) -> float:
+    """Return their time of arrival."""
+    now = editions.arrival(connection)
+    insert_many(
+        connection, days, ((classification, date, revision, now, posted_at, *rest) for date, *rest in rows)
+    )
+    return now
+
+
+def get_days(
+    connection: Connection,
+    classification: str,
+    start: str = "0000-01-01",
+    end: str = "9999-12-31",
+    as_of: float | None = None,
+) -> dict[str, Day]:
     """The revision in force of each stored day in the range, by date."""
-    rows = connection.execute(
-        select(*days.c[DAY_KEYS])
-        .where(days.c.classification == classification, days.c.date.between(start, end))
-        .order_by(days.c.date, days.c.revision)
-    ).all()
-    found = {row[0]: dict(zip(DAY_KEYS, row, strict=True)) for row in rows}
-    for day in found.values():
-        day["flags"] = day["flags"].split(FLAG_SEPARATOR) if day["flags"] else []
-    return found
+    rows = connection.execute(_revisions(classification, start, end, as_of, *_STORED)).all()
+    return {row[0]: _as_day(row) for row in rows}
 
 
-def typed_span(connection: Connection, classification: str) -> tuple[str, str]:
-    """The first and the last date that have a type."""
-    typed = select(days.c.date).where(days.c.classification == classification, days.c.type.is_not(None))
+def get_revisions(connection: Connection, classification: str, date: str, as_of: float | None) -> list[Day]:
+    rows = connection.execute(_revisions(classification, date, date, as_of, *_STORED, "arrived_at"))
+    return [_as_day(row[:-1]) | {"arrived_at": row.arrived_at} for row in rows]
+
+
+def posted_times(
+    connection: Connection, classification: str, start: str, end: str
+) -> dict[str, float | None]:
+    rows = connection.execute(_revisions(classification, start, end, None, "date", "posted_at"))
+    return {row.date: row.posted_at for row in rows}
+
+
+def typed_span(connection: Connection, classification: str, as_of: float | None) -> tuple[str, str] | None:
+    """The first and the last date that have a type. No later revision takes a type away."""
+    typed = select(days.c.date).where(
+        days.c.classification == classification, days.c.type.is_not(None), arrived_by(days, as_of)
+    )
     ends = (typed.order_by(order).limit(1).scalar_subquery() for order in (days.c.date, days.c.date.desc()))
     first, last = connection.execute(select(*ends)).one()
-    return first, last
+    return (first, last) if first else None
+
+
+def _revisions(classification: str, start: str, end: str, as_of: float | None, *columns: str) -> Select[Any]:
+    return (
+        select(*days.c[columns])
+        .where(
+            days.c.classification == classification, days.c.date.between(start, end), arrived_by(days, as_of)
+        )
+        .order_by(days.c.date, days.c.revision)
+    )
+
+
+def _as_day(row: Sequence[Any]) -> Day:
+    day = dict(zip(_STORED, row, strict=True))
+    day["flags"] = day["flags"].split(FLAG_SEPARATOR) if day["flags"] else []
+    if indices := day.pop("indices"):
+        day["indices"] = from_json(indices)
+    return day

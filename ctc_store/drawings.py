@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row
 
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store import catalogues
+from ctc_store.forecasts import IssuedRun
 from ctc_store.volume import Volume, sync
 
 _VERSION = version("ctc")
@@ -39,6 +40,7 @@ class Drawing(BaseModel):
     """That of the resource asked about, so that deleting the resource frees the drawing's space."""
     shown: list[Shown]
     evaluation: str | None = None
+    run: IssuedRun | None = None
     figure: str = ""
     type: int | None = None
     pair: tuple[str, str] | None = None

@@ -1,23 +1,49 @@
 """Files that already lie on the server, under CTC_IMPORT_DIR."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
 from ctc_engine.errors import InputError
 
+_ZARR_MARKS = "zarr.json", ".zgroup", ".zmetadata"
+
 
 def expand(root: Path | None, patterns: Sequence[str]) -> dict[Path, str]:
-    """The real path of each file that the globs match, with its name below the root."""
+    """The real path of each file or Zarr folder that the globs match, with its name below the root."""
     if root is None:
         raise InputError("imports_disabled", "This server has no CTC_IMPORT_DIR. Upload, and give `files`.")
     found: dict[Path, str] = {}
     for pattern in patterns:
         for match in _matches(root, pattern):
             path = match.resolve()
-            if not path.is_relative_to(root):
+            if not all(real.is_relative_to(root) for _, real in _reach(path, set())):
                 raise _outside(pattern)
             found.setdefault(path, str(match.relative_to(root)))
     return found
+
+
+def files_in(source: Path) -> list[Path]:
+    """A file itself, or those of a folder, in a fixed order."""
+    return [path for path, _ in _reach(source, set()) if path.is_file()]
+
+
+def size(source: Path) -> int:
+    return sum(path.stat().st_size for path in files_in(source))
+
+
+def _reach(path: Path, entered: set[Path]) -> Iterator[tuple[Path, Path]]:
+    """A path and all below it, through links too, each with its real path."""
+    real = Path(os.path.realpath(path))  # Unlike `resolve`, it does not raise on a loop of links.
+    yield path, real
+    if real not in entered and real.is_dir():
+        entered.add(real)
+        for child in sorted(path.iterdir()):
+            yield from _reach(child, entered)
+
+
+def _is_source(path: Path) -> bool:
+    return path.is_file() or any((path / mark).is_file() for mark in _ZARR_MARKS)
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:
@@ -25,11 +51,13 @@ def _matches(root: Path, pattern: str) -> list[Path]:
     if glob.is_absolute() or ".." in glob.parts:
         raise _outside(pattern)
     try:
-        matches = sorted(path for path in root.glob(pattern) if path.is_file()) if glob.parts else []
+        matches = sorted(path for path in root.glob(pattern) if _is_source(path)) if glob.parts else []
     except (ValueError, OSError) as error:
         raise InputError("invalid_path", f"{pattern!r} is not a usable glob. Try `folder/*.nc`.") from error
     if not matches:
-        raise InputError("no_matching_files", f"No file in the import folder matches {pattern!r}.")
+        raise InputError(
+            "no_matching_files", f"No file or Zarr folder in the import folder matches {pattern!r}."
+        )
     return matches
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, Select, tuple_
 
-CURSOR_PATTERN = r"^[0-9]{1,12}\.[0-9]{1,20}-[a-z0-9_]{1,64}$"
+CURSOR_PATTERN = r"^[0-9]{1,12}\.[0-9]{1,20}-[A-Za-z0-9_.-]{1,64}$"
 
 
 def page(
@@ -14,7 +14,7 @@ def page(
     """Some rows, and the cursor of the next page if there is one."""
     created_at, id = query.selected_columns.created_at, query.selected_columns.id
     if cursor:
-        time, last = cursor.split("-")
+        time, last = cursor.split("-", 1)
         query = query.where(tuple_(created_at, id) < (float(time), last))
     rows = connection.execute(query.order_by(created_at.desc(), id.desc()).limit(limit + 1)).all()
     if len(rows) <= limit:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, Select, delete, exists, insert, select
 from ctc_engine.errors import InputError
 from ctc_store import jobs, tables
 from ctc_store.errors import Conflict, NotFound
-from ctc_store.tables import inputs, resources
+from ctc_store.tables import aliases, inputs, resources
 
 _WITH_STATUS = select(resources, tables.jobs.c.status, tables.jobs.c.error).outerjoin(tables.jobs)
 
@@ -38,6 +38,15 @@ class Draft:
 
 def of_kind(kind: str) -> Select[Any]:
     return _WITH_STATUS.where(resources.c.kind == kind)
+
+
+def made_from(kind: str, input: str) -> Select[Any]:
+    return of_kind(kind).where(resources.c.id.in_(select(inputs.c.resource).where(inputs.c.input == input)))
+
+
+def datasets_of(spec: Mapping[str, Any]) -> list[str]:
+    """The id of each variable's dataset, the main one first. An imported classification has none."""
+    return [spec["dataset"], *spec["other_datasets"]] if spec.get("dataset") else []
 
 
 def find(connection: Connection, kind: str, id: str) -> Row[Any] | None:
@@ -138,9 +147,9 @@ def remove(connection: Connection, kind: str, id: str) -> list[str]:
 def _delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
     """Return its users."""
     connection.execute(select(resources.c.id).where(resources.c.id == id).with_for_update())
-    users = connection.scalars(
-        select(inputs.c.resource).where(inputs.c.input == id).order_by("resource")
-    ).all()
+    names = connection.scalars(select(aliases.c.id).where(aliases.c.classification == id).order_by("id"))
+    users = [f"the alias {name}" for name in names]
+    users += connection.scalars(select(inputs.c.resource).where(inputs.c.input == id).order_by("resource"))
     if not users:
         connection.execute(delete(resources).where(resources.c.id == id))
     return users

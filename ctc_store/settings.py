@@ -35,6 +35,7 @@ class Settings(BaseSettings, Limits):
     job_memory_bytes: ByteSize = ByteSize(int(0.8 * psutil.virtual_memory().total))
     drawing_processes: PositiveInt = 2
     drawing_seconds: PositiveFloat = 600
+    cache_bytes: ByteSize = ByteSize(128 * 2**20)
     lease_seconds: PositiveFloat = 30
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
 

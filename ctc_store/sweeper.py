@@ -16,6 +16,7 @@ def sweep(store: Store) -> None:
         jobs.expire_leases(connection)
     store.broker.dispatch()
     store.volume.remove_orphans()
+    store.volume.clear_scratch()
 
 
 @contextmanager

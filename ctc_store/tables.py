@@ -6,13 +6,16 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
+    FromClause,
     Index,
     Integer,
     MetaData,
     Table,
     Text,
+    true,
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -29,6 +32,10 @@ def _now(element: Now, compiler: SQLCompiler, **options: Any) -> str:
     if compiler.dialect.name == "sqlite":
         return "((julianday('now') - 2440587.5) * 86400.0)"
     return "date_part('epoch', clock_timestamp())"
+
+
+def arrived_by(table: FromClause, as_of: float | None) -> ColumnElement[bool]:
+    return true() if as_of is None else table.c.arrived_at <= as_of
 
 
 def _part_of_resource(name: str) -> Column[str]:
@@ -75,6 +82,8 @@ resources = Table(
     # Its file or folder on the volume. Whatever no row names here is an orphan.
     Column("location", Text, index=True),
     Column("created_at", Double, nullable=False, default=Now()),
+    # It rises when days are published, a run arrives or a type is renamed. Cached answers go by it.
+    Column("edition", Integer, nullable=False, default=0),
     Index("resources_by_age", "kind", "created_at", "id"),
 )
 
@@ -107,6 +116,7 @@ types = Table(
 )
 
 # Rows are only ever added. A date's highest revision is the one in force, and a fit writes revision 0.
+# An assignment keeps its own days here too, under its own id.
 days = Table(
     "days",
     metadata,
@@ -114,6 +124,8 @@ days = Table(
     Column("date", Text, primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("arrived_at", Double, nullable=False),
+    # When its assignment was asked for. Null for a training day.
+    Column("posted_at", Double),
     Column("type", Integer),
     Column("status", Text),
     Column("distance", Double),
@@ -121,7 +133,35 @@ days = Table(
     Column("outlier", Boolean),
     Column("flags", Text, nullable=False),
     Column("reason", Text),
+    Column("indices", Text),
     sqlite_with_rowid=False,
+)
+
+# `forecast` is no foreign key, as a run outlives the request that brought it.
+runs = Table(
+    "runs",
+    metadata,
+    Column("forecast", Text, primary_key=True),
+    Column("start", Text, primary_key=True),
+    Column("classification", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False),
+    Column("system", Text, nullable=False),
+    Column("first_day", Text, nullable=False),
+    Column("last_day", Text, nullable=False),
+    Column("posted_at", Double, nullable=False),
+    Column("arrived_at", Double, nullable=False),
+    Column("document", JSON, nullable=False),
+    Index("runs_by_start", "classification", "start", "system"),
+    Index("runs_by_reach", "classification", "last_day"),
+)
+
+# The id is the name.
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("classification", Text, ForeignKey("resources.id"), nullable=False, index=True),
+    Column("created_at", Double, nullable=False, default=Now()),
+    Column("updated_at", Double, nullable=False, default=Now()),
 )
 
 # The season is `year`, or DJF and so on.

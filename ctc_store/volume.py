@@ -12,9 +12,9 @@ from sqlalchemy import Select, select
 
 from ctc_store.database import Database
 from ctc_store.errors import SetupError
-from ctc_store.tables import resources
+from ctc_store.tables import jobs, resources
 
-UPLOADS, RESULTS = "uploads", "results"
+UPLOADS, RESULTS, SCRATCH = "uploads", "results", "scratch"
 _STALLED_UPLOAD_SECONDS = 3600
 _NAMED = select(resources.c.location)
 
@@ -33,7 +33,7 @@ class Volume:
     def __init__(self, root: Path, database: Database) -> None:
         self.root = root
         self._database = database
-        for folder in UPLOADS, RESULTS:
+        for folder in UPLOADS, RESULTS, SCRATCH:
             (root / folder).mkdir(parents=True, exist_ok=True)
 
     def bind(self, database_id: str) -> None:
@@ -50,6 +50,19 @@ class Volume:
 
     def new_upload(self) -> str:
         return f"{UPLOADS}/{secrets.token_hex(16)}"
+
+    def scratch(self, job: str, attempt: int) -> Path:
+        """The folder for an attempt's temporary files."""
+        return self.root / SCRATCH / f"{job}.{attempt}"
+
+    def clear_scratch(self) -> None:
+        """Remove the folders of attempts that have ended."""
+        found = set((self.root / SCRATCH).iterdir())
+        with self._database.read() as connection:
+            running = connection.execute(select(jobs.c.id, jobs.c.attempts).where(jobs.c.status == "running"))
+            found -= {self.scratch(*attempt) for attempt in running}
+        for folder in found:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def discard(self, locations: Collection[str]) -> None:
         """Remove those of a few locations that no row names."""

@@ -4,6 +4,7 @@ import gc
 import logging
 import multiprocessing
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -110,8 +111,10 @@ def _run(
 
     try:
         folders = [resource.path for resource in (order.main, *order.parts)]
-        for folder in folders:
+        for folder in *folders, order.scratch:
             folder.mkdir()
+        # The system's own folder may be small or in memory, and a killed job would leave its files there.
+        tempfile.tempdir = str(order.scratch)
         with progress.listen(tell):
             results = handler(order, settings)
         # Here rather than in the slot, whose heartbeats must not wait for a slow disk.

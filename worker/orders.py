@@ -24,6 +24,8 @@ class Order(BaseModel):
     parts: list[Resource]
     """Anything else that the same job makes."""
     inputs: dict[str, Resource]
+    scratch: Path
+    """For temporary files. It is removed when the attempt ends."""
 
 
 class Progress(BaseModel):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ctc_engine import model_file, plots, report
 from ctc_engine.classification import Classification
+from ctc_engine.plots.probabilities import probabilities
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
 from ctc_store.results import MODEL
@@ -24,6 +25,8 @@ def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         return report.classification_report(
             classification, title=drawing.title, settings=drawing.settings, result=results.get(id)
         ).encode()
+    if drawing.run:
+        return plots.render(probabilities(classification, drawing.run, drawing.run.system), drawing.format)
     figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
     return plots.render(figure, drawing.format)
 

@@ -48,6 +48,7 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
             process.kill()
     _record(store, attempt, outcome)
     store.volume.discard([resource.location for resource in made])
+    store.volume.clear_scratch()
     if process.memory() > min(_IDLE_BYTES, store.settings.job_memory_bytes / 2):
         process.kill()
 
@@ -61,7 +62,8 @@ def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: 
         )
 
     main, *parts = sorted(map(describe, made), key=lambda resource: resource.kind != attempt.kind)
-    return Order(main=main, parts=parts, inputs={row.id: describe(row) for row in used})
+    scratch = store.volume.scratch(attempt.job, attempt.number)
+    return Order(main=main, parts=parts, inputs={row.id: describe(row) for row in used}, scratch=scratch)
 
 
 def _watch(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: threading.Event) -> Outcome:

@@ -6,10 +6,12 @@ from fastapi import APIRouter, Body, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.models import Example
 from fastapi.responses import FileResponse
+from sqlalchemy import Connection
 
+from api import queues
 from api.collection import Collection, Post
 from api.parameters import PathId, TheGallery, TheStore, TypeNumber
-from api.schemas import Classification, ClassificationRequest, Renaming, Types
+from api.schemas import Classification, ClassificationRequest, ModelRequest, Named, Renaming, Types
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store import catalogues, resources
 from ctc_store.drawings import Drawing, Shown
@@ -51,9 +53,28 @@ async def create_classification(
 
 
 def draft(body: ClassificationRequest) -> resources.Draft:
-    return resources.Draft(
-        CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), {body.dataset: "dataset"}
-    )
+    return resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), body.datasets)
+
+
+def dependant(
+    connection: Connection, id: str, kind: str, body: Named, inputs: dict[str, str]
+) -> resources.Draft:
+    """The draft of something that is posted to a classification, which may still be being fitted."""
+    resources.get(connection, CLASSIFICATIONS.kind, id)
+    spec = body.model_dump(mode="json")
+    return resources.Draft(kind, body.name, spec, inputs | {id: CLASSIFICATIONS.kind}, {"classification": id})
+
+
+@router.post("/models", status_code=202)
+async def import_model(post: Post, body: ModelRequest) -> Classification:
+    """Make a classification of a `model.nc` from another server, with its training days and names."""
+
+    def submit(connection: Connection) -> str:
+        size = resources.get_input(connection, "file", body.file).result["size"]
+        imported = resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(), {body.file: "file"})
+        return resources.submit(connection, queues.for_size(post.store.settings, size), imported)
+
+    return await post.create(CLASSIFICATIONS, body, submit)
 
 
 CLASSIFICATIONS.add_routes(router)

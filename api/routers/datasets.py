@@ -6,9 +6,10 @@ from fastapi import APIRouter, Body
 from fastapi.openapi.models import Example
 from sqlalchemy import Connection
 
+from api import queues
 from api.collection import Collection, Post
 from api.schemas import Dataset, DatasetRequest
-from ctc_store import imports, resources
+from ctc_store import resources
 
 router = APIRouter(tags=["datasets"])
 DATASETS = Collection("dataset", "/datasets", Dataset)
@@ -26,13 +27,9 @@ async def create_dataset(
     settings = post.store.settings
 
     def submit(connection: Connection) -> str:
-        files = dict.fromkeys(body.files or [], "file")
-        if body.paths:
-            size = sum(path.stat().st_size for path in imports.expand(settings.import_dir, body.paths))
-        else:
-            size = sum(resources.get_input(connection, "file", id).result["size"] for id in files)
-        draft = resources.Draft(DATASETS.kind, body.name, body.model_dump(mode="json"), files)
-        return resources.submit(connection, "quick" if size <= settings.quick_bytes else "training", draft)
+        queue = queues.for_size(settings, queues.size_of(connection, settings, body))
+        draft = resources.Draft(DATASETS.kind, body.name, body.model_dump(mode="json"), body.uploads)
+        return resources.submit(connection, queue, draft)
 
     return await post.create(DATASETS, body, submit)
 

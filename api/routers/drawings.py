@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from api import subjects
 from api.gallery import Gallery
-from api.parameters import PathId, TheGallery, TheStore
+from api.parameters import AsOf, OneSystem, PathId, TheGallery, TheStore
 from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
@@ -21,7 +21,6 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; img-src data:; font-src data:; "
     "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",  # A type may be renamed.
 }
 _PICTURE: dict[str, Any] = {
     "response_class": Response,
@@ -54,6 +53,20 @@ async def get_classification_plot(
 async def get_classification_report(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
     """A self-contained page, with the metrics of the classification's newest evaluation."""
     return await _answer(gallery, await run_in_threadpool(subjects.of_classification, store, id, "html"))
+
+
+@router.get("/classifications/{id}/forecasts/latest/plot.{format}", **_PICTURE)
+async def get_forecast_plot(
+    store: TheStore,
+    gallery: TheGallery,
+    id: PathId,
+    format: Picture,
+    system: OneSystem = None,
+    as_of: AsOf = None,
+) -> Response:
+    """The newest run's probabilities, stacked, beside the types' usual frequency."""
+    drawing = await run_in_threadpool(subjects.of_latest_run, store, id, format, system, as_of)
+    return await _answer(gallery, drawing)
 
 
 def _add_evaluated(kind: str, path: str) -> None:

@@ -14,7 +14,7 @@ from api.schemas import Evaluation, EvaluationRequest, ListedEvaluation
 from api.spreadsheets import csv_response, without_formulas
 from ctc_engine.errors import InputError
 from ctc_engine.specs.tables import TABLES
-from ctc_store import evaluations, resources
+from ctc_store import aliases, evaluations, resources
 from ctc_store.store import Store
 
 router = APIRouter(tags=["evaluations"])
@@ -37,11 +37,26 @@ async def create_evaluation(
     """Evaluate each classification on its training days, compare each pair, and rank them."""
 
     def submit(connection: Connection) -> str:
-        members = [resources.get_input(connection, "classification", id) for id in body.classifications]
-        datasets = [member.spec["dataset"] for member in members]
-        return resources.submit(connection, "training", draft(body, datasets))
+        ids = [aliases.resolve(connection, reference) for reference in body.classifications]
+        if len(set(ids)) < len(ids):
+            raise InputError(
+                "invalid_request", "An alias repeats one of the classifications. Name each once."
+            )
+        datasets = [dataset for id in ids for dataset in _datasets(connection, id)]
+        bound = body.model_copy(update={"classifications": ids})
+        return resources.submit(connection, "training", draft(bound, datasets))
 
     return await post.create(EVALUATIONS, body, submit)
+
+
+def _datasets(connection: Connection, id: str) -> list[str]:
+    if datasets := resources.datasets_of(resources.get_input(connection, "classification", id).spec):
+        return datasets
+    raise InputError(
+        "no_dataset",
+        f"{id} was imported, so this server lacks the dataset that it was trained on. "
+        "Evaluate it where it was fitted, or fit it again here.",
+    )
 
 
 def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:

@@ -33,8 +33,9 @@ async def create_study(
 
 
 def _drafts(body: StudyRequest) -> list[resources.Draft]:
+    variables = body.model_dump(include={"dataset", "other_datasets"})
     members = {
-        label: classifications.draft(ClassificationRequest(name=label, dataset=body.dataset, **dict(spec)))
+        label: classifications.draft(ClassificationRequest(name=label, **variables, **dict(spec)))
         for label, spec, *_ in body.members()
     }
     ids = [member.id for member in members.values()]
@@ -42,7 +43,7 @@ def _drafts(body: StudyRequest) -> list[resources.Draft]:
         EvaluationRequest(
             name=body.name, classifications=ids, surface=body.surface, stability=body.stability
         ),
-        [body.dataset],
+        body.datasets,
     )
     if body.preset:
         evaluation.known = {"featured": [members[label].id for label in PRESETS[body.preset]["featured"]]}

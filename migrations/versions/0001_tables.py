@@ -45,6 +45,7 @@ def upgrade() -> None:
         Column("result", JSON),
         Column("location", Text, index=True),
         Column("created_at", Double, nullable=False),
+        Column("edition", Integer, nullable=False),
         Index("resources_by_age", "kind", "created_at", "id"),
     )
     op.create_table(
@@ -74,6 +75,7 @@ def upgrade() -> None:
         Column("date", Text, primary_key=True),
         Column("revision", Integer, primary_key=True),
         Column("arrived_at", Double, nullable=False),
+        Column("posted_at", Double),
         Column("type", Integer),
         Column("status", Text),
         Column("distance", Double),
@@ -81,7 +83,29 @@ def upgrade() -> None:
         Column("outlier", Boolean),
         Column("flags", Text, nullable=False),
         Column("reason", Text),
+        Column("indices", Text),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "runs",
+        Column("forecast", Text, primary_key=True),
+        Column("start", Text, primary_key=True),
+        Column("classification", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False),
+        Column("system", Text, nullable=False),
+        Column("first_day", Text, nullable=False),
+        Column("last_day", Text, nullable=False),
+        Column("posted_at", Double, nullable=False),
+        Column("arrived_at", Double, nullable=False),
+        Column("document", JSON, nullable=False),
+        Index("runs_by_start", "classification", "start", "system"),
+        Index("runs_by_reach", "classification", "last_day"),
+    )
+    op.create_table(
+        "aliases",
+        Column("id", Text, primary_key=True),
+        Column("classification", Text, ForeignKey("resources.id"), nullable=False, index=True),
+        Column("created_at", Double, nullable=False),
+        Column("updated_at", Double, nullable=False),
     )
     op.create_table(
         "metrics",

@@ -12,16 +12,17 @@ def catalogue(classification):
     return f"classifications/{classification['id']}/catalogue"
 
 
-def test_the_list_holds_every_day_of_its_own_calendar(service, catalogue):
+def test_the_list_holds_every_day_of_its_own_calendar(service, classification, catalogue):
+    named = {"classification": classification["id"]}
     answer = service.get(catalogue)
     assert answer["calendar"] == "360_day"
     every_date = [f"{y}-{m:02}-{d:02}" for y in (2001, 2002) for m in range(1, 13) for d in range(1, 31)]
     assert [day["date"] for day in answer["days"]] == every_date
     untyped = [day for day in answer["days"] if day["type"] is None]
     assert untyped == [UNTYPED | {"date": MISSING_DAY, "reason": "missing_data"}]
-    assert service.get(f"{catalogue}/2001-02-30") == answer["days"][59]
-    assert service.get(f"{catalogue}/{MISSING_DAY}") == untyped[0]
-    assert service.get(f"{catalogue}/latest") == answer["days"][-1]
+    assert service.get(f"{catalogue}/2001-02-30") == answer["days"][59] | named
+    assert service.get(f"{catalogue}/{MISSING_DAY}") == untyped[0] | named
+    assert service.get(f"{catalogue}/latest") == answer["days"][-1] | named | {"age_days": None}
 
 
 def test_a_range_includes_its_ends_and_may_pass_the_record(service, catalogue):

@@ -37,3 +37,14 @@ def test_a_glob_that_leaves_the_folder_or_finds_nothing_is_refused(root, pattern
     with pytest.raises(InputError) as caught:
         expand(root, [pattern.format(root=root)])
     assert caught.value.code == code
+
+
+def test_a_zarr_folder_is_found_unless_anything_in_it_leads_out(root):
+    (store := root / "msl.zarr").mkdir()
+    (store / "zarr.json").write_text("{}")
+    (store / "chunks").symlink_to(root / "era5")
+    (store / "itself").symlink_to(store)
+    assert expand(root, ["*.zarr"]) == {store: "msl.zarr"}
+    (root / "era5/0").symlink_to(root.parent / "outside.nc")
+    with pytest.raises(InputError, match="leads out"):
+        expand(root, ["*.zarr"])

@@ -2,10 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ctc_store import catalogues, jobs, resources, results
+from ctc_store import catalogues, day_files, jobs, resources, results
 from tests.store.drafts import claim, finish, look, submit, write
 
 DAY = dict(zip(catalogues.DAY_KEYS, ["2001-02-30", 2, "final", 1.5, 1, True, ["a", "b"], None], strict=True))
+DAY["indices"] = {"flow": 12.5}
 
 
 def test_rival_workers_claim_each_job_once(store):
@@ -73,19 +74,20 @@ def test_a_cancelled_job_takes_no_result(store):
     assert (look(store, id).status, look(store, id).result) == ("dismissed", None)
 
 
-def test_results_arrive_whole_or_not_at_all(store):
+def test_results_arrive_whole_or_not_at_all(store, tmp_path):
+    days = day_files.write([[DAY], [DAY]]).rename(tmp_path / "days")
     id = submit(store)
     attempt = claim(store)
     with pytest.raises(Exception, match=r"(?i)unique"):
-        write(store, results.commit, attempt, {id: results.Result(fields={}, days=[DAY, DAY])})
+        write(store, results.commit, attempt, {id: results.Result(fields={}, days=days)})
     assert look(store, id).status == "running"
     assert write(store, catalogues.get_days, id, "2001-01-01", "2002-01-01") == {}
 
 
 def test_a_day_is_read_as_its_newest_revision(store):
     id = submit(store)
-    write(store, catalogues.add_days, id, [DAY], 1)
-    write(store, catalogues.add_days, id, [DAY | {"type": 3, "flags": []}], 0)
+    write(store, catalogues.add_days, id, [catalogues.as_row(DAY)], 1)
+    write(store, catalogues.add_days, id, [catalogues.as_row(DAY | {"type": 3, "flags": []})], 0)
     assert write(store, catalogues.get_days, id, DAY["date"], DAY["date"]) == {DAY["date"]: DAY}
 
 

@@ -49,3 +49,14 @@ def test_a_sweep_removes_only_what_nothing_owns(store):
     sweep(store)
     assert set(store.volume.root.glob("*/*")) == {finished, running, arriving}
     assert not failed.exists()
+
+
+def test_a_sweep_leaves_scratch_space_only_to_a_running_attempt(store):
+    submit(store)
+    lost = claim(store)
+    write(store, jobs.lose, lost, "killed")
+    old, new = (store.volume.scratch(one.job, one.number) for one in (lost, claim(store)))
+    for folder in old, new:
+        (folder / "unzipped").mkdir(parents=True)
+    sweep(store)
+    assert (old.exists(), new.exists()) == (False, True)

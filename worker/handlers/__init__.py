@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ctc_store.results import Result
 from ctc_store.settings import Settings
-from worker.handlers import classification, dataset, evaluation, study
+from worker.handlers import assignment, classification, dataset, evaluation, forecast, study
 from worker.orders import Order
 
 HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
@@ -12,4 +12,6 @@ HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "classification": classification.run,
     "evaluation": evaluation.run,
     "study": study.run,
+    "assignment": assignment.run,
+    "forecast": forecast.run,
 }

@@ -1,41 +1,60 @@
-"""Fit a method to a dataset."""
+"""Fit a method to a dataset, or take over a model that was fitted elsewhere."""
 
 import platform
 from importlib.metadata import version
 
-from ctc_engine import memory
+import numpy as np
+
+from ctc_engine import dates, memory, model_file
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
-from ctc_engine.field import Field
 from ctc_engine.specs.classification import ClassificationSpec
-from ctc_store.results import COMPOSITES, MODEL, Provenance, Result
+from ctc_store import day_files
+from ctc_store.resources import datasets_of
+from ctc_store.results import COMPOSITES, MODEL, Checksum, Provenance, Result
 from ctc_store.settings import Settings
+from worker.handlers import inputs
 from worker.orders import Order, Resource
 
+_BATCH_DAYS = 2000
 _PACKAGES = ("ctc", "numpy", "scipy", "numba", "xarray", "netCDF4", "cftime")
 SOFTWARE = {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES}
 
 
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     target = order.main
-    dataset = order.inputs[target.spec["dataset"]]
-    field, spec = Field.open(dataset.path), ClassificationSpec.model_validate(target.spec, extra="ignore")
+    if "file" in target.spec:
+        return {target.id: _imported(order.inputs[target.spec["file"]], target, settings)}
+    field = inputs.field(target.spec, order)
+    spec = ClassificationSpec.model_validate(target.spec, extra="ignore")
     memory.check(field, [spec], settings.job_memory_bytes)
-    return {target.id: keep(classify(field, spec), target, dataset)}
+    return {target.id: keep(classify(field, spec), target, provenance(order))}
 
 
-def keep(fitted: Classification, target: Resource, dataset: Resource) -> Result:
+def keep(fitted: Classification, target: Resource, origin: Provenance) -> Result:
     """Write a classification's files, and return its rows."""
     fitted.save(target.path / MODEL)
     fitted.composites().to_netcdf(target.path / COMPOSITES)
-    days = fitted.catalogue.days()
-    fields = {
-        "summary": fitted.summary,
-        "trained": {"start": days[0]["date"], "end": days[-1]["date"]},
-        "provenance": provenance(dataset),
-    }
-    return Result(fields=fields, types=fitted.types, days=days)
+    catalogue = fitted.catalogue
+    first, last = map(dates.iso, catalogue.dates[[0, -1]])
+    fields = {"summary": fitted.summary, "trained": {"start": first, "end": last}, "provenance": origin}
+    rows = np.arange(len(catalogue.dates))
+    batches = (catalogue.only(some).days() for some in np.split(rows, rows[_BATCH_DAYS::_BATCH_DAYS]))
+    return Result(fields=fields, types=fitted.types, days=day_files.write(batches))
 
 
-def provenance(dataset: Resource) -> Provenance:
-    return Provenance(inputs=dataset.result["inputs"], dataset=dataset.spec, software=SOFTWARE)
+def provenance(order: Order) -> Provenance:
+    main, *others = datasets = [order.inputs[id] for id in datasets_of(order.main.spec)]
+    return Provenance(
+        inputs=[checksum for dataset in datasets for checksum in dataset.result["inputs"]],
+        dataset=main.spec,
+        other_datasets=[dataset.spec for dataset in others],
+        software=SOFTWARE,
+    )
+
+
+def _imported(file: Resource, target: Resource, settings: Settings) -> Result:
+    fitted = model_file.load(file.path, settings.job_memory_bytes // 2)
+    checksum = Checksum(name=file.name or file.id, size=file.result["size"], sha256=file.id)
+    result = keep(fitted, target, Provenance(inputs=[checksum], dataset=None, software=SOFTWARE))
+    return result.model_copy(update={"spec": target.spec | fitted.model.spec.model_dump(mode="json")})

@@ -2,13 +2,15 @@
 
 from collections import Counter
 
-from ctc_engine import memory, model_file
+from ctc_engine import memory
+from ctc_engine.datasets import open_dataset
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
-from ctc_engine.field import Field
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
-from ctc_store.results import MODEL, EvaluationProvenance, Result
+from ctc_store.resources import datasets_of
+from ctc_store.results import EvaluationProvenance, Result
 from ctc_store.settings import Settings
+from worker.handlers import inputs
 from worker.handlers.classification import SOFTWARE
 from worker.orders import Order, Resource
 
@@ -16,9 +18,9 @@ from worker.orders import Order, Resource
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     spec = order.main.spec
     members = [order.inputs[id] for id in spec["classifications"]]
-    fields = {id: Field.open(order.inputs[id].path) for id in {one.spec["dataset"] for one in members}}
+    fields = {tuple(datasets_of(one.spec)): inputs.field(one.spec, order) for one in members}
     subjects = [
-        Subject(one.id, label, model_file.load(one.path / MODEL), fields[one.spec["dataset"]])
+        Subject(one.id, label, inputs.classification(one.id, order), fields[tuple(datasets_of(one.spec))])
         for one, label in zip(members, _labels(members), strict=True)
     ]
     for one in subjects:
@@ -31,7 +33,7 @@ def surfaces(order: Order) -> list[Surface]:
     return [
         Surface(
             one["dataset"],
-            Field.open(order.inputs[one["dataset"]].path),
+            open_dataset(order.inputs[one["dataset"]].path),
             SurfaceSpec.model_validate(one, extra="ignore"),
         )
         for one in order.main.spec["surface"]
@@ -39,8 +41,8 @@ def surfaces(order: Order) -> list[Surface]:
 
 
 def keep(evaluation: Evaluation, target: Resource, order: Order) -> Result:
-    inputs = {id: one.result["inputs"] for id, one in order.inputs.items() if one.kind == "dataset"}
-    provenance = EvaluationProvenance(inputs=inputs, software=SOFTWARE)
+    files = {id: one.result["inputs"] for id, one in order.inputs.items() if one.kind == "dataset"}
+    provenance = EvaluationProvenance(inputs=files, software=SOFTWARE)
     return Result(fields=target.result | {"provenance": provenance}, evaluation=evaluation)
 
 

@@ -1,0 +1,32 @@
+"""Which queue a job joins, by how much it must read."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from api.schemas import Sources
+from ctc_store import imports, jobs, resources
+from ctc_store.jobs import QueueName
+from ctc_store.settings import Settings
+
+
+def for_size(settings: Settings, size: int) -> QueueName:
+    return "quick" if size <= settings.quick_bytes else "training"
+
+
+def size_of(connection: Connection, settings: Settings, sources: Sources) -> int:
+    """In bytes. Sources that do not exist are refused."""
+    if sources.paths:
+        return sum(map(imports.size, imports.expand(settings.import_dir, sources.paths)))
+    return sum(resources.get_input(connection, "file", id).result["size"] for id in sources.uploads)
+
+
+def for_datasets(connection: Connection, settings: Settings, ids: Iterable[str]) -> QueueName:
+    """One that is still being read is judged by the queue that its files put it in."""
+    size = 0
+    for dataset in (resources.get_input(connection, "dataset", id) for id in ids):
+        if dataset.status == "successful":
+            size += 4 * dataset.result["report"]["days"] * dataset.result["report"]["points"]
+        elif jobs.get(connection, dataset.job).queue == "training":
+            return "training"
+    return for_size(settings, size)

@@ -1,0 +1,75 @@
+"""A forecast run: each day's probabilities of the types, stacked, beside their usual frequency."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from ctc_engine.classification import Classification
+from ctc_engine.plots.colours import distinct, ink
+from ctc_engine.plots.sheet import cells, chart, literal, sheet, title
+from ctc_engine.plots.ticks import MONTHS, name_columns, type_names
+from ctc_engine.specs.forecast import ForecastRun
+
+_MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05
+_LEGEND_ROWS = 18
+
+
+def probabilities(classification: Classification, run: ForecastRun, system: str = "") -> Figure:
+    """A day that the run lacks leaves a gap. The usual frequency is the mean over the run's days."""
+    names, days = type_names(classification), run.days
+    colours = distinct(len(names))
+    figure, (axes,) = sheet(cells(1, 1), (9, 4))
+
+    def table(rows: Sequence[dict[str, float]]) -> np.ndarray:
+        return np.array([[row[str(number)] for number in range(1, len(names) + 1)] for row in rows])
+
+    places = [day.lead_days - days[0].lead_days for day in days]
+    labels = [""] * (places[-1] + 1)
+    for place, day in zip(places, days, strict=True):
+        labels[place] = f"{int(day.date[8:])} {MONTHS[int(day.date[5:7]) - 1]}"
+    numbered = len(labels) <= _MOST_NUMBERED_DAYS
+    _stack(axes, places, table([day.probabilities for day in days]), colours, numbered)
+    if usual := [day.climatology for day in days if day.climatology]:
+        axes.axvline(len(labels), color="0.3", linewidth=0.8)
+        _stack(axes, [len(labels) + 1], table(usual).mean(axis=0, keepdims=True), colours, numbered)
+        labels += ["", "Climate"]
+    name_columns(axes, labels)
+    named = [
+        (tick, text.get_text()) for tick, text in zip(axes.get_xticks(), axes.get_xticklabels(), strict=True)
+    ]
+    # Thinning must not take the name from the last bar.
+    kept = {tick: text for tick, text in named if text and tick <= places[-1]} | {len(labels) - 1: labels[-1]}
+    axes.set_xticks(list(kept), list(kept.values()))
+    axes.tick_params("x", length=0)
+    axes.set(ylim=(0, 100), ylabel="Probability (%)")
+    chart(axes)
+
+    members = " to ".join(map(str, sorted({min(d.members for d in days), max(d.members for d in days)})))
+    heading = f"{system} run of {run.start.replace('T', ' ')} UTC".strip()
+    title(axes, heading, f"{members} member{'s' * (members != '1')}")
+    axes.legend(
+        [Patch(facecolor=colour) for colour in colours[::-1]],
+        [
+            literal(name if name.split()[-1:] == [str(n)] else f"{n}: {name}", 30)
+            for n, name in enumerate(names, 1)
+        ][::-1],
+        ncols=1 + (len(names) - 1) // _LEGEND_ROWS,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        frameon=False,
+        fontsize=9,
+    )
+    return figure
+
+
+def _stack(axes: Axes, places: list[int], shares: np.ndarray, colours: np.ndarray, numbered: bool) -> None:
+    floors = shares.cumsum(axis=1) - shares
+    for day, type in zip(*shares.nonzero(), strict=True):
+        height, floor, colour = 100 * shares[day, type], 100 * floors[day, type], colours[type]
+        axes.bar(places[day], height, 0.86, floor, color=colour, edgecolor="white", linewidth=0.4)
+        if numbered and shares[day, type] >= _LEAST_NUMBERED_SHARE:
+            middle = places[day], floor + height / 2
+            axes.text(*middle, str(type + 1), color=ink(colour), ha="center", va="center_baseline", size=8)

@@ -1,0 +1,52 @@
+"""A small synthetic record for daily operation, and pieces and forecasts made of it."""
+
+import numpy as np
+import xarray as xr
+
+from ctc_engine.synthetic import pressure
+from tests.service import WARD
+
+WEATHER = pressure("2001-01-01", 420, step=5)
+YEAR = slice(None, "2001-12-31")
+
+
+def content(maps):
+    return bytes(maps.to_netcdf())
+
+
+def upload(service, maps):
+    return service.upload(content(maps))
+
+
+def fit(service, **spec):
+    """A new classification of the first year."""
+    dataset = service.compute("datasets", files=[upload(service, WEATHER.sel(time=YEAR))])
+    return service.compute("classifications", dataset=dataset["id"], **{"method": WARD} | spec)["id"]
+
+
+def dated(maps, first):
+    return maps.assign_coords(time=(np.datetime64(first) + np.arange(len(maps))).astype("datetime64[s]"))
+
+
+def examples(service, id):
+    """For each type, the row of the training day that is nearest to its composite."""
+    days = service.get(f"classifications/{id}/catalogue", end="2001-12-31")["days"]
+    return {days[row]["type"]: row for row in sorted(range(365), key=lambda row: -days[row]["distance"])}
+
+
+def ensemble(start, rows):
+    """A run in which member m has, on lead day d, the map of `rows[m][d]`."""
+    members = xr.concat([dated(WEATHER[list(own)], start) for own in rows], "number")
+    return members.assign_coords(
+        number=("number", range(len(rows)), {"standard_name": "realization"}),
+        forecast_reference_time=((), np.datetime64(start, "s"), {"standard_name": "forecast_reference_time"}),
+    )
+
+
+def publish(service, id, maps, status="final"):
+    return service.compute(f"classifications/{id}/assignments", files=[upload(service, maps)], publish=status)
+
+
+def issue(service, id, start, rows, **spec):
+    files = [upload(service, ensemble(start, rows))]
+    return service.compute(f"classifications/{id}/forecasts", files=files, **spec)

@@ -1,0 +1,62 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ctc_store import catalogues, publishing
+from tests.store.drafts import submit, write
+
+DATE = "2001-02-30"
+
+
+def day(type, status, date=DATE, distance=1.5):
+    facts = [date, type, status, distance, None, False, [], None if type else "too_little_area"]
+    return dict(zip(catalogues.DAY_KEYS, facts, strict=True))
+
+
+def holding(store, *days):
+    id = submit(store)
+    write(store, catalogues.add_days, id, map(catalogues.as_row, days))
+    return id
+
+
+def publish(store, id, *days, posted_at=0):
+    return write(store, publishing.publish, id, holding(store, *days), posted_at)
+
+
+def test_a_day_gives_way_only_to_a_different_one_that_is_as_good(store):
+    id = holding(store)
+    steps = [
+        (day(None, None), "added"),
+        (day(1, "provisional"), "replaced"),
+        (day(None, None), "kept"),
+        (day(2, "provisional"), "replaced"),
+        (day(2, "final"), "replaced"),
+        (day(2, "final", distance=1.5001), "kept"),
+        (day(3, "provisional"), "kept"),
+        (day(None, None), "kept"),
+        (day(4, "final"), "replaced"),
+    ]
+    for offered, outcome in steps:
+        assert getattr(publish(store, id, offered), outcome) == 1, offered
+    revisions = write(store, catalogues.get_revisions, id, DATE, None)
+    assert [one["type"] for one in revisions] == [None, 1, 2, 2, 4]
+
+
+@pytest.mark.parametrize("status", ["final", "provisional"])
+def test_a_training_day_never_changes(store, status):
+    id = holding(store, day(1, status))
+    assert publish(store, id, day(2, "final")).kept == 1
+    assert write(store, catalogues.get_days, id) == {DATE: day(1, status)}
+
+
+def test_rival_commits_leave_the_final_days_that_were_posted_last(store):
+    id, dates = holding(store), [f"2001-03-{number:02}" for number in range(1, 31)]
+
+    def offer(number):
+        status = "final" if number % 2 else "provisional"
+        return publish(store, id, *(day(number, status, date) for date in dates), posted_at=number)
+
+    with ThreadPoolExecutor(8) as threads:
+        outcomes = list(threads.map(offer, [8, 3, 7, 2, 5, 6, 1, 4]))
+    assert sum(one.added for one in outcomes) == 30
+    assert list(write(store, catalogues.get_days, id).values()) == [day(7, "final", date) for date in dates]

@@ -1,0 +1,50 @@
+"""Type new days by a classification's frozen rule."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from ctc_engine import dates, progress
+from ctc_engine.assignment import assign
+from ctc_engine.errors import InputError
+from ctc_engine.field import Field
+from ctc_engine.placing import read_for
+from ctc_engine.specs.assignment import AssignmentSpec
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.dataset import DatasetSpec
+from ctc_store import day_files
+from ctc_store.results import Result
+from ctc_store.settings import Settings
+from worker.handlers import inputs
+from worker.orders import Order
+
+
+def run(order: Order, settings: Settings) -> dict[str, Result]:
+    target, id = order.main, order.main.result["classification"]
+    classification = inputs.classification(id, order)
+    reading = DatasetSpec.model_validate(target.spec, extra="ignore")
+    spec = AssignmentSpec.model_validate(target.spec, extra="ignore")
+    with progress.stage("reading", 0, 0.6):
+        if target.spec["dataset"]:
+            field = _within(inputs.field(target.spec, order), reading.period)
+        else:
+            sources, folder = inputs.sources(target.spec, order, settings), Path(tempfile.mkdtemp())
+            field = read_for(classification.model.preparation, sources, reading, settings.limits, folder)
+    with progress.stage("assigning", 0.6, 1):
+        assigned = assign(classification, field, spec)
+    result = Result(
+        fields=target.result | {"summary": assigned.summary},
+        days=day_files.write([assigned.days()]),
+        publish_to=id if spec.publish else None,
+    )
+    return {target.id: result}
+
+
+def _within(field: Field, period: Period | None) -> Field:
+    (rows,) = dates.within(field.dates, period).nonzero()
+    if not len(rows):
+        raise InputError(
+            "empty_selection", f"`period` holds none of the dataset's days, {dates.span(field.dates)}."
+        )
+    days = slice(rows[0], rows[-1] + 1)
+    return replace(field, values=field.values[days], dates=field.dates[days])

@@ -1,0 +1,34 @@
+"""What a spec names, as the engine takes it."""
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import Any
+
+from ctc_engine import model_file
+from ctc_engine.classification import Classification
+from ctc_engine.datasets import open_field
+from ctc_engine.field import Field
+from ctc_engine.readers import Source
+from ctc_store import imports
+from ctc_store.resources import datasets_of
+from ctc_store.results import MODEL
+from ctc_store.settings import Settings
+from worker.orders import Order
+
+
+def sources(spec: Mapping[str, Any], order: Order, settings: Settings) -> list[Source]:
+    if spec["paths"]:
+        # Expanded afresh, as a link may have changed since the request was checked.
+        found = imports.expand(settings.import_dir, spec["paths"])
+        return [Source(path=path, name=name) for path, name in found.items()]
+    files = [order.inputs[id] for id in dict.fromkeys(spec["files"])]
+    return [Source(path=file.path, name=file.name or file.id) for file in files]
+
+
+def field(spec: Mapping[str, Any], order: Order) -> Field:
+    """`dataset`, joined by any `other_datasets`."""
+    return reduce(Field.joined, (open_field(order.inputs[id].path) for id in datasets_of(spec)))
+
+
+def classification(id: str, order: Order) -> Classification:
+    return model_file.load(order.inputs[id].path / MODEL)
