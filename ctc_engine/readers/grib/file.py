@@ -125,7 +125,7 @@ def _open(
                 if message.size("values") != points or message.integer("numberOfValues") > points:
                     raise damaged("a message's values do not fit its grid")
                 message.set("missingValue", _MISSING)
-                cropped[:] = message.array("values")[wanted]
+                cropped[:] = message.array("values").take(wanted)
         maps[maps == np.float32(_MISSING)] = np.nan
         return maps
 

@@ -5,6 +5,7 @@ the wrong length. So the lengths are checked before it sees them.
 """
 
 import hashlib
+import os
 from typing import BinaryIO, NamedTuple
 
 from ctc_engine.errors import InputError
@@ -47,7 +48,7 @@ def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
     """The fields of a GRIB 2 message, and where it ends."""
     sections = {0: _read(stream, offset, 16)}
     end = offset + int.from_bytes(sections[0][8:])
-    if end > stream.seek(0, 2):
+    if end > os.fstat(stream.fileno()).st_size:
         raise truncated()
     found: list[Frame] = []
     at, number, last = offset + 16, 0, end - len(_END)

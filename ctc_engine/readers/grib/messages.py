@@ -50,15 +50,16 @@ class Messages:
 
     def frames(self) -> Iterator[Frame]:
         end = 0
-        while start := framing.next_start(self._stream, end):
-            offset, edition = start
-            if edition == 2:
-                found, end = framing.frames(self._stream, offset)
-            else:
-                # Only ecCodes knows the length of a large GRIB 1 message.
-                self.at(Place(offset))
-                found, end = [Frame(Place(offset))], self._stream.tell()
-            yield from found
+        with Path(self._stream.name).open("rb", buffering=1024) as headers:
+            while start := framing.next_start(headers, end):
+                offset, edition = start
+                if edition == 2:
+                    found, end = framing.frames(headers, offset)
+                else:
+                    # Only ecCodes knows the length of a large GRIB 1 message.
+                    self.at(Place(offset))
+                    found, end = [Frame(Place(offset))], self._stream.tell()
+                yield from found
 
     def at(self, place: Place) -> Message:
         if self._held and self._held[0] == place:
