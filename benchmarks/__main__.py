@@ -6,19 +6,21 @@ import platform
 from pathlib import Path
 from tempfile import gettempdir
 
-from benchmarks import ensemble, ingest, large, long, over_http, small
+from benchmarks import ensemble, ingest, large, long, methods, over_http, small
 from benchmarks.record import Record
 
 
 def main() -> None:
+    def files() -> list[Path]:
+        return given.files or [one.path for one in Record(given.folder, 1, 2.5).made().sources]
+
     suites = {
         "large": lambda: large.run(record.made()),
         "ingest": lambda: ingest.run(record.made()),
         "ensemble": lambda: ensemble.run(given.folder),
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
-        "small": lambda: small.run(
-            given.files or [one.path for one in Record(given.folder, 1, 2.5).made().sources]
-        ),
+        "small": lambda: small.run(files()),
+        "methods": lambda: methods.run(files()[0], record.made()),
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -29,7 +31,7 @@ def main() -> None:
     parser.add_argument("--years", type=int, default=31, help="of the large record")
     parser.add_argument("--step", type=float, default=0.25, help="its grid step in degrees")
     parser.add_argument("--seed", type=int, default=0, help="its seed")
-    parser.add_argument("--files", type=Path, nargs="+", help="real daily NetCDF files for `small`")
+    parser.add_argument("--files", type=Path, nargs="+", help="real daily files for `small` and `methods`")
     given = parser.parse_args()
     record = Record(given.folder, given.years, given.step, given.seed)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")

@@ -6,14 +6,8 @@ from benchmarks.record import Record
 from ctc_engine import memory
 from ctc_engine.specs.study import StudySpec
 
-_METHODS = [
-    {"name": "pct", "k": 12, "rotation": "oblimin"},
-    {"name": "ward", "k": 12},
-    {"name": "kmeans", "k": 12},
-    {"name": "som", "rows": 3, "cols": 4},
-    {"name": "pct_kmeans", "k": 12},
-    {"name": "som_kmeans", "rows": 4, "cols": 5, "k": 12},
-]
+_METHODS = [*product.METHODS["pct"], *product.METHODS["ward"], *product.METHODS["kmeans"]]
+_METHODS += [{"name": "som", "rows": 3, "cols": 4}, *product.OTHER_METHODS]
 
 
 def run(record: Record) -> None:

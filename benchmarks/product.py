@@ -20,6 +20,17 @@ METHODS: dict[str, list[dict[str, Any]]] = {
     "som": [_SOM],
     "pct": [{"name": "pct", "k": 12}, {"name": "pct", "k": 12, "rotation": "oblimin", "matrix": "pattern"}],
 }
+OTHER_METHODS: list[dict[str, Any]] = [
+    {"name": "pct_kmeans", "k": 12},
+    {"name": "som_kmeans", "rows": 4, "cols": 5, "k": 12},
+    {"name": "sandra", "k": 12},
+    {"name": "kmedoids", "k": 12},
+    {"name": "jenkinson", "centre": {"lat": 45, "lon": 100}},
+    {"name": "gwt", "k": 18},
+    {"name": "lund", "k": 12},
+    {"name": "kirchhofer", "k": 12},
+    {"name": "pxe", "k": 12},
+]
 
 
 def fit(record: Record, methods: list[dict[str, Any]]) -> tuple[list[np.ndarray], float]:

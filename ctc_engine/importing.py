@@ -37,7 +37,7 @@ def import_catalogue(
         raise InputError(
             "unusable_catalogue",
             f"{source.name} has {outside.nunique()} types, and {given.nunique()} on the selected days "
-            f"({dates.span(whole.dates)}). It needs from 2 to {MAX_TYPES}. Check `method.column` and the dates.",
+            f"({dates.span(whole.dates)}). It needs 2 to {MAX_TYPES}. Check `method.column` and the dates.",
         )
     names = _in_order(set(outside))
     prepared, labels = whole.on(days), given.map({name: n for n, name in enumerate(names)}).to_numpy(np.int64)

@@ -36,8 +36,8 @@ def choose(label: str, results: dict[int, Result], scores: np.ndarray, seed: int
     best = next(row for row in rows if row.gap >= widest.gap - widest.gap_sd)
     doubt = _doubt(best, rows)
     evidence = (
-        f"At k = {best.k} the types are tightest against those of red noise (gap {best.gap:.3f}, standard "
-        f"deviation {best.gap_sd:.3f}). Their classifiability is {best.classifiability:.3f}, and red noise's "
+        f"The gap to red noise levels off at k = {best.k}, where it is {best.gap:.3f} (standard deviation "
+        f"{best.gap_sd:.3f}). There the classifiability is {best.classifiability:.3f}, and red noise's "
         f"90% level is {best.red_noise_90:.3f}."
     )
     return ChoiceOfK(

@@ -19,7 +19,7 @@ def fit(spec: Gwt, prepared: Prepared, seed: int) -> Fit:
     if min(grid.shape) < 3 or grid.is_cyclic or grid.lat[0] * grid.lat[-1] < 0:
         raise InputError(
             "unsuitable_region",
-            f"gwt needs a box of at least 3 x 3 points within one hemisphere, not {grid.extent}. Set a `region`.",
+            f"gwt needs a box of 3 x 3 points or more in one hemisphere, not {grid.extent}. Set a `region`.",
         )
     found = indices(spec, prepared)
     direction, pure = _direction(found), _pure(found)

@@ -11,7 +11,7 @@ from ctc_engine.specs.methods import Imported
 def fit(spec: Imported, prepared: Prepared, seed: int) -> Fit:
     raise InputError(
         "not_fitted_here",
-        "An imported catalogue cannot be fitted. Import it with its file, then evaluate it beside the others.",
+        "An imported catalogue cannot be fitted. Give its file, then evaluate it beside the others.",
     )
 
 

@@ -41,7 +41,7 @@ def misfit(spec: Jenkinson, rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def indices(spec: Jenkinson, prepared: Prepared) -> dict[str, np.ndarray]:
-    """Westerly, southerly and total flow and the vorticity, in hPa per 10 degrees; and whence the wind blows."""
+    """Westerly, southerly and total flow and vorticity, in hPa per 10 degrees; and the wind's direction."""
     p = dict(enumerate(_pressures(spec, prepared).T, 1))
     lat, five = np.radians(spec.centre.lat), np.radians(5)
     a, b, c, e = ((p[n] + 2 * p[n + 4] + p[n + 8]) / 4 for n in (3, 4, 5, 6))
@@ -76,8 +76,9 @@ def _pressures(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
     if beyond > TOLERANCE or not main.weights[used].all():
         raise InputError(
             "region_outside_grid",
-            f"jenkinson needs data at latitudes {lat.min():g} to {lat.max():g} and longitudes {lon.min():g} to "
-            f"{lon.max():g}, unmasked. The selection covers {grid.extent}. Move `centre`, or widen the region.",
+            f"jenkinson needs data at latitudes {lat.min():g} to {lat.max():g} and longitudes "
+            f"{lon.min():g} to {lon.max():g}, unmasked. The selection covers {grid.extent}. "
+            "Move `centre`, or widen the region.",
         )
     stored = prepared.raw.at(used)
     return (stored.dense() / stored.layers[0].scale + main.mean[used]) @ shares[:, used].T

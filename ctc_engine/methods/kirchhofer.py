@@ -99,7 +99,7 @@ def _screened(prepared: Prepared, lines: list[np.ndarray], spec: Kirchhofer) -> 
 
 @kernel
 def _strike(days: np.ndarray, pairs: np.ndarray, threshold: float, alike: np.ndarray) -> np.ndarray:
-    """Mark the pairs that this line tells apart. Threads only ever clear marks, so their order is of no account."""
+    """Strike out the pairs that this line tells apart. Threads may do so in any order."""
     for pair in range(len(pairs)):
         if alike[pair]:
             first, second, correlation = days[pairs[pair, 0]], days[pairs[pair, 1]], 0.0

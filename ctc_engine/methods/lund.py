@@ -12,7 +12,7 @@ from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Lund
 
 _SPARE = 2
-"""Counts are kept up by subtraction, and a pair on the very edge may round differently in the two products."""
+"""Counts are kept up by subtraction, and a pair on the very edge may round differently each time."""
 
 
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:

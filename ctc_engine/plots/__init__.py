@@ -2,22 +2,35 @@
 
 from collections.abc import Callable
 
+import xarray as xr
 from matplotlib.figure import Figure
 
 from ctc_engine.classification import Classification
-from ctc_engine.plots import boxplots, comparison, composites, metrics, occurrence, region, scores, spells
+from ctc_engine.plots import (
+    boxplots,
+    comparison,
+    composites,
+    metrics,
+    occurrence,
+    red_noise,
+    region,
+    scores,
+    spells,
+)
 from ctc_engine.plots.sheet import render, unavailable
 from ctc_engine.specs.evaluation import Evaluation
 
 __all__ = ["classification_figure", "evaluation_figure", "render"]
 
 
-def classification_figure(name: str, classification: Classification, *, type: int | None = None) -> Figure:
+def classification_figure(
+    name: str, classification: Classification, *, type: int | None = None, maps: xr.Dataset | None = None
+) -> Figure:
     """`type` picks one map of the composites."""
     if type is not None and name != "composites":
         raise unavailable(f"Only `composites` can be drawn for one type. Leave `type` out for `{name}`.")
     figures: dict[str, Callable[[], Figure]] = {
-        "composites": lambda: composites.composites(classification, type),
+        "composites": lambda: composites.composites(classification, type, maps),
         "frequency": lambda: occurrence.frequency(classification),
         "seasonality": lambda: occurrence.seasonality(classification),
         "calendar": lambda: occurrence.calendar(classification),
@@ -41,6 +54,7 @@ def evaluation_figure(
         "region": lambda: region.region(results, classifications),
         "edr_pcr": lambda: metrics.edr_pcr(results),
         "metrics_by_k": lambda: metrics.by_k(results, classifications),
+        "choice_of_k": lambda: red_noise.choice_of_k(evaluation.choice_of_k),
         "score_correlations": lambda: scores.correlations(labelled),
         "spells": lambda: spells.of_results(results),
         "seasonality": lambda: occurrence.seasonalities(results),

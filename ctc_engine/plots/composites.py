@@ -1,6 +1,7 @@
 """The types' maps (Europe's Figures 1 and 3)."""
 
 import numpy as np
+import xarray as xr
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -21,14 +22,17 @@ _GAP = 0.14, 0.32
 _NO_DATA = "0.88"
 
 
-def composites(classification: Classification, only: int | None) -> Figure:
-    """All share one scale and one contour interval, as does a type drawn alone."""
-    types, maps = classification.types, classification.composites()
+def composites(classification: Classification, only: int | None, maps: xr.Dataset | None = None) -> Figure:
+    """All share one scale and one contour interval, as does a type drawn alone.
+
+    `maps` are another field's composites, to draw in place of the classification's own.
+    """
+    types, maps = classification.types, maps or classification.composites()
     if only is not None and not 1 <= only <= len(types):
         raise unavailable(f"There is no type {only}. The types run from 1 to {len(types)}.")
     shown = types if only is None else [types[only - 1]]
     grid, mean, anomaly = (
-        classification.model.preparation.main.grid,
+        Grid(maps["lat"].values, maps["lon"].values),
         maps["mean"].values,
         maps["anomaly"].values,
     )
@@ -38,15 +42,16 @@ def composites(classification: Classification, only: int | None) -> Figure:
     width = max(10 / (places[:, 0].max() + 1) - _GAP[0], 1.5) if only is None else 8
     figure, panels = sheet(places, basemap.size(width, min(1.3 * width, 6)), _GAP)
 
-    shading, bands = _shading(anomaly)
+    shading, bands = _shading(anomaly, "BrBG" if maps["mean"].units == "mm/day" else "RdBu_r")
     isobars = _isobars(mean[maps["days"].values > 0], 10 if len(types) > 20 else 14)
     for info, axes, (across, down) in zip(shown, panels, places, strict=True):
         lowest = not ((places[:, 1] > down) & (np.abs(places[:, 0] - across) < 1)).any()
         basemap.draw(axes, latitudes=across < 1, longitudes=lowest)
         axes.set_facecolor(_NO_DATA)
-        note = f"{info.frequency:.1%}" if info.days else "no days"
+        frequency = maps["frequency"].values[info.type - 1]
+        note = f"{frequency:.1%}" if frequency else "no days"
         title(axes, info.name, note, size=float(np.clip(5.5 * width, 8, 10 if only is None else 13)))
-        if info.days:
+        if frequency:
             lat, lon, values = _drawable(grid, anomaly[info.type - 1], width)
             values = values.clip(*bands[[0, -1]] * 0.9999)
             axes.contourf(lon, lat, values, bands, cmap=shading.cmap, norm=shading.norm)
@@ -103,11 +108,11 @@ def _isobars(means: np.ndarray, most: int) -> np.ndarray:
     return step * np.arange(low.min() // step, high.max() // step + 2)
 
 
-def _shading(anomaly: np.ndarray) -> tuple[ScalarMappable, np.ndarray]:
+def _shading(anomaly: np.ndarray, palette: str) -> tuple[ScalarMappable, np.ndarray]:
     """Bands about zero. They stop short of the darkest colours, on which isobars would be lost."""
     reach = float(np.nanmax(np.abs(anomaly))) or 1
     bands = _round_levels(-reach, reach, 18)
-    colours = ListedColormap(colormaps["RdBu_r"](np.linspace(0.1, 0.9, len(bands) - 1)))
+    colours = ListedColormap(colormaps[palette](np.linspace(0.1, 0.9, len(bands) - 1)))
     return ScalarMappable(BoundaryNorm(bands, colours.N), colours), bands
 
 

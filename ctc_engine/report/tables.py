@@ -14,7 +14,7 @@ from ctc_engine.plots.comparison import agreement_shares
 from ctc_engine.plots.metrics import NAMES
 from ctc_engine.plots.ticks import type_names
 from ctc_engine.report.gains import hybrids
-from ctc_engine.specs.evaluation import SPELL_CLASSES, Evaluation, Metrics, Persistence, Result
+from ctc_engine.specs.evaluation import SPELL_CLASSES, ChoiceOfK, Evaluation, Metrics, Persistence, Result
 
 _NONE = "\N{EN DASH}"
 _CRITERIA = NAMES | {
@@ -164,6 +164,24 @@ def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
         if {found.first, found.second} == set(pair)
     ]
     return Table("The pair's overall agreement.", ["Common days", "Rand", "Adjusted Rand", "NMI"], rows, 0)
+
+
+def choice_of_k(choice: ChoiceOfK) -> Table:
+    formats = dict.fromkeys(["ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap"], ".3f")
+    rows = [
+        [
+            size.k,
+            *(_number(getattr(size, name), form) for name, form in (formats | {"pseudo_f": ".1f"}).items()),
+        ]
+        for size in choice.sizes
+    ]
+    verdict = f"k = {choice.recommended} is recommended. " if choice.recommended else ""
+    caption = (
+        f"{choice.label}. {verdict}{choice.reason} The elbow is at {choice.elbow}, the best silhouette at "
+        f"{choice.best_silhouette} and the best pseudo-F at {choice.best_pseudo_f}."
+    )
+    head = ["k", "EV", "Silhouette", "Pseudo-F", "Classifiability", "Red noise, 90%", "Gap"]
+    return Table(caption, head, rows, 0)
 
 
 def rankings(evaluation: Evaluation) -> Table:

@@ -34,7 +34,7 @@ def labels_of(tmp_path, text, **method):
     [
         "2001  1  1     3\n2001  1  2    -1\n2001  1  3     1\n",
         "date,type,status\n2001-01-01,3,final\n2001-01-02,,\n2001-01-03,1,final\n",
-        "\ufeffMy types\r\nDate;Class\r\n03.01.2001;1,0\r\n01.01.2001;03\r\n02.01.2001;NA\r\n13.01.2001;-999\r\n",
+        "\ufeffMy types\r\nDate;Class\r\n03.01.2001;1,0\r\n01.01.2001;03\r\n02.01.2001;NA\r\n13.01.2001;\r\n",
     ],
 )
 def test_numbers_are_kept_however_the_file_was_saved(tmp_path, text):

@@ -26,7 +26,7 @@ def test_a_planted_k_is_recommended(k):
     spells = np.random.default_rng(k).integers(k, size=100).repeat(5)
     found = choice(regimes[spells] + red(k), restarts=10)
     assert found.recommended == k
-    assert f"At k = {k} " in found.reason
+    assert f"at k = {k}," in found.reason
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -45,7 +45,7 @@ def test_isobars_follow_the_types_mean_map_and_carry_its_values():
 
 def test_a_hexagonal_som_is_laid_out_as_its_lattice_and_keeps_an_empty_node():
     found = run(noise(80, 6, 6, smoothing=2), "som", rows=2, cols=3, topology="hexagonal", restarts=1)
-    found.types[4].days = 0
+    found.catalogue.types[found.catalogue.types == 5] = 4
     panels = classification_figure("composites", found).axes[:6]
     x, y = np.array([axes.get_position().p0 for axes in panels]).T
     assert (x - x[0]) / (x[1] - x[0]) == pytest.approx([0, 1, 2, 0.5, 1.5, 2.5])

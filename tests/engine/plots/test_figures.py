@@ -11,6 +11,8 @@ from ctc_engine.errors import InputError
 from ctc_engine.plots import classification_figure, evaluation_figure, render
 from ctc_engine.plots.colours import differences, distinct
 from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.specs.study import StudySpec
+from ctc_engine.study import run_study
 from tests.engine.fields import noise, run
 from tests.engine.plots.studies import AWKWARD
 
@@ -47,6 +49,8 @@ def test_long_and_awkward_type_names_overlap_nothing(study, name, monkeypatch):
 
 @pytest.mark.parametrize("name", sorted(EVALUATION_FIGURES.keys() - {"stability_coarsen"}))
 def test_no_text_overlaps_in_an_evaluations_figures(study, name, monkeypatch):
+    if name == "choice_of_k":
+        study = run_study(noise(90, 5, 6, 1), StudySpec(methods=[{"name": "ward", "k": [2, 3, 4]}]))
     assert overlaps(draw(study, name), monkeypatch) == []
 
 

@@ -37,7 +37,10 @@ def test_the_settings_come_back_exactly():
 
 def test_a_study_report_has_each_figure_that_applies_and_says_why_a_refit_failed():
     html = study_report()
-    assert figures(html) == EVALUATION_FIGURES.keys() - {"stability_coarsen"} | {"composites", "frequency"}
+    assert figures(html) == EVALUATION_FIGURES.keys() - {"stability_coarsen", "choice_of_k"} | {
+        "composites",
+        "frequency",
+    }
     assert "PCT could not be refitted" in html
     assert f"{small_study().evaluation.results[0].persistence.by_days.mean:.2f}</td>" in html
 
