@@ -11,7 +11,7 @@ from ctc_engine.specs.assignment import AssignmentSpec, AssignmentSummary
 from ctc_engine.specs.base import Date, Period, Spec
 from ctc_engine.specs.classification import MAX_VARIABLES, ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Accumulation, DatasetReport, DatasetSpec
-from ctc_engine.specs.evaluation import Comparison, Place, Result, StabilitySpec, SurfaceSpec
+from ctc_engine.specs.evaluation import ChoiceOfK, Comparison, Place, Result, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.forecast import ForecastRun, ForecastSpec, LeadSkill
 from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
 from ctc_store.jobs import QueueName, Status
@@ -228,6 +228,7 @@ class ListedEvaluation(Computed):
 class Evaluation(ListedEvaluation):
     results: list[Result] | None = None
     comparisons: list[Comparison] | None = None
+    choice_of_k: list[ChoiceOfK] | None = None
     rankings: Rankings | None = None
 
 

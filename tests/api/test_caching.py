@@ -1,11 +1,14 @@
 import asyncio
 from datetime import UTC, datetime
 
+import pytest
+
 from api import caching
 from tests.operation import WEATHER, fit, issue, publish
 from tests.service import Service
 
 
+@pytest.mark.only("deployed")
 def test_another_api_process_gives_304_until_each_change_and_never_after(service, tmp_path):
     id, other = fit(service), fit(service)
     service.http.put("aliases/cached", json={"classification": id}).raise_for_status()

@@ -38,11 +38,11 @@ def test_a_classification_records_how_it_was_made(classification, record):
 
 
 def test_composites_and_the_model_download_as_netcdf(service, classification, tmp_path):
-    for name in "composites.nc", "model.nc":
+    for name, axis in {"composites.nc": "type", "model.nc": "centroids_0"}.items():
         response = service.http.get(f"classifications/{classification['id']}/{name}").raise_for_status()
         (tmp_path / name).write_bytes(response.content)
         with xr.open_dataset(tmp_path / name) as opened:
-            assert opened.sizes["type"] == WARD["k"]
+            assert opened.sizes[axis] == WARD["k"]
 
 
 def test_a_spec_may_name_a_dataset_still_being_read_and_deletion_unwinds_it(service, record):

@@ -42,7 +42,7 @@ def test_csv_holds_the_same_metrics_and_no_formula(service, study):
 
 def test_every_table_is_served_and_negative_numbers_stay_numbers(service, study):
     tables = {name: table(service, study, table=name) for name in TABLES}
-    assert {name for name, rows in tables.items() if not rows} == {"runs", "stability"}
+    assert {name for name, rows in tables.items() if not rows} == {"runs", "stability", "choice_of_k"}
     assert min(float(row["correlation"]) for row in tables["agreement"]) < 0
 
 
