@@ -40,7 +40,10 @@ def open_dataset(folder: Path) -> Field | Stations:
 
 
 def open_field(folder: Path) -> Field:
-    dataset = open_dataset(folder)
+    return as_field(open_dataset(folder))
+
+
+def as_field(dataset: Field | Stations) -> Field:
     if isinstance(dataset, Stations):
         raise InputError(
             "not_a_field",

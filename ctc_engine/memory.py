@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import psutil
+
 from ctc_engine import parallel, reduction
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
@@ -36,8 +38,11 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
     return PROGRAM + held + passing
 
 
-def check(field: Field, specs: Sequence[ClassificationSpec], limit: int, *, evaluated: bool = False) -> None:
-    """Refuse work that cannot fit in `limit` bytes."""
+def check(
+    field: Field, specs: Sequence[ClassificationSpec], limit: int | None = None, *, evaluated: bool = False
+) -> None:
+    """Refuse work that cannot fit in `limit` bytes, or else in this machine's memory."""
+    limit = limit or psutil.virtual_memory().total
     if (needed := estimate(field, specs, evaluated=evaluated)) > limit:
         raise InputError(
             "too_large",

@@ -1,6 +1,8 @@
 """A classification as one NetCDF file: arrays as variables, and the rest as JSON in an attribute."""
 
 import hashlib
+import platform
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -31,12 +33,19 @@ class _Variable(BaseModel):
 
 class _Description(BaseModel):
     format: Literal[1] = 1
-    ctc: str
+    software: dict[str, str]
     spec: ClassificationSpec
     variables: list[_Variable]
     summary: Summary
     types: list[TypeInfo]
     outlier_distance: float
+
+
+@cache
+def software() -> dict[str, str]:
+    """The versions on which a result depends."""
+    packages = "ctc", "numpy", "scipy", "numba", "xarray", "netCDF4", "cftime"
+    return {"python": platform.python_version()} | {package: version(package) for package in packages}
 
 
 def save(classification: Classification, path: Path) -> None:
@@ -51,7 +60,7 @@ def save(classification: Classification, path: Path) -> None:
         }
         arrays |= _prefixed(f"variable{number}_", own)
     description = _Description(
-        ctc=version("ctc"),
+        software=software(),
         spec=model.spec,
         variables=[
             _Variable.model_validate(one, from_attributes=True) for one in model.preparation.variables

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 from ctc_engine import dates
 
@@ -29,6 +32,8 @@ class Source:
     path: Path
     name: str
     """What messages call the file. They never show the path."""
+    dataset: "xr.Dataset | None" = field(default=None, compare=False)
+    """Maps in memory, to read in place of a file."""
 
 
 @dataclass(frozen=True)
