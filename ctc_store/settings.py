@@ -1,6 +1,5 @@
 """The service's settings. The field `x` is the environment variable `CTC_X`."""
 
-import logging
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +16,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ctc_engine.specs.dataset import Limits
+from ctc_store import logs
 
 
 class Settings(BaseSettings, Limits):
@@ -31,6 +31,8 @@ class Settings(BaseSettings, Limits):
     quick_slots: NonNegativeInt = 1
     quick_bytes: ByteSize = ByteSize(256 * 2**20)
     max_upload_bytes: ByteSize = ByteSize(16 * 2**30)
+    max_spec_bytes: ByteSize = ByteSize(2**20)
+    max_waiting_jobs: PositiveInt = 1000
     job_seconds: PositiveFloat = 6 * 3600
     job_memory_bytes: ByteSize = ByteSize(int(0.8 * psutil.virtual_memory().total))
     drawing_processes: PositiveInt = 2
@@ -49,7 +51,4 @@ class Settings(BaseSettings, Limits):
         return Limits(**self.model_dump(include=set(Limits.model_fields)))
 
     def start_logging(self) -> None:
-        """Log to stderr: our own packages at the chosen level, and libraries only when they warn."""
-        logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-        for package in "api", "worker", "ctc_store", "ctc_engine":
-            logging.getLogger(package).setLevel(self.log_level)
+        logs.start(self.log_level)
