@@ -69,6 +69,14 @@ jobs = Table(
     Index("jobs_by_status", "status", "queue", "created_at"),
 )
 
+slots = Table(
+    "slots",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("queue", Text, nullable=False),
+    Column("alive_until", Double, nullable=False),
+)
+
 # Everything that has an id and a collection. A file has no job; one job may make several resources.
 resources = Table(
     "resources",

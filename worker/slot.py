@@ -1,16 +1,23 @@
 """A slot: one Celery worker, on one queue, that runs one job at a time."""
 
+import logging
 import os
+import secrets
 import signal
 import socket
 import threading
 
-from ctc_store import jobs
+from sqlalchemy.exc import DBAPIError
+
+from ctc_store import jobs, presence
 from ctc_store.broker import TASK
 from ctc_store.settings import Settings
 from ctc_store.store import Store
 from worker.job_process import JobProcess
 from worker.supervisor import supervise
+
+_CHECK_INS_PER_LEASE = 6
+log = logging.getLogger(__name__)
 
 
 class Slot:
@@ -20,6 +27,17 @@ class Slot:
         self._standby = JobProcess(store.settings)
         self._stopping = threading.Event()
         self._busy = False
+        self._id = secrets.token_hex(8)
+
+    def keep_checking_in(self) -> None:
+        lease = self._store.settings.lease_seconds
+        while not self._stopping.is_set():
+            try:
+                with self._store.database.write() as connection:
+                    presence.check_in(connection, self._id, self._queue, lease)
+            except DBAPIError as error:
+                log.warning("A %s slot could not check in: %s", self._queue, error.orig)
+            self._stopping.wait(lease / _CHECK_INS_PER_LEASE)
 
     def run_next_job(self) -> None:
         self._busy = True
@@ -55,7 +73,11 @@ class Slot:
         self._stopping.set()
         if not self._busy:
             self._standby.kill()
-            os._exit(0)
+            try:
+                with self._store.database.write() as connection:
+                    presence.check_out(connection, self._id)
+            finally:
+                os._exit(0)
 
 
 def serve(settings: Settings, queue: jobs.QueueName) -> None:
@@ -63,6 +85,7 @@ def serve(settings: Settings, queue: jobs.QueueName) -> None:
     store = Store(settings)
     slot = Slot(store, queue)
     signal.signal(signal.SIGTERM, slot.stop)
+    threading.Thread(target=slot.keep_checking_in, daemon=True).start()
     celery = store.broker.celery
 
     @celery.task(name=TASK)

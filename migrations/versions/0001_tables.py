@@ -36,6 +36,12 @@ def upgrade() -> None:
         Index("jobs_by_status", "status", "queue", "created_at"),
     )
     op.create_table(
+        "slots",
+        Column("id", Text, primary_key=True),
+        Column("queue", Text, nullable=False),
+        Column("alive_until", Double, nullable=False),
+    )
+    op.create_table(
         "resources",
         Column("id", Text, primary_key=True),
         Column("kind", Text, nullable=False),
