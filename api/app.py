@@ -6,10 +6,9 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import Depends, FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
-from api import problems
+from api import pages, problems
 from api.caching import Caching
 from api.etags import NotModified, Tagging
 from api.gallery import Draw, Gallery
@@ -20,6 +19,7 @@ from api.routers import (
     assignments,
     catalogues,
     classifications,
+    composites,
     datasets,
     drawings,
     evaluations,
@@ -76,9 +76,9 @@ def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = la
     app.add_middleware(Resolving)
     app.add_middleware(NotModified)
     checks = [Depends(refuse_unknown_query)]
-    training = files, datasets, classifications, catalogues, evaluations, studies
+    training = files, datasets, classifications, catalogues, composites, evaluations, studies
     for module in *training, assignments, forecasts, aliases, drawings, jobs, methods:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
-    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    app.include_router(pages.router)
     return app

@@ -77,7 +77,19 @@ class Training(Variables):
 
 
 class ClassificationRequest(ClassificationSpec, Training, Named):
-    pass
+    catalogue: Id | None = Field(
+        None, description="For the method `imported`: the id of an uploaded catalogue."
+    )
+
+    @model_validator(mode="after")
+    def _catalogue_is_imported(self) -> Self:
+        if (self.method.name == "imported") != bool(self.catalogue):
+            raise ValueError("`catalogue` and the method `imported` go together")
+        return self
+
+
+class CompositeRequest(Named):
+    dataset: Id = Field(description="A gridded dataset of any quantity, on any grid.")
 
 
 class ModelRequest(Named):
@@ -217,6 +229,12 @@ class Classification(Computed):
     summary: Summary | None = None
     trained: Period | None = Field(None, description="The first and the last day of the fit.")
     provenance: Provenance | None = None
+
+
+class Composite(Computed):
+    classification: str
+    spec: CompositeRequest
+    days: list[int] | None = Field(None, description="How many of each type's days the dataset has.")
 
 
 class ListedEvaluation(Computed):

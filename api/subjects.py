@@ -45,6 +45,17 @@ def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_
     return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], run=run)
 
 
+def of_composite(store: Store, id: str, format: Format) -> Drawing:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, "composite", id)
+        shown = Shown.of(
+            connection,
+            store.volume,
+            resources.get(connection, "classification", row.result["classification"]),
+        )
+    return Drawing(of="composite", format=format, folder=store.volume.root / row.location, shown=[shown])
+
+
 def of_evaluation(
     store: Store,
     kind: str,

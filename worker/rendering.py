@@ -4,12 +4,14 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import xarray as xr
+
 from ctc_engine import model_file, plots, report
 from ctc_engine.classification import Classification
 from ctc_engine.plots.probabilities import probabilities
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
-from ctc_store.results import MODEL
+from ctc_store.results import COMPOSITES, MODEL
 
 
 def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
@@ -27,7 +29,11 @@ def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         ).encode()
     if drawing.run:
         return plots.render(probabilities(classification, drawing.run, drawing.run.system), drawing.format)
-    figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
+    if drawing.of == "composite":
+        maps = xr.load_dataset(drawing.folder / COMPOSITES)
+        figure = plots.classification_figure("composites", classification, maps=maps)
+    else:
+        figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
     return plots.render(figure, drawing.format)
 
 

@@ -53,7 +53,8 @@ async def create_classification(
 
 
 def draft(body: ClassificationRequest) -> resources.Draft:
-    return resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), body.datasets)
+    inputs = body.datasets | ({body.catalogue: "file"} if body.catalogue else {})
+    return resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 
 
 def dependant(
@@ -100,7 +101,7 @@ def rename_type(store: TheStore, id: PathId, n: TypeNumber, body: Renaming) -> T
 @router.get("/classifications/{id}/composites.nc", response_class=NetcdfResponse)
 def get_composites(store: TheStore, id: PathId) -> FileResponse:
     """Each type's mean map, as CF NetCDF."""
-    return _download(store, id, COMPOSITES)
+    return download(store, id, COMPOSITES)
 
 
 @router.get("/classifications/{id}/model.nc", response_class=NetcdfResponse)
@@ -109,7 +110,7 @@ async def get_model(store: TheStore, gallery: TheGallery, id: PathId) -> Respons
     if drawing := await run_in_threadpool(_renamed_model, store, id):
         disposition = {"Content-Disposition": f'attachment; filename="{id}_{MODEL}"'}
         return Response(await gallery.get(drawing), media_type=NetcdfResponse.media_type, headers=disposition)
-    return await run_in_threadpool(_download, store, id, MODEL)
+    return await run_in_threadpool(download, store, id, MODEL)
 
 
 def _renamed_model(store: Store, id: str) -> Drawing | None:
@@ -121,8 +122,8 @@ def _renamed_model(store: Store, id: str) -> Drawing | None:
     return Drawing(of="classification", format="nc", folder=shown.folder, shown=[shown])
 
 
-def _download(store: Store, id: str, name: str) -> FileResponse:
+def download(store: Store, id: str, name: str, kind: str = CLASSIFICATIONS.kind) -> FileResponse:
     with store.database.read() as connection:
-        classification = resources.get_finished(connection, CLASSIFICATIONS.kind, id)
-    path = store.volume.root / classification.location / name
-    return FileResponse(path, media_type=NetcdfResponse.media_type, filename=f"{classification.id}_{name}")
+        resource = resources.get_finished(connection, kind, id)
+    path = store.volume.root / resource.location / name
+    return FileResponse(path, media_type=NetcdfResponse.media_type, filename=f"{resource.id}_{name}")

@@ -69,6 +69,11 @@ async def get_forecast_plot(
     return await _answer(gallery, drawing)
 
 
+@router.get("/composites/{id}/plot.{format}", **_PICTURE)
+async def get_composite_plot(store: TheStore, gallery: TheGallery, id: PathId, format: Picture) -> Response:
+    return await _answer(gallery, await run_in_threadpool(subjects.of_composite, store, id, format))
+
+
 def _add_evaluated(kind: str, path: str) -> None:
     @router.get(path + "/{id}/plots/{name}.{format}", name=f"get_{kind}_plot", **_PICTURE)
     async def get_plot(

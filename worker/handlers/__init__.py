@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from ctc_store.results import Result
 from ctc_store.settings import Settings
-from worker.handlers import assignment, classification, dataset, evaluation, forecast, study
+from worker.handlers import assignment, classification, composite, dataset, evaluation, forecast, study
 from worker.orders import Order
 
 HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "dataset": dataset.run,
     "classification": classification.run,
+    "composite": composite.run,
     "evaluation": evaluation.run,
     "study": study.run,
     "assignment": assignment.run,

@@ -1,13 +1,12 @@
 """Fit a method to a dataset, or take over a model that was fitted elsewhere."""
 
-import platform
-from importlib.metadata import version
-
 import numpy as np
 
 from ctc_engine import dates, memory, model_file
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
+from ctc_engine.importing import import_catalogue
+from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_store import day_files
 from ctc_store.resources import datasets_of
@@ -17,8 +16,6 @@ from worker.handlers import inputs
 from worker.orders import Order, Resource
 
 _BATCH_DAYS = 2000
-_PACKAGES = ("ctc", "numpy", "scipy", "numba", "xarray", "netCDF4", "cftime")
-SOFTWARE = {"python": platform.python_version()} | {package: version(package) for package in _PACKAGES}
 
 
 def run(order: Order, settings: Settings) -> dict[str, Result]:
@@ -28,7 +25,13 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     field = inputs.field(target.spec, order)
     spec = ClassificationSpec.model_validate(target.spec, extra="ignore")
     memory.check(field, [spec], settings.job_memory_bytes)
-    return {target.id: keep(classify(field, spec), target, provenance(order))}
+    origin = provenance(order)
+    if file := order.inputs.get(target.spec["catalogue"]):
+        fitted = import_catalogue(field, spec, Source(file.path, file.name or file.id), settings.limits)
+        origin.inputs.append(_checksum(file))
+    else:
+        fitted = classify(field, spec)
+    return {target.id: keep(fitted, target, origin)}
 
 
 def keep(fitted: Classification, target: Resource, origin: Provenance) -> Result:
@@ -49,12 +52,17 @@ def provenance(order: Order) -> Provenance:
         inputs=[checksum for dataset in datasets for checksum in dataset.result["inputs"]],
         dataset=main.spec,
         other_datasets=[dataset.spec for dataset in others],
-        software=SOFTWARE,
+        software=model_file.software(),
     )
 
 
 def _imported(file: Resource, target: Resource, settings: Settings) -> Result:
     fitted = model_file.load(file.path, settings.job_memory_bytes // 2)
-    checksum = Checksum(name=file.name or file.id, size=file.result["size"], sha256=file.id)
-    result = keep(fitted, target, Provenance(inputs=[checksum], dataset=None, software=SOFTWARE))
+    result = keep(
+        fitted, target, Provenance(inputs=[_checksum(file)], dataset=None, software=model_file.software())
+    )
     return result.model_copy(update={"spec": target.spec | fitted.model.spec.model_dump(mode="json")})
+
+
+def _checksum(file: Resource) -> Checksum:
+    return Checksum(name=file.name or file.id, size=file.result["size"], sha256=file.id)

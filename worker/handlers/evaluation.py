@@ -11,7 +11,6 @@ from ctc_store.resources import datasets_of
 from ctc_store.results import EvaluationProvenance, Result
 from ctc_store.settings import Settings
 from worker.handlers import inputs
-from worker.handlers.classification import SOFTWARE
 from worker.orders import Order, Resource
 
 
@@ -42,7 +41,7 @@ def surfaces(order: Order) -> list[Surface]:
 
 def keep(evaluation: Evaluation, target: Resource, order: Order) -> Result:
     files = {id: one.result["inputs"] for id, one in order.inputs.items() if one.kind == "dataset"}
-    provenance = EvaluationProvenance(inputs=files, software=SOFTWARE)
+    provenance = EvaluationProvenance(inputs=files, software=model_file.software())
     return Result(fields=target.result | {"provenance": provenance}, evaluation=evaluation)
 
 

@@ -1,0 +1,39 @@
+"""Mean maps of any other dataset, by a classification's types."""
+
+from fastapi import APIRouter
+from fastapi.responses import FileResponse
+from sqlalchemy import Connection
+
+from api import queues
+from api.collection import Collection, Post
+from api.parameters import PathId, TheStore
+from api.routers.classifications import NetcdfResponse, dependant, download
+from api.schemas import Composite, CompositeRequest
+from ctc_store import resources
+from ctc_store.results import COMPOSITES
+
+router = APIRouter(tags=["composites"])
+OF_DATASETS = Collection("composite", "/composites", Composite)
+
+
+@router.post("/classifications/{id}/composites", status_code=202)
+async def create_composite(post: Post, id: PathId, body: CompositeRequest) -> Composite:
+    """Average a gridded dataset by type, on the training days that it has."""
+
+    def submit(connection: Connection) -> str:
+        draft = dependant(connection, id, OF_DATASETS.kind, body, {body.dataset: "dataset"})
+        return resources.submit(
+            connection, queues.for_datasets(connection, post.store.settings, [body.dataset]), draft
+        )
+
+    return await post.create(OF_DATASETS, body, submit)
+
+
+OF_DATASETS.add_routes(router)
+OF_DATASETS.add_list_by_classification(router)
+
+
+@router.get("/composites/{id}/composites.nc", response_class=NetcdfResponse)
+def get_composite_maps(store: TheStore, id: PathId) -> FileResponse:
+    """Each type's mean map and anomaly, as CF NetCDF."""
+    return download(store, id, COMPOSITES, OF_DATASETS.kind)
