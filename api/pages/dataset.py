@@ -1,0 +1,20 @@
+"""A dataset's page: the report on what was read."""
+
+from fastapi import APIRouter, Request, Response
+
+from api.pages import unfinished
+from api.pages.rendering import PageRoute, render
+from api.parameters import PathId, TheStore
+from api.schemas import Dataset
+from ctc_store import resources
+
+router = APIRouter(route_class=PageRoute)
+
+
+@router.get("/datasets/{id}")
+def dataset_page(request: Request, store: TheStore, id: PathId) -> Response:
+    with store.database.read() as connection:
+        dataset = Dataset.of(resources.get(connection, "dataset", id))
+        if dataset.status != "successful":
+            return unfinished.page(request, connection, dataset, "dataset", "datasets")
+    return render(request, "dataset.html", resource=dataset)

@@ -1,0 +1,59 @@
+"""The first page: everything on the server, newest first."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+from sqlalchemy import Select
+
+from api.collection import list_page
+from api.pages.naming import aliases_of
+from api.pages.rendering import PageRoute, render
+from api.pages.today import present
+from api.parameters import TheStore
+from api.schemas import Alias, Classification, Dataset, Job, Page, Stored, Study
+from ctc_store import aliases, jobs, resources
+from ctc_store.paging import CURSOR_PATTERN
+
+router = APIRouter(route_class=PageRoute)
+_ROWS = 12
+Place = Annotated[str | None, Field(pattern=CURSOR_PATTERN)]
+_JOBS = jobs.with_status(None)
+_LISTS: dict[str, tuple[Select[Any], type[Stored]]] = {
+    "aliases": (aliases.ALL, Alias),
+    "jobs": (_JOBS.where(_JOBS.selected_columns.status.in_(jobs.ACTIVE)), Job),
+    "classifications": (resources.of_kind("classification"), Classification),
+    "studies": (resources.of_kind("study"), Study),
+    "datasets": (resources.of_kind("dataset"), Dataset),
+}
+
+
+class Cursors(BaseModel):
+    """Each list is paged on its own."""
+
+    aliases: Place = None
+    jobs: Place = None
+    classifications: Place = None
+    studies: Place = None
+    datasets: Place = None
+
+
+@router.get("/")
+def home_page(request: Request, store: TheStore, cursors: Annotated[Cursors, Query()]) -> Response:
+    lists: dict[str, Page[Any]] = {
+        name: list_page(store, *_LISTS[name], cursor, _ROWS) for name, cursor in cursors
+    }
+    with store.database.read() as connection:
+        aliased = {alias.classification for alias in lists["aliases"].items}
+        rows = {id: resources.get(connection, "classification", id) for id in aliased}
+        return render(
+            request,
+            "home.html",
+            lists=lists,
+            cursors=cursors.model_dump(exclude_none=True),
+            presents={id: present(connection, row) for id, row in rows.items()},
+            aliases=aliases_of(connection, [one.id for one in lists["classifications"].items]),
+            subjects={
+                job.id: resources.find(connection, job.kind, job.resource) for job in lists["jobs"].items
+            },
+        )
