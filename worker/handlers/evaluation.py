@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ctc_engine import memory
+from ctc_engine import memory, model_file
 from ctc_engine.datasets import open_dataset
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
