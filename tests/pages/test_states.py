@@ -1,0 +1,90 @@
+"""What the pages say as they come from the server, and that their commands work."""
+
+import html
+import re
+
+import numpy as np
+import pytest
+
+from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit
+from tests.service import Service
+
+
+def source(service, path, status=200):
+    response = service.http.get(service.url + path)
+    assert response.status_code == status, response.text
+    assert response.headers["content-security-policy"].startswith("default-src 'none'")
+    return response.text
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", markup)).split())
+
+
+def run_command(service, path, holding):
+    commands = re.findall('<pre class="command".*?<code>(.*?)</code>', source(service, path), re.DOTALL)
+    (command,) = (html.unescape(one) for one in commands if holding in one)
+    done = service.run(["sh", "-ec", command])
+    assert done.returncode == 0, done.stderr
+
+
+def test_an_old_day_is_marked_as_old_until_the_pages_command_publishes_todays(service):
+    id, today = fit(service), np.datetime64("today")
+    service.http.put("aliases/paged", json={"classification": id}).raise_for_status()
+    last = service.get("classifications/paged/catalogue/2001-12-31")["type"]
+    age = (today - np.datetime64("2001-12-31")).astype(int)
+    old = f"Latest analysed day 2001-12-31 {age:,} days ago final"
+    assert f"{old} Type {last}" in words(source(service, "/classifications/paged"))
+    assert old in words(source(service, "/"))
+
+    row = examples(service, id)[3]
+    dated(WEATHER[[row]], str(today)).to_netcdf(service.folder / "analysis.nc")
+    ensemble("2002-01-01", [[row, row]]).to_netcdf(service.folder / "ensemble.grib")
+    run_command(service, "/classifications/paged", "analysis.nc")
+    run_command(service, "/classifications/paged", "ensemble.grib")
+    page = words(source(service, "/classifications/paged"))
+    service.http.delete("aliases/paged").raise_for_status()
+    assert f"Today {today} provisional Type 3" in page
+    assert "out of date: it ended on 2002-01-02" in page
+
+
+def test_a_models_calendar_has_no_today(service, classification):
+    page = words(source(service, f"/classifications/{classification['id']}"))
+    assert "Latest analysed day 2002-12-30 in a model's calendar" in page
+    assert "Today" not in page
+
+
+def test_a_datasets_page_gives_its_report(service, dataset):
+    page = words(source(service, f"/datasets/{dataset['id']}"))
+    assert "Days with data 719 Missing days 1 Points 80" in page
+    assert "2001-03-10" in page
+
+
+@pytest.mark.only("embedded")
+def test_a_failure_gives_its_cause_and_a_command_in_which_the_name_stays_text(service):
+    name = "it's $(exit 1) <b>"
+    failed = service.submit("datasets", 60, files=[service.upload(b"no maps")], name=name)
+    path = f"/datasets/{failed['id']}"
+    assert " ".join(failed["error"]["detail"].split()) in words(source(service, path))
+    assert "<b>" not in source(service, path) + source(service, "/")
+    run_command(service, path, "--json")
+    again = service.get(f"datasets/{service.get('datasets')['items'][0]['id']}", wait=60)
+    assert (again["id"] != failed["id"], again["spec"]) == (True, failed["spec"])
+
+
+@pytest.mark.parametrize("path", ["/classifications/gone", "/datasets/a%20b", "/studies/x", "/?jobs=x"])
+def test_a_wrong_address_gives_a_page_with_a_way_on(idle, path):
+    assert "See everything on this server" in source(idle, path, 404)
+
+
+def test_an_empty_server_says_how_to_begin_and_a_long_list_is_paged(tmp_path):
+    WEATHER.sel(time=YEAR).to_netcdf(tmp_path / "record.nc")
+    with Service(tmp_path, ["ctc", "serve", "--no-worker"]) as service:
+        run_command(service, "/", "record.nc")
+        (first,) = service.get("datasets")["items"]
+        assert "ctc worker" in source(service, f"/datasets/{first['id']}")
+        later = [service.submit("datasets", files=first["spec"]["files"])["id"] for _ in range(12)]
+        pages = [source(service, "/")]
+        pages += [source(service, re.search(r'href="([^"]*)" rel="next">Older datasets', pages[0])[1])]
+    lists = [re.findall(r'href="/datasets/(\w+)', page.partition('id="datasets"')[2]) for page in pages]
+    assert [sorted(ids) for ids in lists] == [sorted(later), [first["id"]]]
