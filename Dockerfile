@@ -10,6 +10,7 @@ USER ctc
 WORKDIR /home/ctc
 RUN python -c "from ctc_engine.warm import warm_up; warm_up()"
 
+# ctc refuses this address until `ctc keys create` has made a key.
 ENV CTC_HOST=0.0.0.0
 EXPOSE 8000
 VOLUME /data

@@ -50,12 +50,13 @@ services:
     depends_on:
       postgres: {condition: service_healthy}
 
+  # It starts only once there is a key: docker compose run --rm migrate ctc keys create NAME --scope write
   api:
     <<: [*ctc, *after-migration]
     command: [ctc, serve, --no-worker, --no-migrate]
     ports:
-      # The API has no authentication, so only this machine may reach it.
-      - 127.0.0.1:${CTC_PORT:-8000}:8000
+      # Keys travel in the clear, so other machines should come through a proxy that speaks TLS.
+      - ${CTC_PUBLISH:-127.0.0.1}:${CTC_PORT:-8000}:8000
     healthcheck:
       test:
         - CMD
@@ -69,6 +70,11 @@ services:
   worker:
     <<: [*ctc, *after-migration]
     command: [ctc, worker]
+    healthcheck:
+      test: [CMD, python, -c, from ctc_cli.services import check_workers; check_workers()]
+      interval: 30s
+      timeout: 20s
+      start_period: 60s
 
 volumes:
   data:

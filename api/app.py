@@ -8,12 +8,14 @@ from typing import Any
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
-from api import pages, problems
+from api import access, pages, problems
+from api.batching import Batched
 from api.caching import Caching
 from api.etags import NotModified, Tagging
 from api.gallery import Draw, Gallery
+from api.keyring import Keyring
 from api.parameters import refuse_unknown_query
-from api.resolving import Editions, Resolving
+from api.resolving import Resolving, read_editions
 from api.routers import (
     aliases,
     assignments,
@@ -30,6 +32,8 @@ from api.routers import (
     methods,
     studies,
 )
+from api.screening import Screening
+from api.tracing import Tracing
 from api.watcher import Watcher
 from ctc_store.settings import Settings
 from ctc_store.store import Store
@@ -43,8 +47,10 @@ add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 proble
 """
 
 
-def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = lambda: False) -> FastAPI:
-    """`draw` is only ever called in other processes.
+def create_app(
+    settings: Settings, draw: Draw, stopping: Callable[[], bool] = lambda: False, *, loopback: bool = False
+) -> FastAPI:
+    """`draw` is only ever called in other processes. `loopback` says that only this machine can connect.
 
     Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown.
     """
@@ -55,7 +61,8 @@ def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = la
             yield {
                 "store": store,
                 "watcher": Watcher(store.database, stopping),
-                "editions": Editions(store.database),
+                "keyring": Keyring(store.database),
+                "editions": Batched(store.database, read_editions),
                 "gallery": Gallery(store, draw),
             }
 
@@ -75,10 +82,14 @@ def create_app(settings: Settings, draw: Draw, stopping: Callable[[], bool] = la
     app.add_middleware(Caching, capacity=settings.cache_bytes)
     app.add_middleware(Resolving)
     app.add_middleware(NotModified)
+    app.add_middleware(Screening, limit=settings.max_spec_bytes)
+    app.add_middleware(access.Access, loopback=loopback)
+    app.add_middleware(Tracing)
     checks = [Depends(refuse_unknown_query)]
     training = files, datasets, classifications, catalogues, composites, evaluations, studies
     for module in *training, assignments, forecasts, aliases, drawings, jobs, methods:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
     app.include_router(pages.router)
+    app.openapi = lambda: access.describe(FastAPI.openapi(app))  # type: ignore[method-assign]
     return app

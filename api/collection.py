@@ -1,5 +1,6 @@
 """What every collection does alike: accept a job, list, get with a wait, and delete."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
@@ -12,10 +13,11 @@ from sqlalchemy import Connection, Row, Select
 from api.parameters import PAGE_SIZE, Cursor, IdempotencyKey, Limit, PathId, TheStore, TheWatcher, Wait
 from api.schemas import Page, Stored
 from api.watcher import Watcher
-from ctc_store import jobs, paging, resources
+from ctc_store import jobs, logs, paging, resources
 from ctc_store.idempotency import create_once
 from ctc_store.store import Store
 
+log = logging.getLogger(__name__)
 Answer = TypeVar("Answer", bound=Stored)
 Details = Callable[[Connection, str], BaseModel | Mapping[str, Any]]
 
@@ -112,10 +114,18 @@ class Creation:
     ) -> Answer:
         """Commit what `add` writes, unless this is a retry; wake a worker; and answer with the resource."""
 
+        def add_if_room(connection: Connection) -> str:
+            id = add(connection)
+            if job := resources.get(connection, collection.kind, id).job:
+                resources.refuse_long_queue(connection, job, self.store.settings.max_waiting_jobs)
+                with logs.bound(job=job):
+                    log.info("Accepting %s", id)
+            return id
+
         def commit() -> str:
             # As the client wrote it, so that a retry is known for one even if its alias has moved.
             asked = [self.request.scope["raw_path"].decode("latin-1"), body.model_dump(mode="json")]
-            id = create_once(self.store.database, self.key, asked, add)
+            id = create_once(self.store.database, self.key, asked, add_if_room)
             self.store.broker.dispatch()
             return id
 

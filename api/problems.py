@@ -1,7 +1,6 @@
 """Every error as an RFC 9457 problem."""
 
 import logging
-import secrets
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -13,12 +12,26 @@ from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from api.access import Forbidden, Unauthorized
 from api.gallery import DrawingFailed
 from ctc_engine.errors import InputError
-from ctc_store.errors import Conflict, NotFound, TooLarge, is_disk_full
+from ctc_store.errors import Busy, Conflict, NotFound, TooLarge, is_disk_full
 
 MEDIA_TYPE = "application/problem+json"
-_STATUSES: dict[type[InputError], int] = {NotFound: 404, Conflict: 409, TooLarge: 413, DrawingFailed: 500}
+_STATUSES: dict[type[InputError], int] = {
+    Unauthorized: 401,
+    Forbidden: 403,
+    NotFound: 404,
+    Conflict: 409,
+    TooLarge: 413,
+    Busy: 429,
+    DrawingFailed: 500,
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": 'Basic realm="ctc"'},  # Basic, so that a browser asks for the key.
+    429: {"Retry-After": "30"},
+    503: {"Retry-After": "5"},
+}
 log = logging.getLogger(__name__)
 
 
@@ -34,24 +47,32 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
     # A detail may quote the request, whose JSON can hold halves of characters.
     detail = detail.encode(errors="replace").decode()
     body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return Response(body.model_dump_json(), status, headers, MEDIA_TYPE)
+    return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
+
+
+def of(error: Exception, trace: str) -> Response:
+    """The answer to whatever a route or a layer around it raised."""
+    if isinstance(error, InputError):
+        return problem(_STATUSES.get(type(error), 422), error.code, error.detail)
+    if isinstance(error, ClientDisconnect):
+        return problem(400, "incomplete_body", "The connection closed before the body ended. Send it again.")
+    if is_disk_full(error):
+        log.error("The disk is full")
+        return problem(507, "disk_full", "The server's disk is full. Free some space and try again.")
+    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+        log.warning("The database is unavailable: %s", getattr(error, "orig", error))
+        return problem(503, "database_unavailable", "The database does not answer. Try again.")
+    log.error("The request failed", exc_info=error)
+    return problem(500, "internal_error", f"A fault in ctc. Look for trace {trace} in its log.")
 
 
 def install(app: FastAPI) -> None:
-    app.exception_handler(InputError)(_refused)
+    """Replace FastAPI's own answers to errors."""
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HTTPException)(_unrouted)
-    app.exception_handler(ClientDisconnect)(_cut_short)
-    app.exception_handler(exc.OperationalError)(unavailable)
-    app.exception_handler(exc.TimeoutError)(unavailable)
-    app.exception_handler(Exception)(_unexpected)
     # A default response also keeps FastAPI from describing a 422 of its own shape.
     content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
     app.router.responses["default"] = {"description": "A problem", "content": content}
-
-
-async def _refused(request: Request, error: InputError) -> Response:
-    return problem(_STATUSES.get(type(error), 422), error.code, error.detail)
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
@@ -73,23 +94,3 @@ async def _unrouted(request: Request, error: HTTPException) -> Response:
     code = HTTPStatus(error.status_code).name.lower()
     detail = f"{request.method} {request.url.path}: {error.detail}. /docs lists the requests."
     return problem(error.status_code, code, detail, error.headers)
-
-
-async def _cut_short(request: Request, error: ClientDisconnect) -> Response:
-    return problem(400, "incomplete_body", "The connection closed before the body ended. Send it again.")
-
-
-async def unavailable(request: Request, error: Exception) -> Response:
-    log.warning("The database is unavailable: %s", getattr(error, "orig", error))
-    return problem(
-        503, "database_unavailable", "The database does not answer. Try again.", {"Retry-After": "5"}
-    )
-
-
-async def _unexpected(request: Request, error: Exception) -> Response:
-    closing = {"Connection": "close"}  # uvicorn drops the connection after an unhandled error.
-    if is_disk_full(error):
-        return problem(507, "disk_full", "The data volume is full. Free some space and try again.", closing)
-    trace = secrets.token_hex(8)
-    log.error("Trace %s: %s %r raised %r", trace, request.method, request.url.path, error)
-    return problem(500, "internal_error", f"A fault in ctc. Look for trace {trace} in its log.", closing)

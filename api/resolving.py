@@ -1,45 +1,33 @@
 """Binds each request about a classification to one id and edition, whether it gave that id or an alias."""
 
-import asyncio
 import re
+from collections.abc import Collection
 
-from sqlalchemy import exc
+from sqlalchemy import Connection, bindparam, select, union_all
 from starlette.datastructures import MutableHeaders
-from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api import problems
 from api.schemas import ID_PATTERN
-from ctc_store import editions
-from ctc_store.database import Database
 from ctc_store.editions import Edition
+from ctc_store.tables import aliases, resources
 
 HEADER = "CTC-Classification"
 _COLLECTION = "/v1/classifications/"
 _ID = re.compile(ID_PATTERN)
+_REFERENCES = bindparam("references", expanding=True, type_=resources.c.id.type)
+_EDITION = resources.c.id, resources.c.edition
+_EDITIONS = union_all(
+    select(resources.c.id.label("reference"), *_EDITION).where(
+        resources.c.id.in_(_REFERENCES), resources.c.kind == "classification"
+    ),
+    select(aliases.c.id, *_EDITION).join_from(aliases, resources).where(aliases.c.id.in_(_REFERENCES)),
+)
 
 
-class Editions:
-    """Requests share a query, but only one that starts after they arrive, so none can miss a change."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._turn = asyncio.Lock()
-        self._unstarted: dict[str, asyncio.Task[Edition | None]] = {}
-
-    async def current(self, reference: str) -> Edition | None:
-        if reference not in self._unstarted:
-            self._unstarted[reference] = asyncio.create_task(self._look(reference))
-        return await asyncio.shield(self._unstarted[reference])
-
-    async def _look(self, reference: str) -> Edition | None:
-        async with self._turn:
-            del self._unstarted[reference]
-            return await asyncio.to_thread(self._read, reference)
-
-    def _read(self, reference: str) -> Edition | None:
-        with self._database.read() as connection:
-            return editions.current(connection, reference)
+def read_editions(connection: Connection, references: Collection[str]) -> dict[str, Edition]:
+    """By id or alias."""
+    rows = connection.execute(_EDITIONS, {"references": list(references)})
+    return {reference: Edition(id, number) for reference, id, number in rows}
 
 
 class Resolving:
@@ -51,11 +39,7 @@ class Resolving:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         root, collection, below = scope.get("path", "").partition(_COLLECTION)
         reference, slash, rest = below.partition("/")
-        try:
-            edition = _ID.fullmatch(reference) and await scope["state"]["editions"].current(reference)
-        except (exc.OperationalError, exc.TimeoutError) as error:
-            response = await problems.unavailable(Request(scope), error)
-            return await response(scope, receive, send)
+        edition = _ID.fullmatch(reference) and await scope["state"]["editions"].get(reference)
         if not edition:
             return await self._app(scope, receive, send)
 

@@ -1,28 +1,37 @@
 """Starting and stopping the long-running commands."""
 
+import ipaddress
 import signal
 import socket
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from ctc_store import keys, presence
+from ctc_store.database import Database
 from ctc_store.errors import SetupError
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
+from ctc_store.store import Store
 from worker.drawing import draw
 from worker.pool import working
 from worker.processes import spawn
 
 
-def start(data_dir: Path | None, *, migrate: bool) -> Settings:
+def configure(data_dir: Path | None) -> Settings:
     try:
         settings = Settings(data_dir=data_dir) if data_dir else Settings()
     except ValidationError as error:
         faults = (f"CTC_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
         raise SetupError(" ".join(faults)) from error
     settings.start_logging()
+    return settings
+
+
+def start(data_dir: Path | None, *, migrate: bool) -> Settings:
+    settings = configure(data_dir)
     prepare(settings, migrate=migrate)
     # Exit by an exception, so that running jobs are handed back on the way out.
     for number in signal.SIGINT, signal.SIGTERM:
@@ -37,9 +46,18 @@ def work(settings: Settings) -> None:
             signal.pause()
 
 
+def check_workers() -> None:
+    """A container's health check: exit with an error unless each queue that it serves has a live slot."""
+    settings = configure(None)
+    with Database(settings).read() as connection:
+        live = presence.workers(connection)
+    if (settings.training_slots and not live["training"]) or (settings.quick_slots and not live["quick"]):
+        sys.exit(f"ctc: a queue has no live slot: {live}")
+
+
 def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool) -> None:
     # Listening comes first: a taken port stops us at once, and early clients queue until the API is up.
-    listener = _listen(host, port)
+    listener, loopback = _listen(settings, host, port)
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
     with listener, ExitStack() as running:
@@ -52,19 +70,33 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
 
         from api.app import create_app
 
-        app = create_app(settings, draw, stopping=lambda: server.should_exit)
+        app = create_app(settings, draw, stopping=lambda: server.should_exit, loopback=loopback)
         server: uvicorn.Server = uvicorn.Server(
-            uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5)
+            uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
         )
         print(f"ctc is serving {url}, with its data in {settings.data_dir}", flush=True)
         server.run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(settings: Settings, host: str, port: int) -> tuple[socket.socket, bool]:
+    """The listener, and whether only this machine can reach it."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        address = str(socket.getaddrinfo(host, port, family)[0][4][0])
+        loopback = ipaddress.ip_address(address).is_loopback
+        if not (loopback or _has_key(settings)):
+            raise SetupError(
+                f"Without an API key ctc listens only on loopback, not on {host}. "
+                "Make one with `ctc keys create NAME --scope write`."
+            )
+        return socket.create_server((address, port), family=family), loopback
     except OSError as error:
         raise SetupError(f"{error.strerror}. Choose another --port or --host.") from error
+
+
+def _has_key(settings: Settings) -> bool:
+    with closing(Store(settings)) as store, store.database.read() as connection:
+        return any(not key.revoked_at for key in keys.every(connection))
 
 
 def _show_demo(url: str) -> None:

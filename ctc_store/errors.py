@@ -1,8 +1,11 @@
 """The ways in which the store refuses. Each has a stable `code` and a `detail`, as the engine's error has."""
 
 import errno
+import sqlite3
 
 from ctc_engine.errors import InputError
+
+_POSTGRES_DISK_FULL = "53100"
 
 
 class NotFound(InputError):
@@ -18,9 +21,19 @@ class TooLarge(InputError):
     """The request is past a limit on size."""
 
 
+class Busy(InputError):
+    """Too many jobs are waiting."""
+
+
 class SetupError(Exception):
     """The service cannot start as it is configured. The message gives the remedy."""
 
 
 def is_disk_full(error: Exception) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    """Of the data volume, or of either database."""
+    cause = getattr(error, "orig", error)
+    return (
+        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        or getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
+    )

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, exists, insert, select
+from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, select
 
 from ctc_engine.errors import InputError
 from ctc_store import jobs, tables
-from ctc_store.errors import Conflict, NotFound
+from ctc_store.errors import Busy, Conflict, NotFound
 from ctc_store.tables import aliases, inputs, resources
 
 _WITH_STATUS = select(resources, tables.jobs.c.status, tables.jobs.c.error).outerjoin(tables.jobs)
@@ -116,6 +116,18 @@ def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: D
             get_input(connection, kind, id)
             connection.execute(insert(inputs), {"resource": draft.id, "input": id})
     return main.id
+
+
+def refuse_long_queue(connection: Connection, job: str, limit: int) -> None:
+    """Call it before a new job is committed. Queues count apart, so training never turns a forecast away."""
+    queue = jobs.get(connection, job).queue
+    waiting = select(func.count()).where(tables.jobs.c.status == "accepted", tables.jobs.c.queue == queue)
+    if connection.execute(waiting).scalar_one() > limit:
+        raise Busy(
+            "queue_full",
+            f"The {queue} queue already has {limit:,} waiting jobs. "
+            "Try again later, cancel some, or raise CTC_MAX_WAITING_JOBS.",
+        )
 
 
 def remove(connection: Connection, kind: str, id: str) -> list[str]:

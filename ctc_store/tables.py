@@ -111,6 +111,17 @@ idempotency_keys = Table(
     Column("resource", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False, index=True),
 )
 
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("scope", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("created_at", Double, nullable=False, default=Now()),
+    Column("revoked_at", Double),
+)
+
 types = Table(
     "types",
     metadata,

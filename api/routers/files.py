@@ -13,6 +13,7 @@ from pydantic import BaseModel, ByteSize
 
 from api.collection import Collection, Post
 from api.schemas import File, Name
+from api.screening import chunks_within
 from ctc_engine.errors import InputError
 from ctc_store import resources
 from ctc_store.errors import TooLarge
@@ -37,9 +38,9 @@ async def upload_file(post: Post, name: Annotated[Name | None, Query()] = None) 
     """The body is the file itself, not a form. The id is its SHA-256, so the same bytes are kept once."""
     volume = post.store.volume
     location = volume.new_upload()
+    chunks = _body(post.request, post.store.settings.max_upload_bytes)
+    upload = await _save(chunks, volume.root / location, name)
     try:
-        chunks = _body(post.request, post.store.settings.max_upload_bytes)
-        upload = await _save(chunks, volume.root / location, name)
         return await post.create(
             FILES, upload, partial(resources.add_file, **dict(upload), location=location)
         )
@@ -47,7 +48,7 @@ async def upload_file(post: Post, name: Annotated[Name | None, Query()] = None) 
         await run_in_threadpool(volume.discard, [location])
 
 
-async def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
+def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError(
             "form_upload", "Send the file itself as the body, not a form: `curl --data-binary @FILE`."
@@ -56,27 +57,25 @@ async def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
         "upload_too_large",
         f"An upload may hold {limit.human_readable()}. Use `paths`, or raise CTC_MAX_UPLOAD_BYTES.",
     )
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    size = 0
-    async for chunk in request.stream():
-        size += len(chunk)
-        if size > limit:
-            raise too_large
-        yield chunk
-    if not size:
-        raise InputError(
-            "empty_upload", "The body is empty. Send the file's bytes: `curl --data-binary @FILE`."
-        )
+    return chunks_within(request, limit, too_large)
 
 
 async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Upload:
     digest, size = hashlib.sha256(), 0
-    async with await anyio.open_file(path, "xb") as file:
-        async for chunk in chunks:
-            digest.update(chunk)
-            size += await file.write(chunk)
-    await run_in_threadpool(sync, path)
+    try:
+        async with await anyio.open_file(path, "xb") as file:
+            async for chunk in chunks:
+                digest.update(chunk)
+                size += await file.write(chunk)
+        if not size:
+            raise InputError(
+                "empty_upload", "The body is empty. Send the file's bytes: `curl --data-binary @FILE`."
+            )
+        await run_in_threadpool(sync, path)
+    except BaseException:
+        # Without asking the database, which a full disk may have stopped too.
+        path.unlink(missing_ok=True)
+        raise
     return _Upload(sha256=digest.hexdigest(), size=size, name=name)
 
 

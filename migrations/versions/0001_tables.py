@@ -66,6 +66,15 @@ def upgrade() -> None:
         Column("resource", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False, index=True),
     )
     op.create_table(
+        "api_keys",
+        Column("id", Text, primary_key=True),
+        Column("name", Text, nullable=False),
+        Column("scope", Text, nullable=False),
+        Column("digest", Text, nullable=False),
+        Column("created_at", Double, nullable=False),
+        Column("revoked_at", Double),
+    )
+    op.create_table(
         "types",
         _part_of_resource("classification"),
         Column("type", Integer, primary_key=True),

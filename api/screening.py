@@ -1,0 +1,72 @@
+"""Refuses, before any route parses it, a body that is too large, and text that no database can hold."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+
+from pydantic import ByteSize
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ctc_engine.errors import InputError
+from ctc_store.errors import TooLarge
+
+_UPLOADS = "/v1/files"
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+
+
+async def chunks_within(request: Request, limit: int, too_large: TooLarge) -> AsyncIterator[bytes]:
+    """The body. One that declares too great a length is refused unread."""
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    size = 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        if size > limit:
+            raise too_large
+        yield chunk
+
+
+class Screening:
+    """FastAPI's own limit on bodies answers in plain text, where we owe a problem."""
+
+    def __init__(self, app: ASGIApp, limit: ByteSize) -> None:
+        self._app, self._limit = app, limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            raise InputError("invalid_request", "The URL holds a NUL, which no id or name can. Remove it.")
+        if scope["method"] not in ("POST", "PUT", "PATCH") or scope["path"] == _UPLOADS:
+            return await self._app(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": await self._spec(Request(scope, receive))}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_again, send)
+
+    async def _spec(self, request: Request) -> bytes:
+        too_large = TooLarge(
+            "spec_too_large",
+            f"A spec may hold {self._limit.human_readable()}. "
+            f"Send data to {_UPLOADS}, or raise CTC_MAX_SPEC_BYTES.",
+        )
+        body = b"".join([chunk async for chunk in chunks_within(request, self._limit, too_large)])
+        where = None
+        with suppress(ValueError, RecursionError):  # The route says what is wrong with such a body.
+            where = next(_bad_text(json.loads(body), "body"), None)
+        if where:
+            raise InputError("invalid_request", f"{where}: holds a NUL or half a character; remove it.")
+        return body
+
+
+def _bad_text(given: object, where: str) -> Iterator[str]:
+    if isinstance(given, str) and _NOT_TEXT.search(given):
+        yield where
+    elif isinstance(given, dict | list):
+        for key, part in given.items() if isinstance(given, dict) else enumerate(given):
+            yield from _bad_text(key, where)
+            yield from _bad_text(part, f"{where[:200]}.{key}")
