@@ -2,20 +2,122 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from ctc_cli import keys, options
+from ctc_engine.errors import InputError
+
 app = typer.Typer(
     help="Atmospheric circulation type classification.",
-    no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.add_typer(keys.app, name="keys")
 DataDir = Annotated[
     Path | None, typer.Option(help="Where data is kept.  [default: CTC_DATA_DIR, or ctc-data]")
 ]
+
+
+@app.command()
+def inspect(
+    files: options.Files,
+    variable: options.Variable = None,
+    level: options.Level = None,
+    units: options.Units = None,
+    region: options.Region = None,
+    start: options.Start = None,
+    end: options.End = None,
+    read: options.ReadSettings = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Say what files hold, and what reading them converts, drops or lacks."""
+    from ctc_cli import local
+
+    local.inspect(files, options.reading(variable, level, units, region, start, end, read), json)
+
+
+@app.command()
+def classify(
+    files: options.Files,
+    out: options.Out,
+    method: Annotated[str, typer.Option(help="kmeans, ward, pct, som, jenkinson or any other.")] = "kmeans",
+    k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
+    rows: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
+    cols: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
+    catalogue: Annotated[Path | None, typer.Option(help="The file for --method imported.")] = None,
+    months: options.Months = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    variable: options.Variable = None,
+    level: options.Level = None,
+    units: options.Units = None,
+    region: options.Region = None,
+    start: options.Start = None,
+    end: options.End = None,
+    read: options.ReadSettings = None,
+    report: options.Report = True,
+) -> None:
+    """Sort the files' days into types, with no server."""
+    from ctc_cli import local
+
+    given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols, "seed": seed}
+    spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
+    local.classify(
+        files, options.reading(variable, level, units, region, start, end, read), spec, out, catalogue, report
+    )
+
+
+@app.command()
+def study(
+    files: options.Files,
+    out: options.Out,
+    preset: Annotated[str | None, typer.Option(help="method_comparison or kmeans_vs_som.")] = None,
+    surface: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file or quoted pattern of weather that the types should separate."),
+    ] = None,
+    months: options.Months = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    variable: options.Variable = None,
+    level: options.Level = None,
+    units: options.Units = None,
+    region: options.Region = None,
+    start: options.Start = None,
+    end: options.End = None,
+    read: options.ReadSettings = None,
+    report: options.Report = True,
+) -> None:
+    """Fit, evaluate and rank several methods, with no server."""
+    from ctc_cli import local
+
+    given = {"preset": preset, "seed": seed, "selection.months": months and months.split(",")}
+    reading = options.reading(variable, level, units, region, start, end, read)
+    local.study(files, reading, options.spec(given, settings), out, surface or [], report)
+
+
+@app.command()
+def push(
+    files: options.Files,
+    to: Annotated[str, typer.Option(help="A classification's id or alias.", show_default=False)],
+    kind: Annotated[
+        Literal["final", "provisional", "forecast"],
+        typer.Option("--as", help="What the files hold.", show_default=False),
+    ],
+    url: Annotated[str, typer.Option(envvar="CTC_URL", help="The server.")] = "http://127.0.0.1:8000",
+    key: Annotated[
+        str | None, typer.Option(envvar="CTC_API_KEY", show_envvar=True, help="An API key.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=0, help="Seconds after which to give up waiting.")] = 1800,
+    settings: options.Settings = None,
+) -> None:
+    """Send new days or a forecast to a server, and wait for their types. It is safe to repeat."""
+    from ctc_cli import client, push
+
+    push.push(client.Client(url, key, timeout), files, to, kind, options.spec({}, settings))
 
 
 @app.command()
@@ -53,9 +155,21 @@ def migrate(data_dir: DataDir = None) -> None:
 
 
 def main() -> None:
+    """Every failure that we foresee is one line, and a status that is not zero."""
     from ctc_store.errors import SetupError
 
     try:
-        app()
-    except (SetupError, OSError) as error:
-        sys.exit(f"ctc: {error}")
+        sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
+    except typer.TyperException as error:
+        print(f"ctc: {error.format_message()}", file=sys.stderr)
+        sys.exit(2)
+    except (InputError, SetupError, OSError) as error:
+        sys.exit(f"ctc: {' '.join(str(error).split())}")
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        from ctc_engine.specs.base import describe
+
+        if not isinstance(error, ValidationError):
+            raise
+        sys.exit(f"ctc: {' '.join(describe(fault['loc'], fault) for fault in error.errors())}")

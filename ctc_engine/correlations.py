@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import reduction
-from ctc_engine.samples import Samples, remembered
+from ctc_engine.samples import Samples
 
 
 class Factors(NamedTuple):
@@ -16,7 +16,6 @@ class Factors(NamedTuple):
     doubt: np.ndarray
 
 
-@remembered
 def factors(samples: Samples) -> Factors:
     """With the offset o put back, the covariance is x_i.x_j + x_i.o + x_j.o + o.o - mean_i mean_j."""
     reduced = reduction.holding(samples, reduction.NEARLY_ALL)
@@ -25,4 +24,6 @@ def factors(samples: Samples) -> Factors:
     left = np.column_stack([reduced.scores, along + level, one, mean])
     right = np.column_stack([reduced.scores, one, along, -mean])
     doubt = np.sqrt(reduced.residuals + reduction.ROUNDING * (reduced.squares + level))
-    return Factors(left * gain, right * gain, doubt * gain[:, 0])
+    left *= gain
+    right *= gain
+    return Factors(left, right, doubt * gain[:, 0])

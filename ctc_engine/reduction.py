@@ -121,6 +121,13 @@ def holding(samples: Samples, share: float) -> Reduction:
     scores, held = _principal(samples)
     if not len(held) or held[-1] < min(share, _LEAST):
         return fine(samples)
+    # Scores that hold less than the fine ones have already lost would add length and no accuracy.
+    share = min(share, 1 - 2 * _lost(samples))
     vector_lanes = 16
     width = (np.searchsorted(held, share) // vector_lanes + 1) * vector_lanes
     return Reduction(np.ascontiguousarray(scores[:, :width]), fine(samples).squares)
+
+
+@remembered
+def _lost(samples: Samples) -> float:
+    return fine(samples).residuals.sum() / fine(samples).squares.sum()

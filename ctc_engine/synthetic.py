@@ -1,7 +1,5 @@
 """A synthetic record of sea-level pressure, for the demo and for tests. It is no real weather."""
 
-from pathlib import Path
-
 import numpy as np
 import xarray as xr
 from scipy.ndimage import gaussian_filter
@@ -16,7 +14,7 @@ def pressure(start: str = "2001-01-01", days: int = 1826, step: float = 2.5, see
         [1], [1, -0.75], gaussian_filter(noise, (0, 8 / step, 14 / step), mode="constant"), axis=0
     )
     north = np.linspace(0, 1, len(lat))[:, None]
-    time = np.datetime64(start) + np.arange(days)
+    time = np.datetime64(start, "D") + np.arange(days)
     winter = np.cos(2 * np.pi * (time - np.datetime64("2001-01-15")).astype(float) / 365.25)[:, None, None]
     normal = 101_400 + (600 + 250 * winter) * np.cos(np.pi * north) * (1 - (lon + 40) / 140)
     weather = (400 + 700 * north) * (1 + 0.25 * winter) * noise / noise.std()
@@ -32,5 +30,15 @@ def pressure(start: str = "2001-01-01", days: int = 1826, step: float = 2.5, see
     )
 
 
-def write_demo(path: Path) -> None:
-    pressure().to_netcdf(path)
+def ensemble(truth: xr.DataArray, members: int) -> xr.DataArray:
+    """A run from the first of these days, whose members drift from them into weather of their own."""
+    start, trust = truth.time.values[0], np.exp(-((np.arange(len(truth)) / 7) ** 1.5))[:, None, None]
+    normal = truth.values.mean(axis=0)
+    others = [pressure(str(start)[:10], 60, seed=100 + n).values[-len(truth) :] for n in range(members)]
+    values = (
+        normal + trust * (truth.values - normal) + np.sqrt(1 - trust**2) * (others - np.mean(others, axis=0))
+    )
+    run = (
+        truth.rename(time="valid_time").expand_dims(number=np.arange(members)).copy(data=values.astype("f4"))
+    )
+    return run.assign_coords(forecast_reference_time=start)

@@ -68,7 +68,7 @@ class Fitted:
     def assign(
         self, data: Data, *, own_reference: dict[str, str] | None = None, **reading: Any
     ) -> pd.DataFrame:
-        """Type new days. `attrs["summary"]` sets their frequency and persistence beside the training days'."""
+        """Type new days. `attrs["summary"]` has their frequency and persistence, and the training days'."""
         if isinstance(data, Field | Stations):
             field = field_of(data)
         else:

@@ -18,24 +18,25 @@ _SPARE = 2
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     maps, everyone = prepared.maps, np.arange(len(prepared.maps))
     with progress.stage("", 0, 0.3):
-        left, right, doubt = (part.astype(np.float32) for part in correlations.factors(maps))
+        left, right, doubt = correlations.factors(maps)
     # With the doubt as one more dimension, a product is the most that a correlation can be.
-    hopeful, partner = np.column_stack([left, doubt]), np.column_stack([right, doubt])
+    left, right = (np.hstack([side, doubt[:, None]], dtype=np.float32) for side in (left, right))
 
     def counts(days: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For each day, the most of the others that can be similar."""
 
         def count(block: slice) -> np.ndarray:
-            own, tiles = hopeful[days[block]], parallel.blocks(len(others), 1024)
+            own, tiles = left[days[block]], parallel.blocks(len(others), 1024)
             return np.sum(
                 [np.count_nonzero(own @ theirs[t].T >= spec.threshold, axis=1) for t in tiles], axis=0
             )
 
-        theirs = partner[others]
+        theirs = right[others]
         return np.concatenate(parallel.each(count, parallel.blocks(len(days), 256)))
 
     def similar(day: int, others: np.ndarray) -> np.ndarray:
-        above, error = (right @ left[day])[others] - spec.threshold, doubt[day] * doubt[others]
+        error = doubt[day] * doubt[others]
+        above = (right @ left[day])[others] - error - spec.threshold
         sure, doubtful, own = (
             above > 0,
             np.flatnonzero(np.abs(above) <= error),

@@ -1,6 +1,7 @@
 """The pieces that several specs share."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -48,3 +49,11 @@ class Period(Spec):
         if self.start and self.end and self.start > self.end:
             raise ValueError("start is after end; swap them")
         return self
+
+
+def describe(where: Sequence[object], fault: Mapping[str, Any]) -> str:
+    """One of a spec's faults, as a sentence that begins with its field."""
+    cause = (
+        "unknown field" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+    )
+    return f"{'.'.join(map(str, where))}: {cause}.".removeprefix(": ")

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from ctc_engine.specs.base import Spec
+from ctc_engine.specs.base import Spec, describe
 from ctc_engine.specs.classification import ClassificationSpec, Pca, Preprocessing, Seed, Selection
 from ctc_engine.specs.evaluation import StabilitySpec
 from ctc_engine.specs.methods import METHODS
@@ -112,10 +112,8 @@ class StudySpec(Spec):
         try:
             return ClassificationSpec.model_validate({"method": method, **shared})
         except ValidationError as error:
-            faults = (
-                f"{'.'.join(map(str, fault['loc'][2:]))} {fault['msg']}".strip() for fault in error.errors()
-            )
-            raise ValueError(f"{label}: {'; '.join(faults)}") from None
+            faults = " ".join(describe(fault["loc"][2:], fault) for fault in error.errors())
+            raise ValueError(f"{label}: {faults.removesuffix('.')}") from None
 
 
 def _listed(sizes: Counts | None) -> list[Any]:

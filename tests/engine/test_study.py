@@ -126,7 +126,7 @@ def test_a_preset_sets_only_what_the_caller_does_not_and_survives_a_round_trip()
     [
         (None, "either preset or methods"),
         ([{"name": "pct", "k": [4, 5]}], "k must be even"),
-        ([{"name": "ward", "k": 4, "restart": 2}], "restart Extra inputs"),
+        ([{"name": "ward", "k": 4, "restart": 2}], "restart: unknown field"),
         ([{"name": "ward", "k": list(range(2, 40))}] * 2, "at most 50"),
     ],
 )

@@ -1,5 +1,6 @@
 """Average another dataset by a classification's types."""
 
+from ctc_engine.datasets import open_field
 from ctc_store.results import COMPOSITES, Result
 from ctc_store.settings import Settings
 from worker.handlers import inputs
@@ -8,8 +9,7 @@ from worker.orders import Order
 
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     target = order.main
-    maps = inputs.classification(target.result["classification"], order).composites(
-        inputs.field(target.spec, order)
-    )
+    field = open_field(order.inputs[target.spec["dataset"]].path)
+    maps = inputs.classification(target.result["classification"], order).composites(field)
     maps.to_netcdf(target.path / COMPOSITES)
     return {target.id: Result(fields=target.result | {"days": maps["days"].values.tolist()})}

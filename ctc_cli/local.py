@@ -1,0 +1,116 @@
+"""`ctc classify`, `study` and `inspect`: the engine on this machine, with no server."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich.progress import Progress
+
+import ctc_engine as ctc
+from api import day_tables, spreadsheets
+from ctc_cli import printing
+from ctc_engine import progress
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.study import StudySpec
+from ctc_engine.specs.tables import TABLES
+from ctc_store.results import COMPOSITES, MODEL
+
+_CATALOGUE, _REPORT = "catalogue.csv", "report.html"
+
+
+def inspect(files: list[Path], reading: dict[str, Any], as_json: bool) -> None:
+    with _bar():
+        report = ctc.read(files, **reading).report()
+    if as_json:
+        print(report.model_dump_json(indent=2))
+    else:
+        printing.dataset(report)
+
+
+def classify(
+    files: list[Path],
+    reading: dict[str, Any],
+    given: dict[str, Any],
+    out: Path,
+    catalogue: Path | None,
+    report: bool,
+) -> None:
+    spec = ClassificationSpec.model_validate(given).model_dump()
+    method = spec.pop("method")
+    out.mkdir(parents=True, exist_ok=True)
+    with _bar():
+        with progress.stage("reading", 0, 0.2):
+            field = ctc.read(files, **reading)
+        with progress.stage("", 0.2, 0.65 if report else 1):
+            fitted = ctc.fit(field, method.pop("name"), catalogue=catalogue, **spec, **method)
+            _keep(fitted, out)
+        if report:
+            with progress.stage("", 0.65, 0.8):
+                (result,) = ctc.evaluate(fitted).evaluation.results
+            with progress.stage("drawing", 0.8, 1):
+                fitted.report(out / _REPORT, result)
+    printing.notes([*field.report().notes, *fitted.summary.notes])
+    printing.types([dict(info) for info in fitted.classification.types], dict(fitted.summary))
+    print(f"Wrote {_CATALOGUE}, {COMPOSITES}, {MODEL}{f' and {_REPORT}' * report} to {out}")
+
+
+def study(
+    files: list[Path],
+    reading: dict[str, Any],
+    given: dict[str, Any],
+    out: Path,
+    surfaces: list[Path],
+    report: bool,
+) -> None:
+    StudySpec.model_validate(given)  # A bad spec is refused before any file is read.
+    out.mkdir(parents=True, exist_ok=True)
+    with _bar():
+        with progress.stage("reading", 0, 0.1):
+            field = ctc.read(files, **reading)
+        with progress.stage("", 0.1, 0.75):
+            found = ctc.run_study(field, surface={str(path): path for path in surfaces}, **given)
+        with progress.stage("writing", 0.75, 0.8):
+            _keep_all(found, out)
+        if report:
+            with progress.stage("drawing", 0.8, 1):
+                found.report(out / _REPORT)
+    printing.notes(field.report().notes)
+    printing.evaluation(found.evaluation)
+    print(
+        f"Wrote {f'{_REPORT}, ' * report}{_CATALOGUE}, the tables and a folder for each classification to {out}"
+    )
+
+
+def _keep(fitted: ctc.Fitted, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / _CATALOGUE).write_bytes(day_tables.as_csv("", fitted.classification.catalogue.days()).body)
+    fitted.composites().to_netcdf(folder / COMPOSITES)
+    fitted.save(folder / MODEL)
+
+
+def _keep_all(found: ctc.Findings, out: Path) -> None:
+    columns = {}
+    for number, (label, fitted) in enumerate(progress.counted(list(found.classifications.items())), 1):
+        name = "-".join([f"{number:02d}", *re.findall(r"\w+", label.lower())])
+        _keep(fitted, out / name)
+        columns[name] = fitted.catalogue["type"]
+    catalogues = pd.DataFrame(columns)
+    catalogues.set_axis([str(date)[:10] for date in catalogues.index]).to_csv(
+        out / _CATALOGUE, index_label="date"
+    )
+    for name, table in TABLES.items():
+        if rows := [spreadsheets.without_formulas(row) for row in table(found.evaluation)]:
+            (out / f"{name}.csv").write_bytes(spreadsheets.csv_response(name, rows[0], rows).body)
+
+
+@contextmanager
+def _bar() -> Iterator[None]:
+    with Progress(console=printing.ERRORS, transient=True, disable=not printing.ERRORS.is_terminal) as bar:
+        task = bar.add_task("starting", total=1)
+        with progress.listen(
+            lambda done, stage: bar.update(task, completed=done, description=printing.plain(stage))
+        ):
+            yield

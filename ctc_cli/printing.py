@@ -1,0 +1,50 @@
+"""Results for a terminal."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.markup import escape as plain
+from rich.table import Table
+
+from ctc_engine.specs.dataset import DatasetReport
+from ctc_engine.specs.evaluation import Evaluation
+
+__all__ = ["ERRORS", "dataset", "evaluation", "notes", "plain", "types"]
+
+ERRORS = Console(stderr=True)
+
+
+def notes(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(f"- {line}")
+
+
+def dataset(report: DatasetReport) -> None:
+    for name, value in report:
+        if name != "notes" and value is not None:
+            print(f"{name.replace('_', ' '):14}{value}")
+    notes(report.notes)
+
+
+def types(found: Iterable[Mapping[str, Any]], summary: Mapping[str, Any]) -> None:
+    rows = (
+        [one["type"], one["name"], one["days"], f"{one['frequency']:.1%}", one["character"]] for one in found
+    )
+    _table(["Type", "Name", "Days", "Frequency", "Character"], rows)
+    print(f"{summary['k']} types explain {summary['ev']:.0%} of the variance of {summary['days']} days.")
+
+
+def evaluation(found: Evaluation) -> None:
+    figures = ((one, [one.metrics.ev, one.metrics.edr, one.metrics.pcr]) for one in found.results)
+    rows = ([one.label, one.k, *(value and f"{value:.4f}" for value in values)] for one, values in figures)
+    _table(["Classification", "Types", "EV", "EDR", "PCR"], rows)
+    notes(f"{choice.label}: {choice.reason}" for choice in found.choice_of_k)
+
+
+def _table(head: list[str], rows: Iterable[list[Any]]) -> None:
+    table = Table(*head, box=box.SIMPLE)
+    for row in rows:
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    Console(markup=False, highlight=False).print(table)

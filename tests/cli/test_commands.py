@@ -1,0 +1,85 @@
+import csv
+import json
+
+import pandas as pd
+import pytest
+
+import ctc_engine as ctc
+from tests.operation import WEATHER, fit
+from tests.servers import free_port
+from tests.service import Service
+
+
+@pytest.fixture
+def shell(tmp_path):
+    WEATHER.to_netcdf(tmp_path / "msl.nc")
+    return Service(tmp_path)
+
+
+@pytest.mark.only("embedded")
+def test_the_command_python_and_http_give_one_catalogue(service, shell):
+    region = {"south": 35, "north": 60, "west": -30, "east": 10}
+    spec = {"selection": {"months": [1, 2, 3]}, "preprocessing": {"anomaly": "none"}, "seed": 4}
+    options = (
+        "-k 5 --region 35,60,-30,10 --months 1,2,3 --seed 4 --set preprocessing.anomaly=none --no-report"
+    )
+    result = shell.run(["ctc", "classify", "msl.nc", "--out", "out", *options.split()])
+    assert result.returncode == 0, result.stderr
+
+    upload = service.upload((shell.folder / "msl.nc").read_bytes())
+    dataset = service.compute("datasets", files=[upload], region=region)["id"]
+    id = service.compute("classifications", dataset=dataset, method={"name": "kmeans", "k": 5}, **spec)["id"]
+    written = shell.folder / "out/catalogue.csv"
+    assert written.read_text() == service.http.get(f"classifications/{id}/catalogue?format=csv").text
+    in_python = ctc.fit(ctc.read(WEATHER, region=region), "kmeans", k=5, **spec).catalogue
+    assert (
+        pd.read_csv(written)[["type", "distance"]].values.tolist()
+        == in_python[["type", "distance"]].values.tolist()
+    )
+
+
+def test_a_study_writes_each_member_and_the_tables_whatever_its_labels(shell):
+    methods = json.dumps([{"name": "ward", "k": [3, 4], "label": "=../[red]"}])
+    result = shell.run(
+        ["ctc", "study", "msl.nc", "--out", "out", "--set", f"methods={methods}", "--no-report"]
+    )
+    assert "=../[red] k=4" in result.stdout, result.stderr
+    out = shell.folder / "out"
+    assert (
+        pd.read_csv(out / "catalogue.csv")["02-red-k-4"].tolist()
+        == ctc.load(out / "02-red-k-4/model.nc").catalogue.type.tolist()
+    )
+    assert next(csv.DictReader((out / "metrics.csv").read_text().splitlines()))["label"] == "'=../[red] k=3"
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("classify msl.nc --out out --method pct -k 5", "k must be even"),
+        ("classify none.nc --out out -k 5", "No file is called none.nc"),
+        ("classify msl.nc -k 5", "--out"),
+        ("inspect msl.nc --region 1,2", "south,north,west,east"),
+        ("push msl.nc --to x --as final --timeout 0 --url http://127.0.0.1:{closed}", "did not answer"),
+    ],
+)
+def test_an_error_is_one_line_and_a_failing_status(shell, command, cause):
+    result = shell.run(["ctc", *command.format(closed=free_port()).split()])
+    (line,) = result.stderr.splitlines()
+    assert cause in line
+    assert result.returncode
+
+
+@pytest.mark.only("embedded")
+def test_push_publishes_days_can_be_repeated_and_fails_with_the_jobs_cause(service, shell):
+    id = fit(service)
+    push = ["ctc", "push", "new.nc", "--to", id, "--as", "provisional", "--url", service.url]
+    WEATHER[-2:].to_netcdf(shell.folder / "new.nc")
+    first, second = shell.run(push), shell.run(push)
+    latest = service.get(f"classifications/{id}/catalogue/latest")
+    assert first.stdout == second.stdout
+    assert first.stdout.splitlines()[-1].startswith(f"{latest['date']} {latest['type']} provisional")
+
+    (WEATHER[-2:] / 100).assign_attrs(units="Pa").to_netcdf(shell.folder / "new.nc")
+    failed = shell.run(push)
+    assert failed.returncode == 1
+    assert "failed: new.nc" in failed.stderr
