@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit
 from tests.service import Service
@@ -28,6 +29,7 @@ def run_command(service, path, holding):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.only("deployed")
 def test_an_old_day_is_marked_as_old_until_the_pages_command_publishes_todays(service):
     id, today = fit(service), np.datetime64("today")
     service.http.put("aliases/paged", json={"classification": id}).raise_for_status()
@@ -77,14 +79,24 @@ def test_a_wrong_address_gives_a_page_with_a_way_on(idle, path):
     assert "See everything on this server" in source(idle, path, 404)
 
 
-def test_an_empty_server_says_how_to_begin_and_a_long_list_is_paged(tmp_path):
+def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(tmp_path, visit):
     WEATHER.sel(time=YEAR).to_netcdf(tmp_path / "record.nc")
     with Service(tmp_path, ["ctc", "serve", "--no-worker"]) as service:
+        key = service.env["CTC_API_KEY"] = service.run(
+            ["ctc", "keys", "create", "me", "--scope", "write"]
+        ).stdout.strip()
+        assert service.http.get(service.url).status_code == 401
+        service.http.auth = "", key
         run_command(service, "/", "record.nc")
         (first,) = service.get("datasets")["items"]
-        assert "ctc worker" in source(service, f"/datasets/{first['id']}")
         later = [service.submit("datasets", files=first["spec"]["files"])["id"] for _ in range(12)]
-        pages = [source(service, "/")]
-        pages += [source(service, re.search(r'href="([^"]*)" rel="next">Older datasets', pages[0])[1])]
-    lists = [re.findall(r'href="/datasets/(\w+)', page.partition('id="datasets"')[2]) for page in pages]
-    assert [sorted(ids) for ids in lists] == [sorted(later), [first["id"]]]
+
+        page = visit(service, http_credentials={"username": "me", "password": key})
+        assert sorted(page.locator("#datasets li a").all_inner_texts()) == sorted(later)
+        page.get_by_role("link", name="Older datasets").click()
+        expect(page.locator("#datasets li a")).to_have_text(["record.nc"])
+        page.locator("#datasets li a").click()
+        expect(page.get_by_text("ctc worker")).to_be_visible()
+        assert key not in page.content()
+        service.http.delete(f"jobs/{first['job']}").raise_for_status()
+        expect(page.get_by_role("heading", name="It was cancelled")).to_be_visible()
