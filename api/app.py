@@ -33,6 +33,7 @@ from api.routers import (
     studies,
 )
 from api.screening import Screening
+from api.stored_days import StoredDays, read_days
 from api.tracing import Tracing
 from api.watcher import Watcher
 from ctc_store.settings import Settings
@@ -63,6 +64,7 @@ def create_app(
                 "watcher": Watcher(store.database, stopping),
                 "keyring": Keyring(store.database),
                 "editions": Batched(store.database, read_editions),
+                "days": Batched(store.database, read_days),
                 "gallery": Gallery(store, draw),
             }
 
@@ -78,6 +80,7 @@ def create_app(
     )
     problems.install(app)
     # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
+    app.add_middleware(StoredDays)
     app.add_middleware(Tagging)
     app.add_middleware(Caching, capacity=settings.cache_bytes)
     app.add_middleware(Resolving)

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from api.access import Forbidden, Unauthorized
 from api.gallery import DrawingFailed
 from ctc_engine.errors import InputError
+from ctc_store.database import is_outage
 from ctc_store.errors import Busy, Conflict, NotFound, TooLarge, is_disk_full
 
 MEDIA_TYPE = "application/problem+json"
@@ -59,7 +60,7 @@ def of(error: Exception, trace: str) -> Response:
     if is_disk_full(error):
         log.error("The disk is full")
         return problem(507, "disk_full", "The server's disk is full. Free some space and try again.")
-    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+    if is_outage(error) or isinstance(error, exc.TimeoutError):
         log.warning("The database is unavailable: %s", getattr(error, "orig", error))
         return problem(503, "database_unavailable", "The database does not answer. Try again.")
     log.error("The request failed", exc_info=error)

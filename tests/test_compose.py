@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from ctc_store.settings import Settings
-from tests.servers import COMPOSE, ROOT
+from tests.servers import COMPOSE, ROOT, eventually
 
 
 def config(**environment):
@@ -43,3 +43,10 @@ def test_there_is_no_default_password():
 def test_the_apis_health_check_passes_while_it_serves(idle):
     result = idle.run(COMPOSE["api"]["healthcheck"]["test"][1:])
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.only("deployed")
+def test_the_workers_health_check_passes_only_with_live_slots(service, idle):
+    check = COMPOSE["worker"]["healthcheck"]["test"][1:]
+    eventually(lambda: service.run(check).returncode == 0)
+    assert "no live slot" in idle.run(check).stderr
