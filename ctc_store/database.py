@@ -5,12 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from ctc_store.settings import Settings
 
 T = TypeVar("T")
+# Without these, a database machine that vanishes would hold its callers for many minutes.
+_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15_000}
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the same transaction may succeed later."""
+    if not isinstance(error, DBAPIError) or getattr(error.orig, "sqlite_errorname", None) == "SQLITE_FULL":
+        return False
+    return error.connection_invalidated or isinstance(error, OperationalError)
 
 
 def sqlite_engine(url: URL | str, *, synchronous: str) -> Engine:
@@ -26,12 +35,13 @@ def sqlite_engine(url: URL | str, *, synchronous: str) -> Engine:
 
 class Database:
     def __init__(self, settings: Settings) -> None:
+        self._lease_seconds = settings.lease_seconds
         embedded = URL.create("sqlite", database=str(settings.data_dir / "ctc.sqlite"))
         url = make_url(settings.database_url or embedded)
         if url.get_backend_name() == "sqlite":
             self.engine = sqlite_engine(url, synchronous="FULL")
         else:
-            self.engine = create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5})
+            self.engine = create_engine(url, pool_pre_ping=True, connect_args=_TIMEOUTS)
 
     def read(self) -> Connection:
         return self.engine.connect()
@@ -42,6 +52,17 @@ class Database:
             if connection.dialect.name == "sqlite":
                 # Lock first, so that what the transaction reads is still true when it writes.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def write_leased(self) -> Iterator[Connection]:
+        """A worker's write. If the worker freezes in it, Postgres takes its locks back after a lease."""
+        with self.write() as connection:
+            if connection.dialect.name == "postgresql":
+                limit = f"{self._lease_seconds}s"
+                connection.execute(
+                    select(func.set_config("idle_in_transaction_session_timeout", limit, True))
+                )
             yield connection
 
     def write_racing(self, change: Callable[[Connection], T]) -> T:

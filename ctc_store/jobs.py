@@ -3,6 +3,7 @@
 accepted -> running -> successful, failed or dismissed; a lost or handed-back attempt is accepted again.
 """
 
+import secrets
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, select, update
@@ -82,7 +83,8 @@ def claim(connection: Connection, queue: QueueName, lease_seconds: float) -> Att
     if claimed is None:
         return None
     attempt = Attempt(*claimed)
-    location = f"{RESULTS}/" + resources.c.id + f".{attempt.number}"
+    # A restored database counts attempts again, beside folders that were copied after it.
+    location = f"{RESULTS}/" + resources.c.id + f".{secrets.token_hex(4)}.{attempt.number}"
     connection.execute(update(resources).where(resources.c.job == attempt.job).values(location=location))
     return attempt
 
@@ -122,7 +124,10 @@ def lose(connection: Connection, attempt: Attempt, cause: str) -> None:
 
 
 def expire_leases(connection: Connection) -> None:
-    _lose(connection, (jobs.c.status == "running") & (jobs.c.lease_until < Now()), "its worker went silent")
+    # A worker that is writing its results, or froze while it did, must not hold up the other jobs.
+    expired = select(jobs.c.id).where(jobs.c.status == "running", jobs.c.lease_until < Now())
+    if ids := connection.scalars(expired.with_for_update(skip_locked=True)).all():
+        _lose(connection, jobs.c.id.in_(ids), "its worker went silent")
 
 
 def _lose(connection: Connection, which: ColumnElement[bool], cause: str) -> None:

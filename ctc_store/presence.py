@@ -22,4 +22,4 @@ def check_out(connection: Connection, slot: str) -> None:
 def workers(connection: Connection) -> dict[QueueName, int]:
     """The number of live slots of every queue, busy or idle."""
     live = select(slots.c.queue, func.count()).where(slots.c.alive_until >= Now()).group_by(slots.c.queue)
-    return dict.fromkeys(get_args(QueueName), 0) | dict(connection.execute(live).tuples().all())
+    return dict.fromkeys(get_args(QueueName), 0) | dict(connection.execute(live).all())

@@ -16,6 +16,7 @@ from ctc_store.tables import jobs, resources
 
 UPLOADS, RESULTS, SCRATCH = "uploads", "results", "scratch"
 _STALLED_UPLOAD_SECONDS = 3600
+_FULL_BYTES = 2**20
 _NAMED = select(resources.c.location)
 
 
@@ -47,6 +48,9 @@ class Volume:
                 f"{self.root} holds the files of another database. "
                 "Set CTC_DATABASE_URL to that database, or use another data folder."
             )
+
+    def is_full(self) -> bool:
+        return shutil.disk_usage(self.root).free < _FULL_BYTES
 
     def new_upload(self) -> str:
         return f"{UPLOADS}/{secrets.token_hex(16)}"

@@ -14,6 +14,7 @@ import pytest
 import xarray as xr
 
 from tests.servers import COMPOSE, PATIENCE, eventually
+from tests.servers import is_gone as is_gone
 
 BIN = Path(os.environ.get("CTC_TEST_BIN", sysconfig.get_path("scripts")))
 WARD = {"name": "ward", "k": 4}
@@ -38,10 +39,19 @@ class Service:
             command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE
         )
 
+    def _launch(self, command):
+        with self.log.open("a") as log:
+            return subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+
+    def replace(self, index, signal):
+        """End one command by a signal, and start it again without waiting for it."""
+        self.processes[index].send_signal(signal)
+        self.processes[index].wait(PATIENCE)
+        self.processes[index] = self._launch(self.commands[index])
+
     def __enter__(self):
-        with self.log.open("w") as log:
-            options = {"env": self.env, "cwd": self.folder, "stdout": log, "stderr": log}
-            self.processes = [subprocess.Popen(command, **options) for command in self.commands]
+        self.log.write_text("")
+        self.processes = list(map(self._launch, self.commands))
         try:
             self.url, self.env["CTC_PORT"] = self.printed(r"serving (http://127.0.0.1:(\d+))").groups()
             self.http = httpx.Client(base_url=f"{self.url}/v1", timeout=2 * PATIENCE, trust_env=False)
@@ -114,13 +124,6 @@ class Service:
         return list(self.data.glob(f"results/{resource['id']}.*"))
 
 
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def refusal(response, status, code):
     """Check that the response is this problem, and return its detail."""
     assert response.headers["content-type"] == "application/problem+json", response.text
@@ -149,7 +152,7 @@ def record(tmp_path_factory):
 def pytest_collection_modifyitems(items):
     def wanted(item):
         only = item.get_closest_marker("only")
-        return only is None or item.callspec.params["service"] in only.args
+        return only is None or item.get_closest_marker("xdist_group").args[0] in only.args
 
     items[:] = filter(wanted, items)
 

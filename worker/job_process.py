@@ -1,7 +1,6 @@
 """The process that does jobs' work, one at a time. It starts early, to have the engine loaded for them."""
 
 import gc
-import logging
 import multiprocessing
 import signal
 import tempfile
@@ -15,17 +14,16 @@ import psutil
 from pydantic import TypeAdapter
 
 from ctc_engine import progress
-from ctc_engine.errors import InputError
-from ctc_store.errors import is_disk_full
+from ctc_store import logs
 from ctc_store.results import Result
 from ctc_store.settings import Settings
 from ctc_store.volume import sync
-from worker.orders import Failure, Order, Progress, Report, Success
+from worker.failures import explain
+from worker.orders import Order, Progress, Report, Success
 from worker.processes import spawn
 
 _REPORT: TypeAdapter[Report] = TypeAdapter(Report)
 _PROGRESS_SECONDS = 0.1
-log = logging.getLogger(__name__)
 
 
 class Crashed(Exception):
@@ -85,7 +83,8 @@ def _work(settings: Settings, pipe: Connection) -> None:
     gc.freeze()  # Later collections then look only at what jobs have made.
     while True:
         order = Order.model_validate_json(pipe.recv_bytes())
-        _run(HANDLERS[order.main.kind], order, settings, pipe)
+        with logs.bound(job=order.job, attempt=order.attempt):
+            _run(HANDLERS[order.main.kind], order, settings, pipe)
         # A dataset that stayed mapped would keep its disk space after it was deleted.
         gc.collect()
 
@@ -122,19 +121,4 @@ def _run(
             sync(folder)
         send(Success(results=results))
     except Exception as error:
-        send(_explain(error, order))
-
-
-def _explain(error: Exception, order: Order) -> Failure:
-    if isinstance(error, InputError):
-        return Failure(code=error.code, detail=error.detail)
-    log.error("%s failed", order.main.id, exc_info=error)
-    if isinstance(error, MemoryError):
-        return Failure(
-            code="memory_limit", detail="The worker ran out of memory. Select fewer days or points."
-        )
-    if is_disk_full(error):
-        return Failure(code="disk_full", detail="The data volume is full. Free some space and post it again.")
-    return Failure(
-        code="internal_error", detail=f"A fault in ctc. Look for {order.main.id} in the worker's log."
-    )
+        send(explain(error, order.job))

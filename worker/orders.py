@@ -19,6 +19,8 @@ class Resource(BaseModel):
 
 
 class Order(BaseModel):
+    job: str
+    attempt: int
     main: Resource
     """What was asked for. Its kind chooses the handler, and its folder is empty."""
     parts: list[Resource]

@@ -9,7 +9,7 @@ import threading
 
 from sqlalchemy.exc import DBAPIError
 
-from ctc_store import jobs, presence
+from ctc_store import jobs, logs, presence
 from ctc_store.broker import TASK
 from ctc_store.settings import Settings
 from ctc_store.store import Store
@@ -33,7 +33,7 @@ class Slot:
         lease = self._store.settings.lease_seconds
         while not self._stopping.is_set():
             try:
-                with self._store.database.write() as connection:
+                with self._store.database.write_leased() as connection:
                     presence.check_in(connection, self._id, self._queue, lease)
             except DBAPIError as error:
                 log.warning("A %s slot could not check in: %s", self._queue, error.orig)
@@ -42,10 +42,13 @@ class Slot:
     def run_next_job(self) -> None:
         self._busy = True
         try:
-            with self._store.database.write() as connection:
+            with self._store.database.write_leased() as connection:
                 attempt = jobs.claim(connection, self._queue, self._store.settings.lease_seconds)
             if attempt:
-                self._run(attempt)
+                with logs.bound(job=attempt.job, attempt=attempt.number):
+                    self._run(attempt)
+        except DBAPIError as error:
+            log.warning("The database failed, and the sweeper will offer the job again: %s", error.orig)
         finally:
             self._busy = False
             if self._stopping.is_set():
@@ -74,7 +77,7 @@ class Slot:
         if not self._busy:
             self._standby.kill()
             try:
-                with self._store.database.write() as connection:
+                with self._store.database.write_leased() as connection:
                     presence.check_out(connection, self._id)
             finally:
                 os._exit(0)

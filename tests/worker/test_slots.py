@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from tests.servers import eventually
-from tests.service import ENDLESS, WARD, is_gone
+from tests.servers import eventually, is_gone
+from tests.service import ENDLESS, WARD
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finding a job's process needs /proc")
 
