@@ -26,6 +26,9 @@ class Client:
     def get(self, path: str, **query: Any) -> dict[str, Any]:
         return self._answer(lambda: self._http.get(path, params=query))
 
+    def put(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        return self._answer(lambda: self._http.put(path, json=body))
+
     def upload(self, path: Path) -> str:
         def send() -> httpx.Response:
             with path.open("rb") as content:

@@ -57,6 +57,7 @@ def _fill(client: Client) -> dict[str, Any]:
     dataset = compute("datasets", record, files=[record])["id"]
     classification = compute("classifications", dataset, dataset=dataset, method={"name": "kmeans", "k": 6})
     address = f"classifications/{classification['id']}"
+    client.put("aliases/synthetic-demo", {"classification": classification["id"]})
 
     since = np.datetime64(classification["trained"]["end"]) + 1
     weather = synthetic.pressure(str(since), days=int((today - since).astype(int)) + _FORECAST_DAYS, seed=1)

@@ -79,9 +79,7 @@ def study(
                 found.report(out / _REPORT)
     printing.notes(field.report().notes)
     printing.evaluation(found.evaluation)
-    print(
-        f"Wrote {f'{_REPORT}, ' * report}{_CATALOGUE}, the tables and a folder for each classification to {out}"
-    )
+    print(f"Wrote {f'{_REPORT}, ' * report}{_CATALOGUE}, the tables and each method's folder to {out}")
 
 
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:

@@ -6,6 +6,7 @@ from api.pages import unfinished
 from api.pages.rendering import PageRoute, render
 from api.parameters import PathId, TheStore
 from api.schemas import Study
+from ctc_engine.specs.criteria import headings
 from ctc_store import evaluations, resources
 
 router = APIRouter(route_class=PageRoute)
@@ -19,4 +20,6 @@ def study_page(request: Request, store: TheStore, id: PathId) -> Response:
             return unfinished.page(request, connection, study, "study", "studies")
         evaluation = evaluations.get(connection, study.evaluation)
         dataset = resources.get(connection, "dataset", study.spec.dataset)
-    return render(request, "study.html", resource=study, evaluation=evaluation, dataset=dataset)
+    return render(
+        request, "study.html", resource=study, evaluation=evaluation, dataset=dataset, headings=headings
+    )

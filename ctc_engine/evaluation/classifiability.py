@@ -4,7 +4,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
+import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine import parallel, reduction
 from ctc_engine.methods.kmeans import single_run
@@ -42,7 +42,9 @@ def red_noise(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
     memory = (scores[1:] * scores[:-1]).sum(axis=0) / np.square(scores).sum(axis=0)
     shocks = random.standard_normal(scores.shape[::-1])
     shocks[:, 0] /= np.sqrt(1 - memory**2)
-    series = np.column_stack([lfilter([1], [1, -r], row) for r, row in zip(memory, shocks, strict=True)])
+    series = np.column_stack(
+        [scipy.signal.lfilter([1], [1, -r], row) for r, row in zip(memory, shocks, strict=True)]
+    )
     return (series - series.mean(axis=0)) / series.std(axis=0) * scores.std(axis=0)
 
 

@@ -1,7 +1,7 @@
 """When in the year, and in which years, each type occurs (China 3.4)."""
 
 import numpy as np
-from scipy.stats.contingency import association
+import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine import dates
 from ctc_engine.catalogue import Catalogue
@@ -26,5 +26,7 @@ def seasonality(catalogue: Catalogue, k: int) -> Seasonality:
         by_season={SEASONS[number]: row for number, row in shares(season).items()},
         by_year=shares(year),
         by_season_and_year={SEASONS[n]: shares(season_year, season == n) for n in np.unique(season)},
-        cramers_v=association(table, method="cramer") if min(table.shape) > 1 else None,
+        cramers_v=scipy.stats.contingency.association(table, method="cramer")
+        if min(table.shape) > 1
+        else None,
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import kruskal
+import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine import dates, parallel
 from ctc_engine.catalogue import Catalogue
@@ -145,7 +145,7 @@ def _series(name: str, types: np.ndarray, values: np.ndarray, is_rain: bool) -> 
         explained = 1 - sum(len(group) * group.var() for group in groups.values()) / (
             len(values) * values.var()
         )
-        h, p = kruskal(*groups.values())
+        h, p = scipy.stats.kruskal(*groups.values())
     boxes = [_box(number, group, is_rain) for number, group in groups.items()]
     return Series(
         name=name, days=len(values), explained_variance=explained, kruskal_h=h, kruskal_p=p, types=boxes

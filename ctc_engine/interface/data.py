@@ -7,7 +7,7 @@ from functools import reduce
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import xarray as xr
@@ -19,8 +19,8 @@ from ctc_engine.readers import Source
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.stations import Stations
 
-Raw = str | PathLike[str] | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series
-Data = Raw | Sequence[Raw] | Field | Stations
+Raw: TypeAlias = str | PathLike[str] | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series
+Data: TypeAlias = Raw | Sequence[Raw] | Field | Stations
 
 
 def read(data: Data, **spec: Any) -> Field | Stations:
@@ -42,8 +42,9 @@ def field_of(data: Data, others: Sequence[Data] = ()) -> Field:
 @contextmanager
 def sources(data: Raw | Sequence[Raw]) -> Iterator[list[Source]]:
     with TemporaryDirectory() as folder:
+        items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
         found = []
-        for number, item in enumerate(data if isinstance(data, list | tuple) else [data], 1):
+        for number, item in enumerate(items, 1):
             scratch = Path(folder, str(number))
             if isinstance(item, xr.DataArray):
                 item = item.to_dataset(name=item.name or "values")

@@ -77,9 +77,9 @@ def evaluate(
     stability: dict[str, int] | None = None,
 ) -> Findings:
     """Score one classification, or several by label and against each other."""
-    named = (
-        {fitted.classification.model.spec.method.name: fitted} if isinstance(fitted, Fitted) else dict(fitted)
-    )
+    if isinstance(fitted, Fitted):
+        fitted = {str(fitted.classification.model.spec.method.name): fitted}
+    named = dict(fitted)
     subjects = []
     for label, one in named.items():
         if one.field is None:

@@ -13,17 +13,9 @@ from ctc_engine.classification import Classification
 from ctc_engine.plots.colours import distinct
 from ctc_engine.plots.sheet import cells, chart, literal, sheet, unavailable
 from ctc_engine.plots.ticks import name_rows
+from ctc_engine.specs.criteria import METRICS
 from ctc_engine.specs.evaluation import Result
 
-NAMES = {
-    "ev": "Explained variance",
-    "edr": "EDR",
-    "pcr": "PCR",
-    "pseudo_f": "Pseudo-F",
-    "wsd": "WSD",
-    "silhouette": "Silhouette",
-    "distance_ratio": "Distance ratio",
-}
 _MARKERS = "osD^vPX<>p*"
 
 
@@ -73,7 +65,7 @@ def by_k(results: list[Result], classifications: dict[str, Classification]) -> F
 
     figure, panels = sheet(cells(6, 3), (2.7, 2), (0.9, 0.45))
     units = literal(", ".join(dict.fromkeys(result.units for result in results)))
-    for axes, (metric, name) in zip(panels, NAMES.items(), strict=False):
+    for axes, (metric, name) in zip(panels, METRICS.items(), strict=False):
         for number, family in enumerate(families.values()):
             ordered = sorted(family, key=lambda result: result.k)
             values = np.array([getattr(result.metrics, metric) for result in ordered], float)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import grib, in_memory, netcdf, zarr_store
+from ctc_engine.readers import grib, in_memory, netcdf
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.tables import is_table
 from ctc_engine.specs.dataset import Limits
@@ -27,6 +27,8 @@ def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
     if source.dataset is not None:
         return in_memory.open_dataset(source.dataset, limits)
     if source.path.is_dir():
+        from ctc_engine.readers import zarr_store  # Slow to import, and seldom needed.
+
         if zarr_store.is_store(source.path):
             return zarr_store.open_store(source, limits)
         raise InputError("unsupported_format", "It is a folder, and not a Zarr store. Give the files in it.")

@@ -11,21 +11,12 @@ from ctc_engine.evaluation.ranking import LOWER_IS_BETTER
 from ctc_engine.grid import Grid
 from ctc_engine.plots.basemap import latitude, longitude
 from ctc_engine.plots.comparison import agreement_shares
-from ctc_engine.plots.metrics import NAMES
 from ctc_engine.plots.ticks import type_names
 from ctc_engine.report.gains import hybrids
+from ctc_engine.specs.criteria import METRICS, headings
 from ctc_engine.specs.evaluation import SPELL_CLASSES, ChoiceOfK, Evaluation, Metrics, Persistence, Result
 
 _NONE = "\N{EN DASH}"
-_CRITERIA = NAMES | {
-    "ev": "EV",
-    "isolated_days": "Isolated days",
-    "mean_duration": "Mean spell",
-    "seasonality": "Seasonality",
-    "stability_coarsen": "Stability in space",
-    "stability_every": "Stability in time",
-}
-_METRICS = [_CRITERIA[name] for name in NAMES]
 
 
 class Table(NamedTuple):
@@ -52,7 +43,7 @@ def types(classification: Classification, label: str = "") -> Table:
 def metrics(results: list[Result]) -> Table:
     rows = [[result.label, result.k, *_metric_cells(result.metrics)] for result in results]
     caption = f"Internal metrics on all days. WSD is in {_units(results)}."
-    return Table(caption, ["Classification", "Types", "Days", *_METRICS], rows)
+    return Table(caption, ["Classification", "Types", "Days", *METRICS.values()], rows)
 
 
 def seasons(results: list[Result]) -> Table:
@@ -63,7 +54,7 @@ def seasons(results: list[Result]) -> Table:
         if len(result.seasons) > 1
     ]
     caption = f"Internal metrics by season. WSD is in {_units(results)}."
-    return Table(caption, ["Classification", "Season", "Days", *_METRICS], rows, 2)
+    return Table(caption, ["Classification", "Season", "Days", *METRICS.values()], rows, 2)
 
 
 def runs(results: list[Result]) -> Table:
@@ -186,15 +177,11 @@ def choice_of_k(choice: ChoiceOfK) -> Table:
 
 def rankings(evaluation: Evaluation) -> Table:
     results = evaluation.results
-    names = _CRITERIA | {
-        f"separability_{number}": surface.quantity.replace("_", " ").capitalize()
-        for number, surface in enumerate(results[0].separability, 1)
-    }
     ranks = [
         {place.classification: place.rank for place in places} for places in evaluation.rankings.values()
     ]
     rows = [[result.label, *(rank.get(result.classification, _NONE) for rank in ranks)] for result in results]
-    head = [names.get(name, name) + "*" * (name in LOWER_IS_BETTER) for name in evaluation.rankings]
+    head = [words + "*" * (name in LOWER_IS_BETTER) for name, words in headings(evaluation).items()]
     caption = "Rank on each criterion: 1 is best, and * marks those on which less is better."
     if len({result.k for result in results}) > 1:
         caption += " Most criteria move with the number of types, which differs here."
@@ -209,7 +196,7 @@ def _shares(caption: str, rows: list[str], columns: list[str], shares: list[list
 
 def _metric_cells(found: Metrics) -> list[object]:
     formats = {"pseudo_f": ".1f", "wsd": ".2f"}
-    return [found.days, *(_number(getattr(found, name), formats.get(name, ".4f")) for name in NAMES)]
+    return [found.days, *(_number(getattr(found, name), formats.get(name, ".4f")) for name in METRICS)]
 
 
 def _units(results: list[Result]) -> str:
