@@ -8,6 +8,7 @@ from ctc_engine import progress
 from ctc_engine.errors import InputError
 from ctc_engine.readers import archives, choice, formats, notes, quantities
 from ctc_engine.readers import limits as limit
+from ctc_engine.readers.cf import handles
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.parts import Part, Target, blaming, require_alike
 from ctc_engine.readers.windows import Windows
@@ -30,7 +31,7 @@ def surveyed(
         parts = _of_member(parts, spec.member)
         parts.sort(key=lambda p: (p.stack.resolution * p.conversion.scale, p.stack.times.min(), p.file))
         require_alike(parts)
-        with progress.stage("reading values", 0.1, 1):
+        with progress.stage("reading values", 0.1, 1), handles.shared():
             yield parts, remarks
 
 

@@ -4,7 +4,7 @@ import math
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 
@@ -12,8 +12,9 @@ import numpy as np
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers import limits as limit
-from ctc_engine.readers.cf import axes, places, times
+from ctc_engine.readers.cf import axes, handles, places, times
 from ctc_engine.readers.cf.group import Array, Group
+from ctc_engine.readers.cf.handles import Opener
 from ctc_engine.readers.cf.packing import Packing
 from ctc_engine.readers.cf.values import Box
 from ctc_engine.readers.maps import File, Loader, Stack, Variable
@@ -21,8 +22,6 @@ from ctc_engine.specs.dataset import Limits
 
 _PRELIMINARY_EXPVER = ("5", "5.0")
 _DAMAGE = (OSError, EOFError, RuntimeError, ValueError, LookupError, AttributeError, TypeError, zlib.error)
-
-Opener = Callable[[], AbstractContextManager[Group]]
 
 
 @contextmanager
@@ -57,10 +56,9 @@ def _open_box(
     rows: np.ndarray,
     columns: np.ndarray,
 ) -> Iterator[Loader]:
-    with ExitStack() as held:
-        with _damage_refused():
-            box = Box(held.enter_context(opener()).arrays[name], dimensions, fixed, rows, columns)
-        yield _damage_refused()(lambda positions: box.load(along[positions]))
+    with _damage_refused():
+        box = Box(handles.group(opener).arrays[name], dimensions, fixed, rows, columns)
+    yield _damage_refused()(lambda positions: box.load(along[positions]))
 
 
 class _File:

@@ -44,4 +44,7 @@ def _array(group: cf.Group, variable: netCDF4.Variable) -> cf.Array:
     unwritten = None if taken or "_FillValue" in attributes else netCDF4.default_fillvals.get(dtype.str[1:])
     sizes = dict(zip(names, variable.shape, strict=True))
     chunks = dict(zip(names, chunking, strict=True)) if isinstance(chunking, list) else {}
+    if sum(length > 1 for length in chunks.values()) > 3:
+        # Chunks that span both members and times would otherwise be inflated again for each member.
+        variable.set_var_chunk_cache(size=256 * 2**20)
     return cf.Array(attributes, group, variable.name, sizes, chunks, dtype, unwritten, variable.__getitem__)  # type: ignore[arg-type]
