@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatch
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_a_retaken_job_ignores_every_write_of_its_old_attempt(store):
     write(store, jobs.lose, old, "late")
     assert (look(store, id).status, look(store, id).result) == ("running", None)
     finish(store, new, id, by="new")
-    assert (look(store, id).result, look(store, id).location) == ({"by": "new"}, f"results/{id}.2")
+    assert look(store, id).result == {"by": "new"}
+    assert fnmatch(look(store, id).location, f"results/{id}.*.2")
 
 
 def test_a_heartbeat_renews_the_lease(store):

@@ -2,11 +2,15 @@ import os
 import socket
 from contextlib import closing
 
+import pytest
 from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
 
 from ctc_store import jobs
+from ctc_store.database import is_outage
 from ctc_store.store import Store
 from ctc_store.sweeper import sweep
+from tests.servers import eventually
 from tests.store.drafts import claim, finish, look, submit, write
 
 
@@ -60,3 +64,34 @@ def test_a_sweep_leaves_scratch_space_only_to_a_running_attempt(store):
         (folder / "unzipped").mkdir(parents=True)
     sweep(store)
     assert (old.exists(), new.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("store", ["postgres"], indirect=True)
+def test_a_worker_frozen_in_a_write_holds_up_no_sweep_and_loses_its_lock(store):
+    stuck, other = submit(store), submit(store)
+    attempt, _ = claim(store, lease=-1), claim(store, lease=-1)
+
+    def is_requeued(id):
+        sweep(store)
+        return look(store, id).status == "accepted"
+
+    with store.database.write() as connection:
+        jobs.succeed(connection, attempt)
+        assert (is_requeued(other), is_requeued(stuck)) == (True, False)
+        connection.rollback()
+
+    with closing(Store(store.settings.model_copy(update={"lease_seconds": 0.5}))) as worker:
+        with pytest.raises(DBAPIError) as caught, worker.database.write_leased() as connection:
+            assert jobs.succeed(connection, attempt)
+            eventually(lambda: is_requeued(stuck))
+        assert is_outage(caught.value)
+
+
+def test_an_attempt_does_not_reuse_a_folder_after_a_restore(store):
+    id = submit(store)
+    claim(store)
+    first = look(store, id).location
+    with store.database.write() as connection:
+        connection.execute(text("UPDATE jobs SET status = 'accepted', attempts = 0"))
+    claim(store)
+    assert look(store, id).location != first
