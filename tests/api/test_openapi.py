@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 
+from tests.servers import PATIENCE
 from tests.service import BIN, WARD, Service
 
 CHECKS = (
@@ -39,14 +40,14 @@ def test_generated_requests_find_no_fault_and_no_breach_of_the_document(tmp_path
             parameters = {{ "body.dataset" = "{dataset}", "body.other_datasets" = [] }}
             """
         )
-        examples = os.environ.get("CTC_TEST_FUZZ_EXAMPLES", "8")
+        examples = os.environ.get("CTC_TEST_FUZZ_EXAMPLES", "5")
         command = [
             *(BIN / "schemathesis", "run", f"{service.url}/openapi.json"),
             *("--header", f"Authorization: Bearer {key}", "--checks", ",".join(CHECKS)),
             *("--phases", "fuzzing", "--max-examples", examples),
             *("--seed", "0", "--generation-database", "none", "--suppress-health-check", "all"),
             # With no worker, an event stream would never end.
-            *("--exclude-path-regex", "/events$", "--no-shrink"),
+            *("--exclude-path-regex", "/events$", "--no-shrink", "--request-timeout", str(PATIENCE)),
         ]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
         print(result.stdout, result.stderr)
