@@ -112,8 +112,9 @@ class Service:
         """The processes below the service's own that have such a file mapped."""
         found = []
         for process in self.descendants():
-            with suppress(psutil.NoSuchProcess):
-                if any(file in region.path for region in process.memory_maps()):
+            # psutil's `memory_maps` is so slow that it can miss a short job.
+            with suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+                if file in Path(f"/proc/{process.pid}/maps").read_text():
                     found.append(process)
         return found
 

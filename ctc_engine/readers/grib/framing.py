@@ -14,6 +14,8 @@ _MOST_PADDING = 512
 """Bytes between messages: ECMWF pads with zeros, and bulletins have a heading."""
 _END = b"7777"
 _FOLLOWERS = {0: {1}, 1: {2, 3}, 2: {3}, 3: {4}, 4: {5}, 5: {6}, 6: {7}, 7: {2, 3, 4}}
+_LARGE, _LARGE_UNIT = 2**23, 120
+"""With the top bit set, ECMWF counts a GRIB 1 message's length in larger units."""
 _MEMBER_TEMPLATES, _MEMBER_OCTET = {1, 11, 60, 61}, 35
 
 
@@ -64,8 +66,24 @@ def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
             found.append(_frame(Place(offset, len(found)), sections))
         at += length
     if (at, number) != (last, 7) or _read(stream, last, len(_END)) != _END:
-        raise damaged(f"the sections of the message at byte {offset:,} do not add up")
+        raise _uneven(offset)
     return found, end
+
+
+def check_edition_1(stream: BinaryIO, offset: int) -> None:
+    """The sections before a GRIB 1 message's values must lie within it."""
+    head = _read(stream, offset, 16)
+    length = int.from_bytes(head[4:7])
+    if length > _LARGE:
+        length = max(length, (length - _LARGE) * _LARGE_UNIT)
+    at = offset + 8
+    # The product's section, and the grid's and the bitmap's if it flags them.
+    for _ in range(1 + (head[15] >> 6).bit_count()):
+        if len(size := _read(stream, at, 3)) < 3:
+            raise truncated()
+        at += int.from_bytes(size)
+        if at > offset + length:
+            raise _uneven(offset)
 
 
 def _frame(place: Place, sections: dict[int, bytes]) -> Frame:
@@ -90,6 +108,10 @@ def _frame(place: Place, sections: dict[int, bytes]) -> Frame:
 def _read(stream: BinaryIO, position: int, count: int) -> bytes:
     stream.seek(position)
     return stream.read(count)
+
+
+def _uneven(offset: int) -> InputError:
+    return damaged(f"the sections of the message at byte {offset:,} do not add up")
 
 
 def truncated() -> InputError:

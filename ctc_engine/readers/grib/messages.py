@@ -56,6 +56,7 @@ class Messages:
                 if edition == 2:
                     found, end = framing.frames(headers, offset)
                 else:
+                    framing.check_edition_1(headers, offset)
                     # Only ecCodes knows the length of a large GRIB 1 message.
                     self.at(Place(offset))
                     found, end = [Frame(Place(offset))], self._stream.tell()
