@@ -77,7 +77,8 @@ def study(
         if report:
             with progress.stage("drawing", 0.8, 1):
                 found.report(out / _REPORT)
-    printing.notes(field.report().notes)
+    fits = (note for one in found.classifications.values() for note in one.summary.notes)
+    printing.notes(dict.fromkeys([*field.report().notes, *fits]))
     printing.evaluation(found.evaluation)
     print(f"Wrote {f'{_REPORT}, ' * report}{_CATALOGUE}, the tables and each method's folder to {out}")
 

@@ -77,6 +77,9 @@ def type_days(
         for one, f in zip(variables, fields, strict=True)
     ]
 
+    if "needed" in model.rule:
+        covers[0][cover(main.values, np.arange(len(main.dates)), model.rule["needed"]) < 1] = 0
+
     def covered(least: float, length: int) -> np.ndarray:
         available = [field.dates[shares >= least] for field, shares in zip(fields, covers, strict=True)]
         return has_sequence(available, main.dates, main.calendar, length)
@@ -118,7 +121,17 @@ def _on_own_climate(classification: Classification, fields: tuple[Field, ...], p
 
     def own(normals: Normals, field: Field) -> Normals:
         days = select_days(field, months, period, "own_reference")
-        days = days[cover(field.values, np.searchsorted(field.dates, days), normals.weights) >= LEAST_COVER]
+        # A point that is missing on one reference day would have no climatology, so such days are left out.
+        rows = np.searchsorted(field.dates, days)
+        covers = cover(field.values, rows, normals.weights)
+        whole = days[covers >= max(covers.max(), LEAST_COVER)]
+        if len(whole) < 0.8 * len(days):
+            raise InputError(
+                "short_reference",
+                "Too many days of `own_reference` have gaps. Choose a more complete period.",
+            )
+        days, in_season = whole, field.dates[np.isin(dates.months(field.dates), months.months or [])]
+        training.require_every_month(days, in_season, "own_reference")
         learnt = training.normals(field, normals.source, days, days, preprocessing)
         # With no anomaly, the centre is the training mean; the new mean must land on it.
         climatology = learnt.climatology - (normals.centre if raw else 0)

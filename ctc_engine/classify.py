@@ -90,7 +90,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
 
 
 def _check(prepared: Prepared, method: AnyMethod) -> None:
-    maps, k = prepared.maps, method.k
+    maps, k = prepared.maps, getattr(method, "nodes", method.k)
     if method.needs_one_map and len(maps.layers) > 1:
         raise InputError(
             "one_map_only",

@@ -37,7 +37,7 @@ def read_runs_for(
 ) -> list[Run]:
     """Read just the variables and points that a classification needs. A member needs every variable."""
     wanted = progress.steps(targets(preparation, spec))
-    runs, *others = [read_runs(sources, spec, limits=limits, target=target) for target in wanted]
+    runs, *others = [read_runs(sources, own, limits=limits, target=target) for own, target in wanted]
     for other in others:
         theirs = {(run.start, number): field for run in other for number, field in run.members.items()}
         runs = [
@@ -63,7 +63,7 @@ def forecast(
 ) -> list[ForecastRun]:
     """Type the runs. `reforecasts` are past runs of the same model, whose mean error by lead is removed."""
     drift = _drift(classification.model.preparation, reforecasts) if reforecasts else None
-    expected = (spec and spec.expected_members) or 1
+    expected = (spec and spec.expected_members) or 0
     return [_typed_run(classification, run, drift, expected) for run in progress.steps(runs)]
 
 
@@ -78,6 +78,7 @@ def seasonal_frequency(trained: Catalogue, k: int, days: np.ndarray) -> list[np.
 def _typed_run(classification: Classification, run: Run, drift: Drift | None, expected: int) -> ForecastRun:
     model, trained, k = classification.model, classification.catalogue, len(classification.types)
     votes: dict[int, dict[int, _Vote]] = defaultdict(dict)
+    came: set[int] = set()
     for number, field in sorted(run.members.items()):
         if not dates.same_calendar(field.calendar, trained.calendar):
             raise InputError(
@@ -87,12 +88,14 @@ def _typed_run(classification: Classification, run: Run, drift: Drift | None, ex
         if drift:
             fields = tuple(_corrected(one, run, errors) for one, errors in zip(fields, drift, strict=True))
         catalogue, _ = type_days(model, trained, fields)
+        came |= set(fields[0].dates[model.preparation.sequence - 1 :].tolist())
         for day in catalogue.days() if catalogue else ():
             votes[dates.parse(day["date"])][number] = _Vote(day["type"], day["outlier"], day["flags"])
     if not votes:
         raise nothing_typed(model)
     days = np.array(sorted(votes))
-    for date in days:
+    lost = sorted(came - set(votes))
+    for date in sorted(came):
         if len(votes[date]) < expected:
             raise InputError(
                 "missing_members",
@@ -102,6 +105,7 @@ def _typed_run(classification: Classification, run: Run, drift: Drift | None, ex
     facts = zip(days, _leads(run, days, trained.calendar), seasonal_frequency(trained, k, days), strict=True)
     counted = [_counted(date, lead, votes[date], usual, k) for date, lead, usual in facts]
     notes = [*run.notes, *(["Removed the model's mean error by lead."] if drift else [])]
+    notes += [f"No member has enough data for a type on {', '.join(map(dates.iso, lost))}."] if lost else []
     return ForecastRun(start=run.start, days=counted, notes=notes)
 
 

@@ -27,6 +27,7 @@ _NORMALS = "weights", "climatology", "centre", "monthly"
 
 class _Variable(BaseModel):
     quantity: Quantity
+    variable: str
     share: float
     factor: float
 

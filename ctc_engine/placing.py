@@ -1,5 +1,6 @@
 """New data onto a classification's grid, once it is known to be the same quantity."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -18,15 +19,23 @@ _ANOTHER_LEVEL = 500
 """Metres. No season moves a tropospheric level's mean height this far."""
 
 
-def targets(preparation: Preparation, spec: DatasetSpec) -> list[Target]:
-    """What to take from new files, for each variable."""
+def targets(preparation: Preparation, spec: DatasetSpec) -> list[tuple[DatasetSpec, Target]]:
+    """What to take from new files, for each variable. Those of one quantity are told apart by name."""
     if len(preparation.variables) > 1 and (spec.variable or spec.level or spec.units):
         raise InputError(
             "several_variables",
             "The classification has several variables, so `variable`, `level` and `units` are ambiguous. "
             "Leave them out, or make a dataset of each variable first.",
         )
-    return [Target(normals.source, normals.quantity) for normals in preparation.variables]
+    return [
+        (
+            spec.model_copy(update={"variable": normals.variable})
+            if _has_twin(preparation, normals)
+            else spec,
+            Target(normals.source, normals.quantity),
+        )
+        for normals in preparation.variables
+    ]
 
 
 def read_for(
@@ -38,10 +47,10 @@ def read_for(
 ) -> Field:
     """Read just the variables and points that a classification needs. With a folder, they are kept there."""
     fields = []
-    for number, target in enumerate(progress.steps(targets(preparation, spec))):
+    for number, (own_spec, target) in enumerate(progress.steps(targets(preparation, spec))):
         if own := folder and folder / f"variable{number}":
             own.mkdir()
-        fields.append(read(sources, spec, limits=limits, target=target, folder=own))
+        fields.append(read(sources, own_spec, limits=limits, target=target, folder=own))
     return reduce(Field.joined, fields)
 
 
@@ -52,8 +61,27 @@ def place(preparation: Preparation, field: Field) -> tuple[tuple[Field, ...], li
         raise InputError(
             "wrong_quantity", f"The classification needs these variables, in this order: {wanted}."
         )
+    for normals, given in zip(preparation.variables, field.variables, strict=True):
+        ours, theirs = normals.variable, given.variable
+        if _extreme(ours) != _extreme(theirs) or (_has_twin(preparation, normals) and ours != theirs):
+            raise InputError(
+                "wrong_quantity",
+                f"The classification has `{ours}` where the data has `{theirs}`. Set `variable`, or give the "
+                "datasets in the order of the training ones.",
+            )
     placed = tuple(map(_placed, preparation.variables, field.variables))
     return placed, [note for one in placed for note in one.notes]
+
+
+def _has_twin(preparation: Preparation, normals: Normals) -> bool:
+    return any(
+        one.quantity == normals.quantity and one.variable != normals.variable for one in preparation.variables
+    )
+
+
+def _extreme(variable: str) -> list[bool]:
+    """Whether the name is that of a daily maximum, and of a minimum. They share the mean's quantity."""
+    return [bool(re.search(form, variable, re.I)) for form in ("max|^mx|^tx$", "min|^mn|^tn$")]
 
 
 def _placed(normals: Normals, field: Field) -> Field:

@@ -23,6 +23,8 @@ class Normals:
     """What was learnt of one variable. The maps are on `grid`, in the quantity's units."""
 
     quantity: Quantity
+    variable: str
+    """Its name in the training files."""
     source: Grid
     """The points that a day must bring, before coarsening."""
     coarsen: int

@@ -22,6 +22,7 @@ from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, S
 from ctc_engine.tiles import frozen, weighted_sums
 
 HARMONICS = 3
+_REFERENCE_DAYS = 20
 
 
 class Preparations:
@@ -46,6 +47,7 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
     if preprocessing.reference:
         every_day = selection.model_copy(update={"every": 1})
         reference = select_days(field, every_day, preprocessing.reference, "preprocessing.reference")
+        require_every_month(reference, chosen, "preprocessing.reference")
     needed = np.union1d(reference, _with_sequences(chosen, field.calendar, preprocessing.sequence))
     cuts = [select_points(one.grid, selection.region, selection.coarsen) for one in field.variables]
     fields = tuple(
@@ -67,6 +69,8 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
         for one in variables
         if (masked := np.count_nonzero(one.weights == 0))
     ]
+    if preprocessing.reference:
+        notes.append(f"The climatology is of {len(reference)} days, from {dates.span(reference)}.")
     if short := len(chosen) - len(days):
         lacking = " or lack a variable or a day of their sequence" * (
             len(fields) * preprocessing.sequence > 1
@@ -110,7 +114,18 @@ def normals(
     weights = weights / (weights.sum() or 1)
     coarsen = len(source.lat) // len(field.grid.lat)
     monthly = monthly / np.where(counts, counts, np.nan)
-    return Normals(field.quantity, source, coarsen, weights, climatology, centre, monthly)
+    return Normals(field.quantity, field.variable, source, coarsen, weights, climatology, centre, monthly)
+
+
+def require_every_month(reference: np.ndarray, days: np.ndarray, called: str) -> None:
+    """A climatology of some months is none for the others."""
+    held, wanted = (np.bincount(dates.months(some), minlength=13) for some in (reference, days))
+    if len(thin := np.flatnonzero(held < np.minimum(wanted, _REFERENCE_DAYS))):
+        raise InputError(
+            "short_reference",
+            f"`{called}` has only {held[thin[0]]} usable days in month {thin[0]}, too few for a climatology. "
+            "Choose a period in which the data has every month that is classified.",
+        )
 
 
 def _with_sequences(days: np.ndarray, calendar: str, length: int) -> np.ndarray:

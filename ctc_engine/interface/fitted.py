@@ -18,7 +18,7 @@ from ctc_engine.classify import classify
 from ctc_engine.field import Field
 from ctc_engine.forecast import forecast, read_runs_for
 from ctc_engine.importing import import_catalogue
-from ctc_engine.interface.data import Data, Raw, field_of, sources
+from ctc_engine.interface.data import Data, Raw, field_of, read, sources
 from ctc_engine.placing import read_for
 from ctc_engine.readers import Run
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -70,7 +70,7 @@ class Fitted:
     ) -> pd.DataFrame:
         """Type new days. `attrs["summary"]` has their frequency and persistence, and the training days'."""
         if isinstance(data, Field | Stations):
-            field = field_of(data)
+            field = field_of(read(data, **reading))
         else:
             with sources(data) as found:
                 field = read_for(

@@ -13,6 +13,7 @@ from types import ModuleType
 import numpy as np
 
 from ctc_engine import dates
+from ctc_engine.errors import InputError
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Method
 
@@ -22,6 +23,7 @@ Rule = dict[str, np.ndarray]
 @dataclass(frozen=True, eq=False)
 class Fit:
     rule: Rule
+    """If it has `needed`, a day must have data at each point where that is not zero."""
     labels: np.ndarray | None = None
     """The training days' types, from 0, where they are not simply the rule's."""
     names: list[str] | None = None
@@ -44,6 +46,16 @@ def to_centres(spec: Method, rule: Rule, prepared: Prepared) -> np.ndarray:
 def certain(labels: np.ndarray, k: int) -> np.ndarray:
     """The misfit of a rule that has no second choice."""
     return np.where(labels[:, None] == np.arange(k), 0, np.inf)
+
+
+def key_days(keys: list[int], threshold: float) -> np.ndarray:
+    """A day that no other resembles is no key, so there may be too few."""
+    if len(keys) < 2:
+        raise InputError(
+            "too_few_keys",
+            f"At a correlation of {threshold:g}, the days form {len(keys)} groups. Change `threshold` or the region.",
+        )
+    return np.array(keys)
 
 
 def named_after(prepared: Prepared, days: np.ndarray) -> list[str]:

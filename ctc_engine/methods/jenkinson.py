@@ -22,7 +22,9 @@ def fit(spec: Jenkinson, prepared: Prepared, seed: int) -> Fit:
         raise InputError("wrong_quantity", f"jenkinson is defined on sea-level pressure, not on {quantity}.")
     kinds = ("C", "", "A") if spec.k == 27 else ("",)
     return Fit(
-        {}, names=[kind + wind for kind in kinds for wind in DIRECTIONS] + ["C", "A", "U"], numbered=True
+        {"needed": _stencil(spec, prepared).sum(axis=0)},
+        names=[kind + wind for kind in kinds for wind in DIRECTIONS] + ["C", "A", "U"],
+        numbered=True,
     )
 
 
@@ -63,7 +65,17 @@ def indices(spec: Jenkinson, prepared: Prepared) -> dict[str, np.ndarray]:
 
 
 def _pressures(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
-    """Days by the sixteen points, interpolated bilinearly."""
+    """Days by the sixteen points."""
+    shares = _stencil(spec, prepared)
+    used = np.flatnonzero(shares.any(axis=0))
+    stored = prepared.raw.at(used)
+    return (stored.dense() / stored.layers[0].scale + prepared.preparation.main.mean[used]) @ shares[
+        :, used
+    ].T
+
+
+def _stencil(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
+    """The sixteen points as bilinear mixtures of the grid's."""
     main = prepared.preparation.main
     grid, lat, lon = main.grid, spec.centre.lat + _OFFSETS[:, 0], spec.centre.lon + _OFFSETS[:, 1]
     east = (lon - grid.lon[0] + TOLERANCE) % 360 - TOLERANCE + grid.lon[0]
@@ -72,16 +84,14 @@ def _pressures(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
     if beyond <= TOLERANCE:
         rows, columns = _shares(grid.lat, lat, len(grid.lat)), _shares(round_globe, east, len(grid.lon))
         shares = (rows[:, :, None] * columns[:, None]).reshape(len(lat), -1)
-        used = np.flatnonzero(shares.any(axis=0))
-    if beyond > TOLERANCE or not main.weights[used].all():
+    if beyond > TOLERANCE or not main.weights[shares.any(axis=0)].all():
         raise InputError(
             "region_outside_grid",
             f"jenkinson needs data at latitudes {lat.min():g} to {lat.max():g} and longitudes "
             f"{lon.min():g} to {lon.max():g}, unmasked. The selection covers {grid.extent}. "
             "Move `centre`, or widen the region.",
         )
-    stored = prepared.raw.at(used)
-    return (stored.dense() / stored.layers[0].scale + main.mean[used]) @ shares[:, used].T
+    return shares
 
 
 def _shares(axis: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:

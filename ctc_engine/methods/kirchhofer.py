@@ -9,7 +9,8 @@ import numpy as np
 
 from ctc_engine import parallel, progress
 from ctc_engine.errors import InputError
-from ctc_engine.methods import Fit, Rule, named_after
+from ctc_engine.grid import TOLERANCE
+from ctc_engine.methods import Fit, Rule, key_days, named_after
 from ctc_engine.parallel import kernel
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Kirchhofer
@@ -27,12 +28,12 @@ def fit(spec: Kirchhofer, prepared: Prepared, seed: int) -> Fit:
     with progress.stage("", 0.3, 1):
         _on_lines(prepared, lambda _, days: _strike(days, pairs, spec.threshold, alike))
     pairs, free = pairs[alike], np.ones(len(prepared.maps), bool)
-    keys: list[np.intp] = []
-    while len(keys) < spec.k and free.any():
-        keys.append(key := np.argmax(np.bincount(pairs.ravel(), minlength=len(free)) + free))
+    keys: list[int] = []
+    while len(keys) < spec.k and len(pairs):
+        keys.append(key := int(np.bincount(pairs.ravel()).argmax()))
         free[key] = free[pairs[(pairs == key).any(axis=1)]] = False
         pairs = pairs[free[pairs].all(axis=1)]
-    chosen = np.array(keys)
+    chosen = key_days(keys, spec.threshold)
     return Fit(
         {"keys": prepared.maps.dense(chosen) + prepared.maps.offset}, names=named_after(prepared, chosen)
     )
@@ -51,6 +52,7 @@ def _lines(prepared: Prepared) -> list[np.ndarray]:
     """The unmasked points of each row, then of each column. Two points would always correlate fully."""
     main = prepared.preparation.main
     points = np.arange(main.grid.size).reshape(main.grid.shape)
+    points = points[np.abs(main.grid.lat) < 90 - TOLERANCE]  # A pole's row is one place, and has no pattern.
     lines = [kept for line in (*points, *points.T) if len(kept := line[main.weights[line] > 0]) > 2]
     if not lines:
         raise InputError(

@@ -7,7 +7,7 @@ correlated on the full field, for those days alone that might have the most.
 import numpy as np
 
 from ctc_engine import correlations, parallel, progress
-from ctc_engine.methods import Fit, Rule, named_after
+from ctc_engine.methods import Fit, Rule, key_days, named_after
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Lund
 
@@ -55,11 +55,14 @@ def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
                 break
             if (len(found := similar(day, pool)), -day) > (len(members), -key):
                 key, members = day, found
+        if len(members) < 2:
+            break
         keys.append(key)
         pool = np.setdiff1d(pool, members)
         if len(pool):
             most[pool] -= counts(pool, members)
-    return Fit({"keys": maps.patterns.dense(np.array(keys))}, names=named_after(prepared, np.array(keys)))
+    chosen = key_days(keys, spec.threshold)
+    return Fit({"keys": maps.patterns.dense(chosen)}, names=named_after(prepared, chosen))
 
 
 def misfit(spec: Lund, rule: Rule, prepared: Prepared) -> np.ndarray:

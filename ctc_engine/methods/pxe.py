@@ -17,6 +17,10 @@ def fit(spec: Pxe, prepared: Prepared, seed: int) -> Fit:
     mean = patterns.sparse_combine(np.full((days, 1), 1 / days))[0]
     with progress.stage("", 0.1, 0.9):
         found = components.leading(patterns.less(mean), spec.k // 2)
+    if not len(found.axes):
+        raise InputError(
+            "no_variation", "The maps have no pattern that varies from day to day. Widen the region."
+        )
     spread = found.scores.std(axis=0, ddof=1)
     loadings = (found.axes * spread[:, None])[:, prepared.maps.flat > 0]
     turn = rotation.varimax(loadings / np.linalg.norm(loadings, axis=0).clip(1e-12))

@@ -94,15 +94,20 @@ class StudySpec(Spec):
     def members(self) -> list[Member]:
         """The classifications to make, under distinct labels."""
         members: dict[str, Member] = {}
-        for entry in self.methods or map(StudyMethod.model_validate, PRESETS[str(self.preset)]["methods"]):
+        entries = self.methods or list(map(StudyMethod.model_validate, PRESETS[str(self.preset)]["methods"]))
+        ranges: dict[tuple[int, str], str] = {}
+        for place, entry in enumerate(entries, 1):
             for label, method in entry.variants():
+                family, k_range = label.replace(f" k={method.get('k')}", ""), None
+                if len(_listed(entry.k)) > 2:
+                    k_range = ranges.setdefault(
+                        (place, family), f"{family} ({place})" if family in ranges.values() else family
+                    )
                 if len(members) == MAX_MEMBERS:
                     raise ValueError(f"a study holds at most {MAX_MEMBERS} classifications; split it")
                 while label in members:
                     label += f" ({len(members) + 1})"
                 spec = self._spec(label, method, entry.pca or self.preprocessing.pca)
-                sizes = set(_listed(entry.k))
-                k_range = label.replace(f" k={spec.method.k}", "") if len(sizes) > 2 else None
                 members[label] = Member(label, spec, entry.keep_runs, entry.stability, k_range)
         return list(members.values())
 
@@ -117,4 +122,4 @@ class StudySpec(Spec):
 
 
 def _listed(sizes: Counts | None) -> list[Any]:
-    return sizes if isinstance(sizes, list) else [sizes]
+    return list(dict.fromkeys(sizes)) if isinstance(sizes, list) else [sizes]

@@ -168,3 +168,21 @@ def test_a_model_file_that_was_changed_or_is_none_is_refused(fitted, pressure, t
     for path in tmp_path / "changed.nc", tmp_path / "text.nc", saved(pressure, tmp_path)[0].path:
         with pytest.raises(InputError, match="Export it again"):
             model_file.load(path)
+
+
+def test_gaps_in_a_climate_models_reference_leave_no_bias_behind():
+    field = noise(730, 10, 12, 2)
+    found = run(field, "kmeans", k=4, restarts=2)
+    biased = replace(field, values=field.values + 6)
+    for day in range(0, 100, 10):
+        biased.values[day, day : day + 10] = np.nan
+    corrected = assign(found, biased, AssignmentSpec(own_reference={"start": "2001-01-01"})).catalogue
+    assert np.mean(corrected.types == found.catalogue.types) > 0.97
+    with pytest.raises(InputError, match="month 3"):
+        assign(found, biased, AssignmentSpec(own_reference={"end": "2001-02-28"}))
+
+
+def test_jenkinson_gives_no_type_to_a_day_that_lacks_one_of_its_points(field):
+    found, days = run(field, "jenkinson", centre={"lat": 50, "lon": -5}), part_of(field, [0, 1])
+    days.values[0, 0] = days.values[1, np.flatnonzero(found.model.rule["needed"])[5]] = np.nan
+    assert [day["reason"] for day in assign(found, days).days()] == [None, "too_little_area"]

@@ -125,3 +125,12 @@ def test_on_real_days_plus_growing_noise_brier_matches_and_skill_falls_with_lead
         assert skill.fair_brier == pytest.approx(brier - (shares * (1 - shares)).sum(axis=1).mean() / 7)
     assert skills[0].climatology_skill == 1
     assert (np.diff([skill.climatology_skill for skill in skills]) < 0).all()
+
+
+def test_a_day_that_no_member_covers_is_noted_or_refused(field, fitted):
+    issued = ensemble(field, 0, 3, 2)
+    for member in issued.members.values():
+        member.values[1, :20] = np.nan
+    assert "on 2001-01-02" in forecast(fitted, [issued])[0].notes[0]
+    with pytest.raises(InputError, match="0 of the 2"):
+        forecast(fitted, [issued], ForecastSpec(expected_members=2))

@@ -28,9 +28,11 @@ def test_none_removes_nothing():
 
 
 def test_the_reference_period_sets_the_mean_even_outside_the_selection():
-    field = noise(90, 4, 5)
-    days = prepared(field, {"reference": {"end": "2001-01-31"}}, period={"start": "2001-03-01"}, coarsen=1)
-    np.testing.assert_allclose(in_units(days), field.values[59:] - field.values[:31].mean(0, "f8"), atol=1e-9)
+    field = noise(396, 4, 5)
+    days = prepared(field, {"reference": {"end": "2001-01-31"}}, period={"start": "2002-01-01"}, coarsen=1)
+    np.testing.assert_allclose(
+        in_units(days), field.values[365:] - field.values[:31].mean(0, "f8"), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(("months", "error"), [(None, 2e-4), ([3, 4, 5], 0.1)])
@@ -88,3 +90,8 @@ def test_an_empty_selection_is_refused(selection):
     with pytest.raises(InputError) as refusal:
         prepared(noise(40, 5, 6), **selection)
     assert refusal.value.code == "empty_selection"
+
+
+def test_a_reference_that_lacks_a_classified_month_is_refused():
+    with pytest.raises(InputError, match="only 0 usable days in month 4"):
+        prepared(noise(400, 4, 5), {"anomaly": "seasonal", "reference": {"end": "2001-03-31"}})

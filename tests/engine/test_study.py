@@ -133,3 +133,10 @@ def test_a_preset_sets_only_what_the_caller_does_not_and_survives_a_round_trip()
 def test_a_bad_study_is_refused_with_its_cause(methods, cause):
     with pytest.raises(ValidationError, match=cause):
         StudySpec(methods=methods)
+
+
+def test_two_ranges_of_one_method_stay_two_ranges():
+    methods = [{"name": "kmeans", "k": [3, 3, 4, 5]}, {"name": "kmeans", "k": [3, 4, 5], "init": "ward"}]
+    assert [member.k_range for member in StudySpec(methods=methods).members()] == ["kmeans"] * 3 + [
+        "kmeans (2)"
+    ] * 3

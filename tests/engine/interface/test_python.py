@@ -82,3 +82,21 @@ def test_a_pandas_series_is_separated_by_type_and_reported(fitted, tmp_path):
 def test_a_studys_members_are_ordinary_classifications(fitted):
     study = ctc.run_study(MAPS[:365], methods=[{"name": "kmeans", "k": [3, 4], "restarts": 3}])
     assert study.classifications["kmeans k=4"].catalogue.equals(fitted.catalogue)
+
+
+def test_variables_of_one_quantity_are_told_apart_by_name():
+    def kelvin(name, seed):
+        return (
+            (synthetic.pressure(days=90, step=5, seed=seed) / 360)
+            .rename(name)
+            .drop_attrs(deep=False)
+            .assign_attrs(units="K", standard_name="air_temperature")
+        )
+
+    highs, lows = kelvin("tasmax", 1), kelvin("tasmin", 2)
+    both = ctc.fit(highs, "kmeans", k=3, restarts=2, others=[lows])
+    assert both.assign([lows.to_dataset().assign(tasmax=highs)]).type.equals(both.catalogue.type)
+    with pytest.raises(ctc.InputError, match="tasmin"):
+        both.assign(highs)
+    with pytest.raises(ctc.InputError, match="has `tasmax` where the data has `tasmin`"):
+        ctc.fit(highs, "ward", k=3).assign(lows)

@@ -1,5 +1,7 @@
 """Lund, Kirchhofer, extreme scores, k-medoids and SANDRA."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from ctc_engine.errors import InputError
+from ctc_engine.grid import Grid
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 RAW = {"anomaly": "none"}
@@ -14,8 +17,8 @@ RAW = {"anomaly": "none"}
 
 def leaders(similarity, threshold, k):
     pool, keys = np.ones(len(similarity), bool), []
-    while len(keys) < k and pool.any():
-        keys.append(np.argmax(((similarity >= threshold) & pool).sum(axis=1) * pool))
+    while len(keys) < k and (counts := ((similarity >= threshold) & pool).sum(axis=1) * pool).max() > 1:
+        keys.append(counts.argmax())
         pool &= similarity[keys[-1]] < threshold
     return similarity[:, keys].argmax(axis=1)
 
@@ -29,8 +32,10 @@ def test_key_days_match_cost733class_on_99_percent_of_days(record, cost733, name
 
 
 def test_lund_is_the_plain_loop_on_the_full_field(any_field):
-    expected = leaders(np.corrcoef(anomalies(any_field)), 0.3, 7)
-    assert same_partition(run(any_field, "lund", k=7, threshold=0.3).catalogue.types, expected)
+    correlations = np.corrcoef(anomalies(any_field))
+    threshold = np.quantile(correlations, 0.9)
+    expected = leaders(correlations, threshold, 7)
+    assert same_partition(run(any_field, "lund", k=7, threshold=threshold).catalogue.types, expected)
 
 
 def test_kirchhofer_is_the_plain_loop_on_every_row_and_column():
@@ -76,3 +81,27 @@ def test_each_medoid_is_a_real_day_that_no_swap_improves():
 
 def test_sandra_reaches_cost733class_explained_variance(era):
     assert run(era, "sandra", k=27).summary.ev >= 0.7263
+
+
+def test_kirchhofer_passes_over_a_poles_row():
+    field = noise(400, 9, 10, 5)
+    field = replace(field, grid=Grid(np.linspace(50, 90, 9), field.grid.lon))
+    field.values[:, -10:] = field.values[:, -1:]
+    below = {"region": {"south": 50, "north": 85, "west": -20, "east": 30}}
+    found = [run(field, "kirchhofer", k=4, selection=one).catalogue.types for one in ({}, below)]
+    assert np.array_equal(*found)
+
+
+@pytest.mark.parametrize("name", ["lund", "kirchhofer"])
+def test_days_that_resemble_no_other_are_no_keys(name):
+    with pytest.raises(InputError, match="form 0 groups"):
+        run(noise(60, 12, 14), name, k=4)
+
+
+@pytest.mark.parametrize(
+    ("shape", "method"),
+    [((40, 1, 1), {"name": "pxe"}), ((20, 4, 5), {"name": "som_kmeans", "rows": 5, "cols": 5})],
+)
+def test_too_little_data_for_the_method_is_refused(shape, method):
+    with pytest.raises(InputError):
+        run(noise(*shape), k=4, **method)
