@@ -33,9 +33,10 @@ from api.routers import (
     studies,
 )
 from api.screening import Screening
-from api.stored_days import StoredDays, read_days
+from api.stored_days import StoredDays
 from api.tracing import Tracing
 from api.watcher import Watcher
+from ctc_store.catalogues import read_days
 from ctc_store.settings import Settings
 from ctc_store.store import Store
 from ctc_store.sweeper import sweeping

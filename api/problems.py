@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect
 from api.access import Forbidden, Unauthorized
 from api.gallery import DrawingFailed
 from ctc_engine.errors import InputError
+from ctc_engine.specs.base import describe
 from ctc_store.database import is_outage
 from ctc_store.errors import Busy, Conflict, NotFound, TooLarge, is_disk_full
 
@@ -85,10 +86,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 def _describe(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][-1]}."
-    where = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
-    if fault["type"] == "extra_forbidden":
-        return f"{where}: unknown field; /docs lists the known ones."
-    return f"{where}: {fault['msg'].removeprefix('Value error, ')}."
+    return describe(fault["loc"][1:] or fault["loc"], fault)
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:

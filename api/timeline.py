@@ -10,9 +10,9 @@ from sqlalchemy import Connection, Row
 
 from ctc_engine import dates
 from ctc_engine.errors import InputError
+from ctc_engine.exports import DAY_KEYS, Day
 from ctc_engine.specs.forecast import ForecastDay
 from ctc_store import catalogues
-from ctc_store.catalogues import DAY_KEYS, Day
 from ctc_store.errors import NotFound
 from ctc_store.forecasts import InForce, IssuedRun
 

@@ -6,7 +6,7 @@ import platform
 from pathlib import Path
 from tempfile import gettempdir
 
-from benchmarks import ensemble, ingest, large, long, methods, over_http, small
+from benchmarks import ensemble, ingest, interfaces, large, long, methods, over_http, reads, small
 from benchmarks.record import Record
 
 
@@ -21,6 +21,10 @@ def main() -> None:
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
         "small": lambda: small.run(files()),
         "methods": lambda: methods.run(files()[0], record.made()),
+        "interfaces": lambda: interfaces.run(
+            *(Record(given.folder, *size, seed=3).made() for size in [(12, 2), (25, 0.4)])
+        ),
+        "reads": reads.run,
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -10,15 +10,13 @@ import pandas as pd
 from rich.progress import Progress
 
 import ctc_engine as ctc
-from api import day_tables, spreadsheets
 from ctc_cli import printing
-from ctc_engine import progress
+from ctc_engine import exports, progress
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.specs.tables import TABLES
-from ctc_store.results import COMPOSITES, MODEL
 
-_CATALOGUE, _REPORT = "catalogue.csv", "report.html"
+_CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "model.nc", "report.html"
 
 
 def inspect(files: list[Path], reading: dict[str, Any], as_json: bool) -> None:
@@ -54,7 +52,7 @@ def classify(
                 fitted.report(out / _REPORT, result)
     printing.notes([*field.report().notes, *fitted.summary.notes])
     printing.types([dict(info) for info in fitted.classification.types], dict(fitted.summary))
-    print(f"Wrote {_CATALOGUE}, {COMPOSITES}, {MODEL}{f' and {_REPORT}' * report} to {out}")
+    print(f"Wrote {_CATALOGUE}, {_COMPOSITES}, {_MODEL}{f' and {_REPORT}' * report} to {out}")
 
 
 def study(
@@ -85,9 +83,9 @@ def study(
 
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    (folder / _CATALOGUE).write_bytes(day_tables.as_csv("", fitted.classification.catalogue.days()).body)
-    fitted.composites().to_netcdf(folder / COMPOSITES)
-    fitted.save(folder / MODEL)
+    (folder / _CATALOGUE).write_bytes(exports.days_as_csv(fitted.classification.catalogue.days()).encode())
+    fitted.composites().to_netcdf(folder / _COMPOSITES)
+    fitted.save(folder / _MODEL)
 
 
 def _keep_all(found: ctc.Findings, out: Path) -> None:
@@ -101,8 +99,8 @@ def _keep_all(found: ctc.Findings, out: Path) -> None:
         out / _CATALOGUE, index_label="date"
     )
     for name, table in TABLES.items():
-        if rows := [spreadsheets.without_formulas(row) for row in table(found.evaluation)]:
-            (out / f"{name}.csv").write_bytes(spreadsheets.csv_response(name, rows[0], rows).body)
+        if text := exports.table_as_csv(table(found.evaluation)):
+            (out / f"{name}.csv").write_bytes(text.encode())
 
 
 @contextmanager

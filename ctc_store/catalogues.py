@@ -1,20 +1,20 @@
 """A classification's rows: its types, and its days as dicts with the keys that the API gives."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import Connection, Select, exists, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, exists, insert, or_, select, update
 
+from ctc_engine.exports import DAY_KEYS, FLAG_SEPARATOR, Day
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store import editions
 from ctc_store.database import insert_many
 from ctc_store.errors import NotFound
 from ctc_store.tables import arrived_by, days, types
 
-Day = dict[str, Any]
-FLAG_SEPARATOR = ";"
-DAY_KEYS = ("date", "type", "status", "distance", "runner_up", "outlier", "flags", "reason")
+_AT_ONCE = 32
 _STORED = (*DAY_KEYS, "indices")
 
 
@@ -88,6 +88,29 @@ def get_days(
     """The revision in force of each stored day in the range, by date."""
     rows = connection.execute(_revisions(classification, start, end, as_of, *_STORED)).all()
     return {row[0]: _as_day(row) for row in rows}
+
+
+@cache
+def _days_query(count: int) -> Select[Any]:
+    # Not a tuple's IN, for which SQLite would scan the table.
+    pairs = (
+        (days.c.classification == bindparam(f"id{n}")) & (days.c.date == bindparam(f"date{n}"))
+        for n in range(count)
+    )
+    return select(days.c.classification, *days.c[_STORED]).where(or_(*pairs)).order_by(days.c.revision)
+
+
+def read_days(connection: Connection, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], Day]:
+    """The revision in force of each stored day, by classification and date."""
+    pairs = list(wanted)
+    found: dict[tuple[str, str], Day] = {}
+    for start in range(0, len(pairs), _AT_ONCE):
+        some = pairs[start : start + _AT_ONCE]
+        ids = {f"id{n}": id for n, (id, _) in enumerate(some)}
+        dates = {f"date{n}": date for n, (_, date) in enumerate(some)}
+        rows = connection.execute(_days_query(len(some)), ids | dates)
+        found |= {(row.classification, row.date): _as_day(row[1:]) for row in rows}
+    return found
 
 
 def get_revisions(connection: Connection, classification: str, date: str, as_of: float | None) -> list[Day]:

@@ -2,25 +2,14 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, select, update
 
-from ctc_store import aliases
 from ctc_store.tables import Now, resources
-
-_CURRENT = select(resources.c.id, resources.c.edition).where(
-    resources.c.id == aliases.target(bindparam("reference")), resources.c.kind == "classification"
-)
 
 
 class Edition(NamedTuple):
     classification: str
     number: int
-
-
-def current(connection: Connection, reference: str) -> Edition | None:
-    """`reference` is an id or an alias."""
-    row = connection.execute(_CURRENT, {"reference": reference}).first()
-    return Edition(*row) if row else None
 
 
 def advance(connection: Connection, classification: str) -> int:

@@ -6,11 +6,13 @@ from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
-from api import day_tables, queues
+from api import queues
+from api.attachments import attachment
 from api.collection import Collection, Post
 from api.parameters import PathId, TheStore, TheWatcher, Wait
 from api.routers import classifications
 from api.schemas import Assignment, AssignmentRequest, ListedAssignment
+from ctc_engine import exports
 from ctc_store import catalogues, resources
 from ctc_store.store import Store
 
@@ -57,7 +59,7 @@ def _csv(store: Store, id: str) -> Response:
     with store.database.read() as connection:
         classification = resources.get_finished(connection, ASSIGNMENTS.kind, id).result["classification"]
         days = _details(connection, id)["days"]
-    return day_tables.as_csv(f"{classification}_{id}", days)
+    return attachment(f"{classification}_{id}.csv", exports.days_as_csv(days))
 
 
 ASSIGNMENTS.add_list_and_delete(router)

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
-from api import day_tables, schemas
+from api import schemas
+from api.attachments import attachment
 from api.parameters import AsOf, OneSystem, PathId, TheStore
 from api.timeline import Timeline
+from ctc_engine import exports
 from ctc_engine.specs.base import Date
 from ctc_store import resources
 from ctc_store.store import Store
@@ -36,7 +38,8 @@ def get_catalogue(
     with _timeline(store, id, as_of, system) as timeline:
         days = timeline.days(start, end, forecasts=format != "cla")
     if format != "json":
-        return (day_tables.as_csv if format == "csv" else day_tables.as_cla)(f"{id}_catalogue", days)
+        write = exports.days_as_csv if format == "csv" else exports.days_as_cla
+        return attachment(f"{id}_catalogue.{format}", write(days))
     # Not through the response model: checking each day again would take longer than fetching it.
     catalogue = {"classification": id, "calendar": timeline.calendar, "days": days}
     return Response(to_json(catalogue, inf_nan_mode="null"), media_type="application/json")

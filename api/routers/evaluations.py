@@ -8,11 +8,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.models import Example
 from sqlalchemy import Connection
 
+from api.attachments import attachment
 from api.collection import Collection, Post
 from api.parameters import PathId, TheStore, TheWatcher, Wait
 from api.schemas import Evaluation, EvaluationRequest, ListedEvaluation
-from api.spreadsheets import csv_response, without_formulas
 from ctc_engine.errors import InputError
+from ctc_engine.exports import table_as_csv
 from ctc_engine.specs.tables import TABLES
 from ctc_store import aliases, evaluations, resources
 from ctc_store.store import Store
@@ -90,8 +91,7 @@ async def get_evaluation(
 def _csv(store: Store, id: str, table: str) -> Response:
     with store.database.read() as connection:
         found = evaluations.get(connection, resources.get_finished(connection, EVALUATIONS.kind, id).id)
-    rows = [without_formulas(row) for row in TABLES[table](found)]
-    return csv_response(f"{id}_{table}", list(rows[0]) if rows else [], rows)
+    return attachment(f"{id}_{table}.csv", table_as_csv(TABLES[table](found)))
 
 
 EVALUATIONS.add_list_and_delete(router)

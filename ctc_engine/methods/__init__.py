@@ -53,7 +53,7 @@ def key_days(keys: list[int], threshold: float) -> np.ndarray:
     if len(keys) < 2:
         raise InputError(
             "too_few_keys",
-            f"At a correlation of {threshold:g}, the days form {len(keys)} groups. Change `threshold` or the region.",
+            f"At a correlation of {threshold:g}, the days form {len(keys)} groups. Change `threshold`.",
         )
     return np.array(keys)
 

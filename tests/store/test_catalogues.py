@@ -1,5 +1,5 @@
-from api.stored_days import read_days
 from ctc_store import catalogues, resources
+from ctc_store.catalogues import read_days
 
 
 def test_a_large_batch_gives_each_pair_its_own_newest_revision(store):
