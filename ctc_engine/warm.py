@@ -1,8 +1,5 @@
 """Pay for imports and compiled kernels before a job arrives."""
 
-import fcntl
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
@@ -25,9 +22,4 @@ def warm_up() -> None:
     values = np.random.default_rng(0).normal(1013, 8, (6, 66 * 64)).astype(np.float32)
     grid, quantity = Grid(np.arange(66.0), np.arange(64.0)), Quantity(name="sea_level_pressure", units="hPa")
     field = Field(values, np.arange(20010101, 20010107), "standard", grid, quantity, "msl")
-    # Processes take turns, so that one compiles and the rest load. Like the cache, this file is the
-    # installation's. A file system that cannot lock it costs only time.
-    with Path(__file__).open("rb") as turn:
-        with suppress(OSError):
-            fcntl.flock(turn, fcntl.LOCK_EX)
-        run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
+    run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
