@@ -1,6 +1,5 @@
 """Pay for imports and compiled kernels before a job arrives."""
 
-
 import numpy as np
 
 from ctc_engine.field import Field
