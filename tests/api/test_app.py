@@ -9,7 +9,7 @@ from ctc_engine.specs.study import StudySpec
 
 
 def test_the_docs_page_loads_only_from_the_server(idle):
-    page = idle.http.get(idle.url, follow_redirects=True).text
+    page = idle.http.get(f"{idle.url}/docs").text
     links = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert len(links) >= 2
     assert "://" not in page

@@ -24,7 +24,7 @@ EVERY_METHOD = [
     {"name": "som_kmeans", "rows": 3, "cols": 3, "k": 4, "restarts": 1, "epochs": 2},
     {"name": "sandra", "k": 6, "restarts": 2, "sweeps": 20},
     {"name": "kmedoids", "k": 6, "restarts": 2},
-    {"name": "jenkinson", "centre": {"lat": 51, "lon": 2}},
+    {"name": "jenkinson", "centre": {"lat": 51, "lon": -5}},
     {"name": "gwt", "k": 26},
     {"name": "lund", "k": 6},
     {"name": "kirchhofer", "k": 6},

@@ -10,12 +10,20 @@ from ctc_engine.errors import InputError
 from tests.engine.fields import EVERY_METHOD, anomalies, field_of, noise, run
 
 
+@pytest.fixture(scope="module", params=["real", "wide"])
+def weather(request):
+    """One field that is kept whole, and one that is reduced."""
+    return (
+        request.getfixturevalue("record")("natlantic") if request.param == "real" else noise(900, 50, 70, 12)
+    )
+
+
 @pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])
-def test_one_thread_and_two_give_the_same_bits(any_field, method, monkeypatch):
+def test_one_thread_and_two_give_the_same_bits(weather, method, monkeypatch):
     catalogues = []
     for threads in "12":
         monkeypatch.setenv("CTC_THREADS", threads)
-        catalogues.append(run(any_field, **method).catalogue)
+        catalogues.append(run(weather, **method).catalogue)
     assert np.array_equal(catalogues[0].types, catalogues[1].types)
     assert np.array_equal(catalogues[0].distance, catalogues[1].distance)
 
@@ -68,7 +76,7 @@ def test_distance_is_the_weighted_root_mean_square_from_the_composite():
 
 @pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])
 def test_a_saved_classification_loads_whole(method, tmp_path):
-    found = run(noise(120, 6, 7, 1.5), **method)
+    found = run(noise(500, 6, 7, 1.5), **method)
     found.save(tmp_path / "model.nc")
     loaded = model_file.load(tmp_path / "model.nc")
     assert loaded.catalogue.days() == found.catalogue.days()
