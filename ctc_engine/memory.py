@@ -25,16 +25,17 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
     selected = sum(grid.size for grid in grids) // selection.coarsen**2
     points = selected * specs[0].preprocessing.sequence
     fine = reduction.fine_width(points)
-    short = fine if fine <= TILE_POINTS else reduction.PRINCIPAL_AXES
+    short = points if points <= TILE_POINTS else reduction.PRINCIPAL_AXES
+    principal = fine if fine <= TILE_POINTS else short
     types = sum(spec.method.k for spec in specs)
 
-    held = 4 * days * (fine + 3 * short) + 8 * types * (3 * points + days)
+    held = 4 * days * (fine + principal + 2 * short) + 8 * types * (3 * points + days)
     held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
     if selected < sum(one.grid.size for one in field.variables):
         held += 4 * days * selected
     passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
     if evaluated:
-        passing = max(passing, 8 * days * (6 * short + len(specs) * max(spec.method.k for spec in specs)))
+        passing = max(passing, 8 * days * (5 * short + len(specs) * max(spec.method.k for spec in specs)))
     return PROGRAM + held + passing
 
 

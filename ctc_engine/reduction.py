@@ -56,7 +56,8 @@ def principal_axes(days: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray
 
 def fine_width(points: int) -> int:
     """The length of a day's fine scores, if the field is smooth."""
-    return points if points <= TILE_POINTS else _strip_axes(points) * (points // TILE_POINTS + 1)
+    strips, rest = divmod(points, TILE_POINTS)
+    return points if points <= TILE_POINTS else strips * _strip_axes(points) + min(rest, _strip_axes(points))
 
 
 def _strip_axes(points: int) -> int:

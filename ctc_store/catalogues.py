@@ -146,8 +146,18 @@ def _revisions(classification: str, start: str, end: str, as_of: float | None, *
 
 
 def _as_day(row: Sequence[Any]) -> Day:
-    day = dict(zip(_STORED, row, strict=True))
-    day["flags"] = day["flags"].split(FLAG_SEPARATOR) if day["flags"] else []
-    if indices := day.pop("indices"):
+    """Written out, because a read of decades spends most of its time here."""
+    date, number, status, distance, runner_up, outlier, flags, reason, indices = row
+    day = {
+        "date": date,
+        "type": number,
+        "status": status,
+        "distance": distance,
+        "runner_up": runner_up,
+        "outlier": outlier,
+        "flags": flags.split(FLAG_SEPARATOR) if flags else [],
+        "reason": reason,
+    }
+    if indices:
         day["indices"] = from_json(indices)
     return day
