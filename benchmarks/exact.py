@@ -33,7 +33,12 @@ class Exact:
         unit = (vectors * np.sqrt(values))[:, ::-1]
         unit /= np.linalg.norm(unit, axis=1, keepdims=True)
         varimax = Rotator(max_iter=20_000, tol=1e-15).fit_transform(unit)
-        return [pct_labels(varimax), pct_labels(rotate_factors(varimax, "quartimin", max_tries=3000)[0])]
+        # Oblimin has local minima, and gradient projection nears each one slowly.
+        ends = [rotate_factors(start, "quartimin", max_tries=20_000)[0] for start in (unit, varimax)]
+        oblimin = min(
+            ends, key=lambda pattern: np.sum(np.square(pattern).sum(axis=1) ** 2) - np.sum(pattern**4)
+        )
+        return [pct_labels(varimax), pct_labels(oblimin)]
 
     def ev(self, labels: np.ndarray) -> float:
         means = self._means(labels)
