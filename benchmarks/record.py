@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import workload
-from ctc_engine.field import VALUES, Field
+from ctc_engine.daily import VALUES
+from ctc_engine.field import Field
 from ctc_engine.readers import Source, read
 
 
@@ -26,7 +27,7 @@ class Record:
         return [Source(path, path.name) for path in sorted((self.folder / "files").glob("*.nc"))]
 
     def made(self) -> "Record":
-        if not (self.folder / "field.json").exists():
+        if not (self.folder / Field.file).exists():
             workload.write(self.folder / "files", 2024 - self.years, 2023, self.step, self.seed)
             read(self.sources, folder=self.folder).save(self.folder)
         return self

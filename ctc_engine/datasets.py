@@ -9,7 +9,7 @@ from ctc_engine.readers import Source, read
 from ctc_engine.readers.archives import unpacked
 from ctc_engine.readers.tables import is_table, read_table
 from ctc_engine.specs.dataset import DatasetSpec, Limits
-from ctc_engine.stations import DESCRIPTION, Stations
+from ctc_engine.stations import Stations
 
 
 def read_dataset(
@@ -36,7 +36,7 @@ def read_dataset(
 
 
 def open_dataset(folder: Path) -> Field | Stations:
-    return Stations.open(folder) if (folder / DESCRIPTION).exists() else Field.open(folder)
+    return Stations.open(folder) if (folder / Stations.file).exists() else Field.open(folder)
 
 
 def open_field(folder: Path) -> Field:
