@@ -1,5 +1,6 @@
 """Typing new days by a classification's frozen rule."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.field import Field
+from ctc_engine.methods import untypable_days
 from ctc_engine.model import Model
 from ctc_engine.parallel import reproducible
 from ctc_engine.placing import place
@@ -54,7 +56,7 @@ def assign(classification: Classification, field: Field, spec: AssignmentSpec | 
     with progress.stage("assigning", 0.4, 1):
         catalogue, untyped = type_days(model, trained, fields)
     if catalogue is None:
-        raise nothing_typed(model)
+        raise nothing_typed(model, untyped.values())
     if spec.publish == "provisional":
         catalogue = replace(catalogue, provisional=np.ones(len(catalogue.dates), bool))
     in_season, k = catalogue.only(~catalogue.flags[OUT_OF_SEASON]), len(classification.types)
@@ -77,9 +79,6 @@ def type_days(
         for one, f in zip(variables, fields, strict=True)
     ]
 
-    if "needed" in model.rule:
-        covers[0][cover(main.values, np.arange(len(main.dates)), model.rule["needed"]) < 1] = 0
-
     def covered(least: float, length: int) -> np.ndarray:
         available = [field.dates[shares >= least] for field, shares in zip(fields, covers, strict=True)]
         return has_sequence(available, main.dates, main.calendar, length)
@@ -90,9 +89,13 @@ def type_days(
     untyped = dict(zip(main.dates[~typed].tolist(), reasons[~typed].tolist(), strict=True))
     if not typed.any():
         return None, untyped
-    catalogue = model.assign(
-        replace(Prepared.of(model.preparation, fields, main.dates[typed]), axes=model.axes)
-    )
+    prepared = replace(Prepared.of(model.preparation, fields, main.dates[typed]), axes=model.axes)
+    reason, refused = untypable_days(model.spec.method, prepared)
+    untyped |= dict.fromkeys(prepared.dates[refused].tolist(), reason)
+    if refused.all():
+        return None, untyped
+    typed[typed] = ~refused
+    catalogue = model.assign(prepared.on(main.dates[typed]))
     flags = {
         OUT_OF_SEASON: ~np.isin(dates.months(catalogue.dates), dates.months(trained.dates)),
         "partial_area": ~covered(1, length)[typed],
@@ -100,8 +103,14 @@ def type_days(
     return replace(catalogue, flags=flags), untyped
 
 
-def nothing_typed(model: Model) -> InputError:
-    preparation = model.preparation
+def nothing_typed(model: Model, reasons: Iterable[str]) -> InputError:
+    preparation, method = model.preparation, model.spec.method.name
+    if "flat_map" in reasons:
+        return InputError(
+            "flat_map",
+            f"No day can be typed. {method} goes by a map's pattern, and one with the same value everywhere "
+            "has none. Check the data.",
+        )
     needs = f", on {preparation.sequence} days in a row" * (preparation.sequence > 1)
     return InputError(
         "too_little_area",

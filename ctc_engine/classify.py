@@ -1,15 +1,16 @@
 """From a field and a spec to a classification: the steps that every method shares."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ctc_engine import progress
+from ctc_engine import dates, progress
 from ctc_engine.character import character
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
-from ctc_engine.methods import Fit, module_of
+from ctc_engine.methods import Fit, module_of, untypable_days
 from ctc_engine.model import Model
 from ctc_engine.parallel import reproducible
 from ctc_engine.preparation import Normals, Prepared
@@ -41,6 +42,7 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
     """`classify`, on days that were prepared as the spec says."""
     _check(prepared, spec.method)
     with progress.stage("", 0, 0.9):
+        prepared = _typable(prepared, spec.method)
         found = module_of(spec.method).fit(spec.method, prepared, spec.seed)
     return described(prepared, spec, found)
 
@@ -60,7 +62,11 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     limit = float(np.quantile(np.sqrt(within), OUTLIER_QUANTILE)) * (1 + 1e-9)
     model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limit)
 
-    notes = list(prepared.notes)
+    notes, diagnostics = list(prepared.notes), dict(found.diagnostics)
+    if found.labels is not None:
+        diagnostics["rule_agreement"] = float(np.mean(misfit.argmin(axis=1) == labels))
+    if prepared.axes is not None:
+        diagnostics["components"] = len(prepared.axes)
     if (used := np.count_nonzero(sizes)) < (asked := len(order) if found.numbered else spec.method.k):
         notes.append(f"The days fill only {used} of the {asked} types.")
     summary = Summary(
@@ -70,7 +76,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         ev=between / (between + within.sum()),
         calendar=prepared.calendar,
         units=main.quantity.units,
-        diagnostics=found.diagnostics | ({} if prepared.axes is None else {"components": len(prepared.axes)}),
+        diagnostics=diagnostics,
         notes=notes,
     )
     typical = np.sqrt((between + within.sum()) / len(labels))
@@ -84,9 +90,8 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         )
         for number, label in enumerate(order, 1)
     ]
-    return Classification(
-        model, model.catalogue(prepared, misfit, labels, within), summary, types, found.runs
-    )
+    catalogue = model.catalogue(prepared, misfit, labels, within)
+    return Classification(model, catalogue, summary, types, found.runs)
 
 
 def _check(prepared: Prepared, method: AnyMethod) -> None:
@@ -105,6 +110,17 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
         raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
 
 
+def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:
+    reason, days = untypable_days(method, prepared)
+    if not days.any():
+        return prepared
+    left_out = f"{method.name} can give no type to {days.sum()} of the {len(days)} days ({reason})"
+    left_out += f", the first being {dates.iso(prepared.dates[days][0])}."
+    if np.count_nonzero(~days) < method.k:
+        raise InputError("too_many_types", f"{left_out} Widen the region, or choose another method.")
+    return replace(prepared.on(prepared.dates[~days]), notes=(*prepared.notes, left_out))
+
+
 def _by_frequency(labels: np.ndarray) -> np.ndarray:
     """The labels in use, by falling frequency, and ties by first date."""
     used, first, sizes = np.unique(labels, return_index=True, return_counts=True)
@@ -114,6 +130,5 @@ def _by_frequency(labels: np.ndarray) -> np.ndarray:
 def _character(main: Normals, centroid: np.ndarray, typical: float) -> str | None:
     if main.quantity.name not in ("sea_level_pressure", "geopotential_height"):
         return None
-    return character(
-        centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1), main.weights, typical
-    )
+    anomaly = centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1)
+    return character(anomaly, main.weights, typical)

@@ -79,6 +79,7 @@ def _typed_run(classification: Classification, run: Run, drift: Drift | None, ex
     model, trained, k = classification.model, classification.catalogue, len(classification.types)
     votes: dict[int, dict[int, _Vote]] = defaultdict(dict)
     came: set[int] = set()
+    reasons: set[str] = set()
     for number, field in sorted(run.members.items()):
         if not dates.same_calendar(field.calendar, trained.calendar):
             raise InputError(
@@ -87,12 +88,13 @@ def _typed_run(classification: Classification, run: Run, drift: Drift | None, ex
         fields, _ = place(model.preparation, field)
         if drift:
             fields = tuple(_corrected(one, run, errors) for one, errors in zip(fields, drift, strict=True))
-        catalogue, _ = type_days(model, trained, fields)
+        catalogue, untyped = type_days(model, trained, fields)
+        reasons |= set(untyped.values())
         came |= set(fields[0].dates[model.preparation.sequence - 1 :].tolist())
         for day in catalogue.days() if catalogue else ():
             votes[dates.parse(day["date"])][number] = _Vote(day["type"], day["outlier"], day["flags"])
     if not votes:
-        raise nothing_typed(model)
+        raise nothing_typed(model, reasons)
     days = np.array(sorted(votes))
     lost = sorted(came - set(votes))
     for date in sorted(came):

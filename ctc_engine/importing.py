@@ -9,7 +9,7 @@ from ctc_engine.classification import Classification
 from ctc_engine.classify import described
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
-from ctc_engine.methods import Fit, imported
+from ctc_engine.methods import Fit
 from ctc_engine.parallel import reproducible
 from ctc_engine.readers import Source
 from ctc_engine.readers.tables.labels import is_number, read_labels
@@ -41,17 +41,11 @@ def import_catalogue(
         )
     names = _in_order(set(outside))
     prepared, labels = whole.on(days), given.map({name: n for n, name in enumerate(names)}).to_numpy(np.int64)
-    rule = {
-        "centres": prepared.samples.centroids(labels, len(names)),
-        "used": np.isin(range(len(names)), labels),
-    }
-    agreement = np.mean(imported.misfit(spec.method, rule, prepared).argmin(axis=1) == labels)
     if lacking := len(whole.dates) - len(days):
-        prepared = replace(
-            prepared, notes=(*whole.notes, f"{source.name} has no type on {lacking} selected days.")
-        )
-    found = Fit(rule, labels, names, numbered=True, diagnostics={"rule_agreement": float(agreement)})
-    return described(prepared, spec, found)
+        note = f"{source.name} has no type on {lacking} selected days."
+        prepared = replace(prepared, notes=(*whole.notes, note))
+    centres, used = prepared.samples.centroids(labels, len(names)), np.isin(range(len(names)), labels)
+    return described(prepared, spec, Fit({"centres": centres, "used": used}, labels, names, numbered=True))
 
 
 def _in_order(labels: set[str]) -> list[str]:

@@ -3,7 +3,8 @@
 `fit(spec, prepared, seed) -> Fit` learns a rule from the training days.
 `misfit(spec, rule, prepared)` gives days by types: a day's type is its least, the runner-up its next.
 
-A module may also have `indices(spec, prepared)`, which gives named daily figures for the catalogue.
+A module may also have `indices(spec, prepared)`, which gives named daily figures for the catalogue, and
+`untypable(spec, prepared)`, which gives a reason and the days that it leaves without a type.
 """
 
 from dataclasses import dataclass, field
@@ -18,12 +19,12 @@ from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Method
 
 Rule = dict[str, np.ndarray]
+Untypable = tuple[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     rule: Rule
-    """If it has `needed`, a day must have data at each point where that is not zero."""
     labels: np.ndarray | None = None
     """The training days' types, from 0, where they are not simply the rule's."""
     names: list[str] | None = None
@@ -36,6 +37,18 @@ class Fit:
 
 def module_of(spec: Method) -> ModuleType:
     return import_module(f"{__name__}.{spec.name}")
+
+
+def untypable_days(spec: Method, prepared: Prepared) -> Untypable:
+    method = module_of(spec)
+    if hasattr(method, "untypable"):
+        return method.untypable(spec, prepared)
+    return "", np.zeros(len(prepared.dates), bool)
+
+
+def flat_maps(spec: Method, prepared: Prepared) -> Untypable:
+    """For every method that correlates maps: one with the same value everywhere resembles none."""
+    return "flat_map", prepared.maps.patterns.gain == 0
 
 
 def to_centres(spec: Method, rule: Rule, prepared: Prepared) -> np.ndarray:

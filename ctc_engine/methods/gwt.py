@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.methods import Fit, Rule, certain
+from ctc_engine.methods import Fit, Rule, Untypable, certain
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Gwt
 
@@ -38,6 +38,10 @@ def misfit(spec: Gwt, rule: Rule, prepared: Prepared) -> np.ndarray:
     if spec.k >= 10:
         labels = np.where(_pure(found), np.where(cyclonic > 0, spec.k - 2, spec.k - 1), labels)
     return certain(labels, spec.k)
+
+
+def untypable(spec: Gwt, prepared: Prepared) -> Untypable:
+    return "flat_map", prepared.raw.patterns.gain == 0
 
 
 def indices(spec: Gwt, prepared: Prepared) -> dict[str, np.ndarray]:

@@ -5,7 +5,7 @@ from scipy.interpolate import make_interp_spline
 
 from ctc_engine.errors import InputError
 from ctc_engine.grid import TOLERANCE
-from ctc_engine.methods import Fit, Rule, certain
+from ctc_engine.methods import Fit, Rule, Untypable, certain
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Jenkinson
 
@@ -21,11 +21,8 @@ def fit(spec: Jenkinson, prepared: Prepared, seed: int) -> Fit:
     if (quantity := prepared.preparation.main.quantity).name != "sea_level_pressure":
         raise InputError("wrong_quantity", f"jenkinson is defined on sea-level pressure, not on {quantity}.")
     kinds = ("C", "", "A") if spec.k == 27 else ("",)
-    return Fit(
-        {"needed": _stencil(spec, prepared).sum(axis=0)},
-        names=[kind + wind for kind in kinds for wind in DIRECTIONS] + ["C", "A", "U"],
-        numbered=True,
-    )
+    names = [kind + wind for kind in kinds for wind in DIRECTIONS] + ["C", "A", "U"]
+    return Fit({}, names=names, numbered=True)
 
 
 def misfit(spec: Jenkinson, rule: Rule, prepared: Prepared) -> np.ndarray:
@@ -40,6 +37,10 @@ def misfit(spec: Jenkinson, rule: Rule, prepared: Prepared) -> np.ndarray:
         vorticity < -2 * strength,
     ]
     return certain(np.select(cases, [spec.k - 1, spec.k - 3, spec.k - 2], sector), spec.k)
+
+
+def untypable(spec: Jenkinson, prepared: Prepared) -> Untypable:
+    return "too_little_area", np.isnan(_pressures(spec, prepared)).any(axis=1)
 
 
 def indices(spec: Jenkinson, prepared: Prepared) -> dict[str, np.ndarray]:
@@ -66,12 +67,9 @@ def indices(spec: Jenkinson, prepared: Prepared) -> dict[str, np.ndarray]:
 
 def _pressures(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
     """Days by the sixteen points."""
-    shares = _stencil(spec, prepared)
+    shares, field = _stencil(spec, prepared), prepared.fields[0]
     used = np.flatnonzero(shares.any(axis=0))
-    stored = prepared.raw.at(used)
-    return (stored.dense() / stored.layers[0].scale + prepared.preparation.main.mean[used]) @ shares[
-        :, used
-    ].T
+    return field.values[np.ix_(np.searchsorted(field.dates, prepared.dates), used)] @ shares[:, used].T
 
 
 def _stencil(spec: Jenkinson, prepared: Prepared) -> np.ndarray:

@@ -3,30 +3,36 @@
 Few pairs of days pass even a handful of lines. Those are listed, and each further line thins the list.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 from ctc_engine import parallel, progress
 from ctc_engine.errors import InputError
 from ctc_engine.grid import TOLERANCE
-from ctc_engine.methods import Fit, Rule, key_days, named_after
+from ctc_engine.methods import Fit, Rule, flat_maps, key_days, named_after
 from ctc_engine.parallel import kernel
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Kirchhofer
 
 _SCREENS, _BATCH, _TILE = 8, 16, 512
 
+untypable = flat_maps
+
 
 def fit(spec: Kirchhofer, prepared: Prepared, seed: int) -> Fit:
     lines = _lines(prepared)
+    screens = [lines[n] for n in np.linspace(0, len(lines) - 1, _SCREENS, dtype=int)]
     with progress.stage("", 0, 0.3):
-        pairs = _screened(
-            prepared, [lines[n] for n in np.linspace(0, len(lines) - 1, _SCREENS, dtype=int)], spec
-        )
+        pairs = _screened(prepared, screens, spec)
     alike = np.ones(len(pairs), bool)
+
+    def strike(batch: list[np.ndarray]) -> None:
+        for days in _standardised(prepared, batch):
+            _strike(days, pairs, spec.threshold, alike)
+
     with progress.stage("", 0.3, 1):
-        _on_lines(prepared, lambda _, days: _strike(days, pairs, spec.threshold, alike))
+        parallel.each(strike, _batches(lines))
     pairs, free = pairs[alike], np.ones(len(prepared.maps), bool)
     keys: list[int] = []
     while len(keys) < spec.k and len(pairs):
@@ -34,18 +40,22 @@ def fit(spec: Kirchhofer, prepared: Prepared, seed: int) -> Fit:
         free[key] = free[pairs[(pairs == key).any(axis=1)]] = False
         pairs = pairs[free[pairs].all(axis=1)]
     chosen = key_days(keys, spec.threshold)
-    return Fit(
-        {"keys": prepared.maps.dense(chosen) + prepared.maps.offset}, names=named_after(prepared, chosen)
-    )
+    maps = prepared.maps.dense(chosen) + prepared.maps.offset
+    return Fit({"keys": maps}, names=named_after(prepared, chosen))
 
 
 def misfit(spec: Kirchhofer, rule: Rule, prepared: Prepared) -> np.ndarray:
     def correlations(line: np.ndarray, days: np.ndarray) -> np.ndarray:
         keys, flat = rule["keys"][:, line], prepared.maps.flat[line]
         keys = keys - np.outer(keys @ flat / (flat @ flat), flat)
-        return days @ (keys / np.linalg.norm(keys, axis=1).clip(1e-300)[:, None]).T
+        found = days @ (keys / np.linalg.norm(keys, axis=1)[:, None]).T
+        # A line along which the day is flat favours no key, and must not level them all.
+        return np.where(days.any(axis=1)[:, None], found, 1)
 
-    return -_on_lines(prepared, correlations)
+    def least(batch: list[np.ndarray]) -> np.ndarray:
+        return np.min(list(map(correlations, batch, _standardised(prepared, batch))), axis=0)
+
+    return -np.min(parallel.each(least, _batches(_lines(prepared))), axis=0)
 
 
 def _lines(prepared: Prepared) -> list[np.ndarray]:
@@ -61,37 +71,27 @@ def _lines(prepared: Prepared) -> list[np.ndarray]:
     return lines
 
 
-def _on_lines(prepared: Prepared, work: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-    """The least of `work(line, days)` over the lines, where the days are standardised along the line."""
-    lines = _lines(prepared)
+def _batches(lines: list[np.ndarray]) -> list[list[np.ndarray]]:
+    """Neighbouring columns share cache lines, so they are copied out of the field together."""
+    return [lines[batch] for batch in parallel.blocks(len(lines), _BATCH)]
 
-    def least(batch: slice) -> np.ndarray:
-        # Neighbouring columns share cache lines, so they are copied out of the field together.
-        some, ends = (
-            prepared.maps.at(np.concatenate(lines[batch])),
-            np.cumsum([len(line) for line in lines[batch]]),
-        )
-        alone = (
-            some.at(np.arange(end - len(line), end)) for line, end in zip(lines[batch], ends, strict=True)
-        )
-        return np.min(
-            [work(line, one.patterns.dense()) for line, one in zip(lines[batch], alone, strict=True)], 0
-        )
 
-    return np.min(parallel.each(least, parallel.blocks(len(lines), _BATCH)), axis=0)
+def _standardised(prepared: Prepared, lines: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """For each line, the days standardised along it. A day that is flat there is zero."""
+    some = prepared.maps.at(np.concatenate(lines))
+    for points in np.split(np.arange(some.points), np.cumsum([len(line) for line in lines[:-1]], dtype=int)):
+        yield some.at(points).patterns.dense()
 
 
 def _screened(prepared: Prepared, lines: list[np.ndarray], spec: Kirchhofer) -> np.ndarray:
     """The pairs of days that are alike along these lines, with room for float32 rounding."""
     screens = [prepared.maps.at(line).patterns.dense(dtype=np.float32) for line in lines]
-    blocks = parallel.blocks(len(prepared.maps), _TILE)
+    blocks, least = parallel.blocks(len(prepared.maps), _TILE), spec.threshold - 1e-4
 
     def passing(rows: slice) -> np.ndarray:
         found = []
         for columns in blocks[rows.start // _TILE :]:
-            passed = np.all(
-                [days[rows] @ days[columns].T >= spec.threshold - 1e-4 for days in screens], axis=0
-            )
+            passed = np.all([days[rows] @ days[columns].T >= least for days in screens], axis=0)
             pairs = (np.argwhere(passed) + np.array([rows.start, columns.start])).astype(np.uint32)
             found.append(pairs[pairs[:, 0] < pairs[:, 1]])
         return np.vstack(found)
@@ -100,7 +100,7 @@ def _screened(prepared: Prepared, lines: list[np.ndarray], spec: Kirchhofer) -> 
 
 
 @kernel
-def _strike(days: np.ndarray, pairs: np.ndarray, threshold: float, alike: np.ndarray) -> np.ndarray:
+def _strike(days: np.ndarray, pairs: np.ndarray, threshold: float, alike: np.ndarray) -> None:
     """Strike out the pairs that this line tells apart. Threads may do so in any order."""
     for pair in range(len(pairs)):
         if alike[pair]:
@@ -109,4 +109,3 @@ def _strike(days: np.ndarray, pairs: np.ndarray, threshold: float, alike: np.nda
                 correlation += first[point] * second[point]
             if correlation < threshold:
                 alike[pair] = False
-    return np.zeros(1)

@@ -7,12 +7,14 @@ correlated on the full field, for those days alone that might have the most.
 import numpy as np
 
 from ctc_engine import correlations, parallel, progress
-from ctc_engine.methods import Fit, Rule, key_days, named_after
+from ctc_engine.methods import Fit, Rule, flat_maps, key_days, named_after
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Lund
 
 _SPARE = 2
 """Counts are kept up by subtraction, and a pair on the very edge may round differently each time."""
+
+untypable = flat_maps
 
 
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:

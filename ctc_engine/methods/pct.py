@@ -7,10 +7,12 @@ import numpy as np
 from ctc_engine import components, progress
 from ctc_engine.components import Components
 from ctc_engine.errors import InputError
-from ctc_engine.methods import Fit, Rule, rotation
+from ctc_engine.methods import Fit, Rule, flat_maps, rotation
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples, remembered
 from ctc_engine.specs.methods import Pct, Rotated
+
+untypable = flat_maps
 
 
 class Rotation(NamedTuple):

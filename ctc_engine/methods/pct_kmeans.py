@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.methods import Fit, Rule, kmeans, pct
+from ctc_engine.methods import Fit, Rule, flat_maps, kmeans, pct
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples
 from ctc_engine.specs.methods import PctKmeans
+
+untypable = flat_maps
 
 
 def fit(spec: PctKmeans, prepared: Prepared, seed: int) -> Fit:

@@ -5,11 +5,13 @@ from scipy.spatial.distance import cdist
 
 from ctc_engine import components, progress
 from ctc_engine.errors import InputError
-from ctc_engine.methods import Fit, Rule, rotation
+from ctc_engine.methods import Fit, Rule, flat_maps, rotation
 from ctc_engine.preparation import Prepared
 from ctc_engine.specs.methods import Pxe
 
 _EXTREME, _ORDINARY = 2, 1
+
+untypable = flat_maps
 
 
 def fit(spec: Pxe, prepared: Prepared, seed: int) -> Fit:

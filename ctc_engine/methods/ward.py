@@ -44,9 +44,7 @@ class Clusters(NamedTuple):
 def fit(spec: Ward, prepared: Prepared, seed: int) -> Fit:
     with progress.stage("", 0, 0.85):
         labels = partition(prepared.samples, spec.k)
-    centres = prepared.samples.centroids(labels, spec.k)
-    agreement = np.mean(prepared.samples.squared_distances(centres).argmin(axis=1) == labels)
-    return Fit({"centres": centres}, labels, diagnostics={"rule_agreement": float(agreement)})
+    return Fit({"centres": prepared.samples.centroids(labels, spec.k)}, labels)
 
 
 def partition(samples: Samples, k: int) -> np.ndarray:

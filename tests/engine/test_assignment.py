@@ -184,5 +184,32 @@ def test_gaps_in_a_climate_models_reference_leave_no_bias_behind():
 
 def test_jenkinson_gives_no_type_to_a_day_that_lacks_one_of_its_points(field):
     found, days = run(field, "jenkinson", centre={"lat": 50, "lon": -5}), part_of(field, [0, 1])
-    days.values[0, 0] = days.values[1, np.flatnonzero(found.model.rule["needed"])[5]] = np.nan
+    maps = days.values.reshape(2, *field.grid.shape)
+    maps[0, 0, 0] = maps[1, field.grid.lat == 55, field.grid.lon == 0] = np.nan
     assert [day["reason"] for day in assign(found, days).days()] == [None, "too_little_area"]
+
+
+@pytest.mark.parametrize(
+    "method",
+    [one for one in EVERY_METHOD if METHODS[one["name"]].needs_maps and one["name"] != "jenkinson"],
+    ids=lambda method: method["name"],
+)
+def test_a_method_that_correlates_maps_gives_a_flat_one_no_type(method, field):
+    days, raw = part_of(field, slice(400)), {"anomaly": "none"}
+    days.values[7] = 1013
+    found = run(days, preprocessing=raw, **method)
+    without = run(part_of(days, np.arange(400) != 7), preprocessing=raw, **method)
+    assert np.array_equal(found.catalogue.dates, without.catalogue.dates)
+    assert "1 of the 400 days (flat_map), the first being 2001-01-08" in found.summary.notes[0]
+    assert [day["reason"] for day in assign(found, days).days()[6:9]] == [None, "flat_map", None]
+    with pytest.raises(InputError, match="same value everywhere"):
+        assign(found, part_of(days, [7]))
+
+
+def test_kirchhofer_types_a_day_with_one_flat_row_by_its_other_lines(field):
+    found = run(field, "kirchhofer", k=4, preprocessing={"anomaly": "none"})
+    keys = [int(info.name.removeprefix("Like ").replace("-", "")) for info in found.types]
+    days = part_of(field, np.isin(field.dates, keys))
+    expected, row = assign(found, days).catalogue.types, slice(len(field.grid.lon))
+    days.values[:, row] = days.values[:, row].mean(axis=1, keepdims=True)
+    assert np.array_equal(assign(found, days).catalogue.types, expected)
