@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctc_engine import dates, parallel, progress, reduction
+from ctc_engine import correlations, dates, parallel, progress, reduction
 from ctc_engine.evaluation import pairs
 from ctc_engine.evaluation.counts import plain
 from ctc_engine.evaluation.variance import variance_metrics
@@ -26,13 +26,17 @@ def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarra
     parts = {SEASONS[number]: np.flatnonzero(season == number) for number in np.unique(season)}
     restarts = [labels[:0] if rows is None else rows for rows in runs]
     with progress.stage("", 0, 0.2):
-        reduction.holding(samples, reduction.NEARLY_ALL)
+        factors = correlations.factors(samples)
+
+    def pairwise(days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+        return pairs.distance_metrics(samples, days, labels) | {"pcr": pairs.pcr(factors, days, labels)}
+
     with progress.stage("", 0.2, 0.45):
         year, *seasons = variance_metrics(samples, list(parts.values()), labels)
     with progress.stage("", 0.45, 0.9):
-        year |= _pairwise(samples, everyone, np.vstack([labels, *restarts]))
+        year |= pairwise(everyone, np.vstack([labels, *restarts]))
     for found, days in zip(seasons, progress.counted(list(parts.values())), strict=True):
-        found |= _pairwise(samples, days, labels[:, days])
+        found |= pairwise(days, labels[:, days])
 
     ends = len(labels) + np.cumsum([len(rows) for rows in restarts])
     return [
@@ -48,10 +52,6 @@ def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarra
     ]
 
 
-def _pairwise(samples: Samples, days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
-    return pairs.distance_metrics(samples, days, labels) | {"pcr": pairs.pcr(samples, days, labels)}
-
-
 def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
     return Metrics(days=days, **{name: plain(values[row]) for name, values in found.items()})
 
@@ -61,9 +61,8 @@ def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], row
     wide = scores.astype(np.float64)
 
     def ev(row: np.ndarray) -> float:
-        return (
-            np.square(pairs.type_sums(row, wide)).sum(axis=1) @ (1 / np.bincount(row).clip(1)) / squares.sum()
-        )
+        between = np.square(pairs.type_sums(row, wide)).sum(axis=1) @ (1 / np.bincount(row).clip(1))
+        return between / squares.sum()
 
     def spread(values: np.ndarray) -> Spread:
         return Spread(mean=values.mean(), sd=values.std(ddof=int(len(values) > 1)), values=values.tolist())

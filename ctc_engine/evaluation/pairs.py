@@ -7,7 +7,8 @@ One pass over tiles of distances scores every catalogue, and the whole table is 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ctc_engine import correlations, parallel, reduction
+from ctc_engine import parallel, reduction
+from ctc_engine.correlations import Factors
 from ctc_engine.evaluation.counts import ratio
 from ctc_engine.parallel import kernel
 from ctc_engine.samples import Samples
@@ -35,9 +36,9 @@ def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> 
     }
 
 
-def pcr(samples: Samples, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def pcr(factors: Factors, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """China eq. 14. A correlation is a product, so the sum over a type is one product with the type's sum."""
-    left, right = (side[days] for side in correlations.factors(samples)[:2])
+    left, right = factors.left[days], factors.right[days]
     itself, everyone = np.einsum("ij,ij->i", left, right), left @ right.sum(axis=0)
 
     def score(row: np.ndarray) -> float:
@@ -74,12 +75,8 @@ def _totals(
     for catalogue in range(len(labels)):
         for day in range(start, stop):
             own = labels[catalogue, day]
-            size, inside, outside, nearest = (
-                sizes[catalogue, own],
-                sums[catalogue, own, day - start],
-                0.0,
-                np.inf,
-            )
+            size, inside = sizes[catalogue, own], sums[catalogue, own, day - start]
+            outside, nearest = 0.0, np.inf
             for other in range(sizes.shape[1]):
                 if other != own and sizes[catalogue, other]:
                     outside += sums[catalogue, other, day - start]
