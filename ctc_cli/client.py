@@ -64,10 +64,8 @@ class Client:
                 if response.is_success and "json" in response.headers.get("content-type", ""):
                     return response.json()
                 is_problem = response.headers.get("content-type") == "application/problem+json"
-                cause = (
-                    response.json()["detail"] if is_problem else f"{response.url} is no ctc server's answer."
-                )
-                cause = f"{response.status_code}: {cause}"
+                cause = f"{response.status_code}: "
+                cause += response.json()["detail"] if is_problem else f"{response.url} is no ctc server."
                 if response.status_code not in (429, 502, 503, 504):
                     break
             if time.monotonic() + pause > self._deadline:

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ctc_cli.options import DataDir
+
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
 app = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True, rich_markup_mode=None)
-DataDir = Annotated[
-    Path | None, typer.Option(help="The server's data folder.  [default: CTC_DATA_DIR, or ctc-data]")
-]
 
 
 @app.command()

@@ -1,13 +1,10 @@
 """`ctc classify`, `study` and `inspect`: the engine on this machine, with no server."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.progress import Progress
 
 import ctc_engine as ctc
 from ctc_cli import printing
@@ -20,7 +17,7 @@ _CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "mo
 
 
 def inspect(files: list[Path], reading: dict[str, Any], as_json: bool) -> None:
-    with _bar():
+    with printing.progress_bar():
         report = ctc.read(files, **reading).report()
     if as_json:
         print(report.model_dump_json(indent=2))
@@ -39,7 +36,7 @@ def classify(
     spec = ClassificationSpec.model_validate(given).model_dump()
     method = spec.pop("method")
     out.mkdir(parents=True, exist_ok=True)
-    with _bar():
+    with printing.progress_bar():
         with progress.stage("reading", 0, 0.2):
             field = ctc.read(files, **reading)
         with progress.stage("", 0.2, 0.65 if report else 1):
@@ -65,7 +62,7 @@ def study(
 ) -> None:
     StudySpec.model_validate(given)  # A bad spec is refused before any file is read.
     out.mkdir(parents=True, exist_ok=True)
-    with _bar():
+    with printing.progress_bar():
         with progress.stage("reading", 0, 0.1):
             field = ctc.read(files, **reading)
         with progress.stage("", 0.1, 0.75):
@@ -94,20 +91,8 @@ def _keep_all(found: ctc.Findings, out: Path) -> None:
         name = "-".join([f"{number:02d}", *re.findall(r"\w+", label.lower())])
         _keep(fitted, out / name)
         columns[name] = fitted.catalogue["type"]
-    catalogues = pd.DataFrame(columns)
-    catalogues.set_axis([str(date)[:10] for date in catalogues.index]).to_csv(
-        out / _CATALOGUE, index_label="date"
-    )
+    catalogues = pd.DataFrame(columns).rename(index=lambda date: str(date)[:10])
+    catalogues.to_csv(out / _CATALOGUE, index_label="date")
     for name, table in TABLES.items():
         if text := exports.table_as_csv(table(found.evaluation)):
             (out / f"{name}.csv").write_bytes(text.encode())
-
-
-@contextmanager
-def _bar() -> Iterator[None]:
-    with Progress(console=printing.ERRORS, transient=True, disable=not printing.ERRORS.is_terminal) as bar:
-        task = bar.add_task("starting", total=1)
-        with progress.listen(
-            lambda done, stage: bar.update(task, completed=done, description=printing.plain(stage))
-        ):
-            yield

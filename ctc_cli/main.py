@@ -16,32 +16,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(keys.app, name="keys")
-DataDir = Annotated[
-    Path | None, typer.Option(help="Where data is kept.  [default: CTC_DATA_DIR, or ctc-data]")
-]
 
 
 @app.command()
+@options.reads
 def inspect(
     files: options.Files,
-    variable: options.Variable = None,
-    level: options.Level = None,
-    units: options.Units = None,
-    region: options.Region = None,
-    start: options.Start = None,
-    end: options.End = None,
-    read: options.ReadSettings = None,
+    reading: options.Reading,
     json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Say what files hold, and what reading them converts, drops or lacks."""
     from ctc_cli import local
 
-    local.inspect(files, options.reading(variable, level, units, region, start, end, read), json)
+    local.inspect(files, reading, json)
 
 
 @app.command()
+@options.reads
 def classify(
     files: options.Files,
+    reading: options.Reading,
     out: options.Out,
     method: Annotated[str, typer.Option(help="kmeans, ward, pct, som, jenkinson or any other.")] = "kmeans",
     k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
@@ -51,13 +45,6 @@ def classify(
     months: options.Months = None,
     seed: options.Seed = None,
     settings: options.Settings = None,
-    variable: options.Variable = None,
-    level: options.Level = None,
-    units: options.Units = None,
-    region: options.Region = None,
-    start: options.Start = None,
-    end: options.End = None,
-    read: options.ReadSettings = None,
     report: options.Report = True,
 ) -> None:
     """Sort the files' days into types, with no server."""
@@ -65,14 +52,14 @@ def classify(
 
     given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols, "seed": seed}
     spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
-    local.classify(
-        files, options.reading(variable, level, units, region, start, end, read), spec, out, catalogue, report
-    )
+    local.classify(files, reading, spec, out, catalogue, report)
 
 
 @app.command()
+@options.reads
 def study(
     files: options.Files,
+    reading: options.Reading,
     out: options.Out,
     preset: Annotated[str | None, typer.Option(help="method_comparison or kmeans_vs_som.")] = None,
     surface: Annotated[
@@ -82,20 +69,12 @@ def study(
     months: options.Months = None,
     seed: options.Seed = None,
     settings: options.Settings = None,
-    variable: options.Variable = None,
-    level: options.Level = None,
-    units: options.Units = None,
-    region: options.Region = None,
-    start: options.Start = None,
-    end: options.End = None,
-    read: options.ReadSettings = None,
     report: options.Report = True,
 ) -> None:
     """Fit, evaluate and rank several methods, with no server."""
     from ctc_cli import local
 
     given = {"preset": preset, "seed": seed, "selection.months": months and months.split(",")}
-    reading = options.reading(variable, level, units, region, start, end, read)
     local.study(files, reading, options.spec(given, settings), out, surface or [], report)
 
 
@@ -108,9 +87,7 @@ def push(
         typer.Option("--as", help="What the files hold.", show_default=False),
     ],
     url: Annotated[str, typer.Option(envvar="CTC_URL", help="The server.")] = "http://127.0.0.1:8000",
-    key: Annotated[
-        str | None, typer.Option(envvar="CTC_API_KEY", show_envvar=True, help="An API key.")
-    ] = None,
+    key: Annotated[str | None, typer.Option(envvar="CTC_API_KEY", help="An API key.")] = None,
     timeout: Annotated[float, typer.Option(min=0, help="Seconds after which to give up waiting.")] = 1800,
     settings: options.Settings = None,
 ) -> None:
@@ -123,10 +100,8 @@ def push(
 @app.command()
 def serve(
     host: Annotated[str, typer.Option(envvar="CTC_HOST", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(envvar="CTC_PORT", min=0, max=65535, help="0 takes a free one.")
-    ] = 8000,
-    data_dir: DataDir = None,
+    port: Annotated[int, typer.Option(envvar="CTC_PORT", min=0, max=65535, help="0 takes any.")] = 8000,
+    data_dir: options.DataDir = None,
     demo: Annotated[bool, typer.Option("--demo", help="Classify a small synthetic record.")] = False,
     worker: Annotated[bool, typer.Option(help="Run jobs here too.")] = True,
     migrate: Annotated[bool, typer.Option(help="Bring the database up to date first.")] = True,
@@ -138,7 +113,7 @@ def serve(
 
 
 @app.command()
-def worker(data_dir: DataDir = None) -> None:
+def worker(data_dir: options.DataDir = None) -> None:
     """Run jobs for a server that shares this database, broker and data folder."""
     from ctc_cli import services
 
@@ -146,7 +121,7 @@ def worker(data_dir: DataDir = None) -> None:
 
 
 @app.command()
-def migrate(data_dir: DataDir = None) -> None:
+def migrate(data_dir: options.DataDir = None) -> None:
     """Create the database's tables, or bring them up to date."""
     from ctc_cli import services
 

@@ -1,6 +1,9 @@
 """The options that several commands share, and their translation into specs."""
 
 import json
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,17 +12,10 @@ import typer
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="NetCDF, GRIB, Zarr or zips.", show_default=False)
 ]
+DataDir = Annotated[
+    Path | None, typer.Option(help="Where the server's data is kept.  [default: CTC_DATA_DIR, or ctc-data]")
+]
 Out = Annotated[Path, typer.Option(help="The folder to write to.", show_default=False)]
-Variable = Annotated[str | None, typer.Option(help="The variable's name, if the files leave a doubt.")]
-Level = Annotated[float | None, typer.Option(help="A pressure level in hPa.")]
-Units = Annotated[
-    str | None, typer.Option(help="The units of the stored values, in place of the files' own.")
-]
-Region = Annotated[
-    str | None, typer.Option(metavar="S,N,W,E", help="A box in degrees, such as 30,60,-10,37.5.")
-]
-Start = Annotated[str | None, typer.Option(metavar="DATE", help="The first day to read.")]
-End = Annotated[str | None, typer.Option(metavar="DATE", help="The last day to read.")]
 Months = Annotated[
     str | None, typer.Option(metavar="M,M,...", help="The months to classify, such as 12,1,2.")
 ]
@@ -33,29 +29,39 @@ Settings = Annotated[
         help="Any field of the HTTP spec, such as preprocessing.anomaly=seasonal. Values are JSON or words.",
     ),
 ]
-ReadSettings = Annotated[
-    list[str] | None,
-    typer.Option("--read", metavar="FIELD=VALUE", help="Any field of a dataset's spec, such as member=0."),
-]
+Reading = dict[str, Any]
 
 
-def reading(
-    variable: str | None,
-    level: float | None,
-    units: str | None,
-    region: str | None,
-    start: str | None,
-    end: str | None,
-    settings: list[str] | None,
-) -> dict[str, Any]:
-    edges = region.split(",") if region else [None] * 4
+def reads(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `_reading`, in place of its parameter `reading`."""
+    shared = signature(_reading).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(reading=_reading(**{name: given.pop(name) for name in shared}), **given)
+
+    own = [one for name, one in signature(command).parameters.items() if name != "reading"]
+    vars(run)["__signature__"] = Signature([*own, *shared.values()])
+    return run
+
+
+def _reading(
+    variable: Annotated[str | None, typer.Option(help="Which to read, if the files hold several.")] = None,
+    level: Annotated[float | None, typer.Option(help="A pressure level in hPa.")] = None,
+    units: Annotated[str | None, typer.Option(help="The true units, if the files' are wrong.")] = None,
+    region: Annotated[str | None, typer.Option(metavar="S,N,W,E", help="The box to read.")] = None,
+    start: Annotated[str | None, typer.Option(metavar="DATE", help="The first day to read.")] = None,
+    end: Annotated[str | None, typer.Option(metavar="DATE", help="The last day to read.")] = None,
+    read: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=VALUE", help="Any field of a dataset's spec, such as member=0."),
+    ] = None,
+) -> Reading:
+    sides, edges = ["south", "north", "west", "east"], region.split(",") if region else [None] * 4
     if len(edges) != 4:
-        raise typer.BadParameter("give four numbers: south,north,west,east", param_hint="--region")
+        raise typer.BadParameter(f"give four numbers: {','.join(sides)}", param_hint="--region")
     given = {"variable": variable, "level": level, "units": units, "period.start": start, "period.end": end}
-    given |= {
-        f"region.{side}": edge for side, edge in zip(["south", "north", "west", "east"], edges, strict=True)
-    }
-    return spec(given, settings)
+    return spec(given | {f"region.{side}": edge for side, edge in zip(sides, edges, strict=True)}, read)
 
 
 def spec(given: dict[str, Any], settings: list[str] | None) -> dict[str, Any]:

@@ -1,19 +1,28 @@
 """Results for a terminal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.markup import escape as plain
+from rich.markup import escape
+from rich.progress import Progress
 from rich.table import Table
 
+from ctc_engine import progress
 from ctc_engine.specs.dataset import DatasetReport
 from ctc_engine.specs.evaluation import Evaluation
 
-__all__ = ["ERRORS", "dataset", "evaluation", "notes", "plain", "types"]
 
-ERRORS = Console(stderr=True)
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Follow the engine's work, where there is a terminal to show it on."""
+    errors = Console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("starting", total=1)
+        with progress.listen(lambda done, stage: bar.update(task, completed=done, description=escape(stage))):
+            yield
 
 
 def notes(lines: Iterable[str]) -> None:

@@ -15,10 +15,8 @@ def push(client: Client, files: list[Path], classification: str, kind: str, spec
     if kind == "forecast":
         for run in client.compute(f"{address}/forecasts", spec)["runs"]:
             for day in run["days"]:
-                share = day["probabilities"][str(day["type"])]
-                print(
-                    day["date"], day["type"], f"forecast {share:.0%} of {day['members']} from {run['start']}"
-                )
+                support = f"{day['probabilities'][str(day['type'])]:.0%} of {day['members']}"
+                print(day["date"], day["type"], "forecast", support, "from", run["start"])
     else:
         for day in client.compute(f"{address}/assignments", spec | {"publish": kind})["days"]:
             marks = [*day["flags"], *["outlier"] * bool(day["outlier"])]
