@@ -114,7 +114,7 @@ def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:
     reason, days = untypable_days(method, prepared)
     if not days.any():
         return prepared
-    left_out = f"{method.name} can give no type to {days.sum()} of the {len(days)} days ({reason})"
+    left_out = f"{method.name} cannot type {days.sum()} of the {len(days)} days ({reason.replace('_', ' ')})"
     left_out += f", the first being {dates.iso(prepared.dates[days][0])}."
     if np.count_nonzero(~days) < method.k:
         raise InputError("too_many_types", f"{left_out} Widen the region, or choose another method.")

@@ -49,7 +49,7 @@ def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
 
 
 def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity) -> xr.Dataset:
-    name = quantity.name.replace("_", " ") + (f" at {quantity.level:g} hPa" if quantity.level else "")
+    name = quantity.long_name
 
     def variable(values: np.ndarray, long_name: str) -> xr.Variable:
         attrs = {"long_name": long_name, "units": quantity.units}

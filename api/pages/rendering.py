@@ -10,9 +10,9 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.templating import templates_of
 from ctc_store.errors import NotFound
 
 _HEADERS = {
@@ -21,21 +21,9 @@ _HEADERS = {
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of(__package__)
 _TEMPLATES.globals |= {"classification_figures": CLASSIFICATION_FIGURES, "study_figures": EVALUATION_FIGURES}
-_TEMPLATES.filters |= {
-    "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
-    "json": partial(json.dumps, ensure_ascii=False),
-    "percent": lambda share, digits=0: f"{share:.{digits}%}",
-    "shell": shlex.quote,
-    "words": lambda name: name.replace("_", " "),
-}
+_TEMPLATES.filters |= {"json": partial(json.dumps, ensure_ascii=False), "shell": shlex.quote}
 
 
 def render(request: Request, template: str, status: int = 200, **content: Any) -> Response:

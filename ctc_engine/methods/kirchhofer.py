@@ -50,7 +50,7 @@ def misfit(spec: Kirchhofer, rule: Rule, prepared: Prepared) -> np.ndarray:
         keys = keys - np.outer(keys @ flat / (flat @ flat), flat)
         found = days @ (keys / np.linalg.norm(keys, axis=1)[:, None]).T
         # A line along which the day is flat favours no key, and must not level them all.
-        return np.where(days.any(axis=1)[:, None], found, 1)
+        return np.where(days.any(axis=1, keepdims=True), found, 1)
 
     def least(batch: list[np.ndarray]) -> np.ndarray:
         return np.min(list(map(correlations, batch, _standardised(prepared, batch))), axis=0)

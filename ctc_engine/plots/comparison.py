@@ -44,20 +44,18 @@ def stability(results: list[Result], along: str) -> Figure:
 
 def agreement_shares(evaluation: Evaluation, first: str, second: str) -> np.ndarray:
     """The share of the days of each of the first's types in each of the second's."""
-    for found in evaluation.comparisons:
-        if {found.first, found.second} == {first, second}:
-            if not found.days:
-                raise unavailable("The two classifications have no day in common.")
-            counts = np.array(found.counts)
-            return row_shares(counts if found.first == first else counts.T)
-    keys = ", ".join(result.classification for result in evaluation.results)
-    raise unavailable(f"Choose two different classifications from {keys}.")
+    if not (found := evaluation.comparison(first, second)):
+        raise unavailable(f"Choose two different classifications from {', '.join(evaluation.labels)}.")
+    if not found.days:
+        raise unavailable("The two classifications have no day in common.")
+    counts = np.array(found.counts)
+    return row_shares(counts if found.first == first else counts.T)
 
 
 def agreement(
     evaluation: Evaluation, classifications: dict[str, Classification], pair: tuple[str, str] | None
 ) -> Figure:
-    labels = {result.classification: result.label for result in evaluation.results}
+    labels = evaluation.labels
     if len(labels) < 2:
         raise unavailable(_ALONE)
     first, second = pair or list(labels)[:2]
@@ -73,7 +71,7 @@ def agreement(
 
 
 def similarity(evaluation: Evaluation) -> Figure:
-    keys = [result.classification for result in evaluation.results]
+    keys = list(evaluation.labels)
     if len(keys) < 2:
         raise unavailable(_ALONE)
     table = np.eye(len(keys))
@@ -82,7 +80,7 @@ def similarity(evaluation: Evaluation) -> Figure:
         table[row, column] = table[column, row] = np.array(found.adjusted_rand, float)
     side = np.clip(0.45 * len(keys), 2.5, 9)
     figure, (axes,) = sheet(cells(1, 1), (side, max(0.75 * side, 2.5)))
-    labels, shading = [result.label for result in evaluation.results], scale(0, 1)
+    labels, shading = list(evaluation.labels.values()), scale(0, 1)
     matrix(axes, table, labels, labels, shading, decimals=2)
     colour_bar([axes], shading, "Adjusted Rand index")
     return figure

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 from ctc_engine.classification import Classification
 from ctc_engine.plots.colours import distinct, ink
 from ctc_engine.plots.sheet import cells, chart, literal, sheet, title
-from ctc_engine.plots.ticks import MONTHS, name_columns, type_names
+from ctc_engine.plots.ticks import MONTHS, name_columns
 from ctc_engine.specs.forecast import ForecastRun
 
 _MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05
@@ -19,12 +19,12 @@ _LEGEND_ROWS = 18
 
 def probabilities(classification: Classification, run: ForecastRun, system: str = "") -> Figure:
     """A day that the run lacks leaves a gap. The usual frequency is the mean over the run's days."""
-    names, days = type_names(classification), run.days
-    colours = distinct(len(names))
+    types, days = classification.types, run.days
+    colours = distinct(len(types))
     figure, (axes,) = sheet(cells(1, 1), (9, 4))
 
     def table(rows: Sequence[dict[str, float]]) -> np.ndarray:
-        return np.array([[row[str(number)] for number in range(1, len(names) + 1)] for row in rows])
+        return np.array([[row[str(number)] for number in range(1, len(types) + 1)] for row in rows])
 
     places = [day.lead_days - days[0].lead_days for day in days]
     labels = [""] * (places[-1] + 1)
@@ -37,12 +37,9 @@ def probabilities(classification: Classification, run: ForecastRun, system: str 
         _stack(axes, [len(labels) + 1], table(usual).mean(axis=0, keepdims=True), colours, numbered)
         labels += ["", "Climate"]
     name_columns(axes, labels)
-    named = [
-        (tick, text.get_text()) for tick, text in zip(axes.get_xticks(), axes.get_xticklabels(), strict=True)
-    ]
     # Thinning must not take the name from the last bar.
-    kept = {tick: text for tick, text in named if text and tick <= places[-1]} | {len(labels) - 1: labels[-1]}
-    axes.set_xticks(list(kept), list(kept.values()))
+    kept = sorted({*places} & {*axes.get_xticks()} | {len(labels) - 1})
+    axes.set_xticks(kept, [labels[int(tick)] for tick in kept])
     axes.tick_params("x", length=0)
     axes.set(ylim=(0, 100), ylabel="Probability (%)")
     chart(axes)
@@ -52,11 +49,8 @@ def probabilities(classification: Classification, run: ForecastRun, system: str 
     title(axes, heading, f"{members} member{'s' * (members != '1')}")
     axes.legend(
         [Patch(facecolor=colour) for colour in colours[::-1]],
-        [
-            literal(name if name.split()[-1:] == [str(n)] else f"{n}: {name}", 30)
-            for n, name in enumerate(names, 1)
-        ][::-1],
-        ncols=1 + (len(names) - 1) // _LEGEND_ROWS,
+        [literal(info.title, 34) for info in reversed(types)],
+        ncols=1 + (len(types) - 1) // _LEGEND_ROWS,
         loc="center left",
         bbox_to_anchor=(1, 0.5),
         frameon=False,

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from ctc_engine import dates
@@ -17,15 +16,10 @@ from ctc_engine.plots import classification_figure, evaluation_figure, render
 from ctc_engine.report import tables
 from ctc_engine.specs.evaluation import Evaluation, Result
 from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.templating import templates_of
 
 _DPI = 140
-_TEMPLATES = Environment(
-    loader=PackageLoader(__name__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of(__name__)
 
 
 def classification_report(
@@ -53,7 +47,6 @@ def evaluation_report(
     featured: tuple[str, str] | None = None,
 ) -> str:
     """The `featured` pair, or else the first two, are shown with their maps and their agreement."""
-    labels = {result.classification: result.label for result in evaluation.results}
     return _page(
         "evaluation.html",
         title,
@@ -62,8 +55,8 @@ def evaluation_report(
         results=evaluation.results,
         spells=[(result.label, result.persistence) for result in evaluation.results if result.persistence],
         classifications=classifications,
-        labels=labels,
-        featured=featured or tuple(labels)[:2],
+        labels=evaluation.labels,
+        featured=featured or tuple(evaluation.labels)[:2],
     )
 
 

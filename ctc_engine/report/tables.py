@@ -1,6 +1,6 @@
 """The reports' tables, with their numbers formatted. A table without rows is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +34,7 @@ def types(classification: Classification, label: str = "") -> Table:
         extremes = [
             _point(mean, grid, find(mean)) if info.days else _NONE for find in (np.nanargmin, np.nanargmax)
         ]
-        name = info.name if info.name == f"Type {info.type}" else f"{info.type}. {info.name}"
-        rows.append([name, info.character or _NONE, *extremes, info.days, _percent(info.frequency)])
+        rows.append([info.title, info.character or _NONE, *extremes, info.days, _percent(info.frequency)])
     head = ["Type", "Character", f"Lowest ({units})", f"Highest ({units})", "Days", "Frequency (%)"]
     return Table(f"The types{label and ' of '}{label}, and the extremes of their mean maps.", head, rows, 4)
 
@@ -75,10 +74,8 @@ def gains(results: list[Result], classifications: dict[str, Classification]) -> 
         for name in "edr", "pcr":
             value, spread = getattr(hybrid.metrics, name), getattr(plain.runs, name, None)
             before = spread.mean if spread else getattr(plain.metrics, name)
-            row += [
-                _number(value, ".4f"),
-                _number(None if None in (value, before) else value - before, "+.4f"),
-            ]
+            gain = None if None in (value, before) else value - before
+            row += [_number(value, ".4f"), _number(gain, "+.4f")]
         rows.append(row)
     head = ["Hybrid", "Against", "EDR", "EDR gain", "PCR", "PCR gain"]
     return Table("What each hybrid gains on its plain method.", head, rows, 2)
@@ -88,9 +85,8 @@ def persistence(found: list[tuple[str, Persistence]], counted: str) -> Table:
     labelled = [(label, getattr(one, f"by_{counted}")) for label, one in found]
     rows = [[label, *map(_percent, one.shares.values()), f"{one.mean:.2f}"] for label, one in labelled]
     head = ["Classification", *(f"{length} d (%)" for length in SPELL_CLASSES), "Mean (d)"]
-    return Table(
-        f"The share of {counted} by length of spell. A spell ends at any gap in the dates.", head, rows
-    )
+    caption = f"The share of {counted} by length of spell. A spell ends at any gap in the dates."
+    return Table(caption, head, rows)
 
 
 def transitions(classification: Classification, found: Persistence) -> Table:
@@ -137,8 +133,7 @@ def stability(results: list[Result]) -> Table:
 def agreement(
     evaluation: Evaluation, classifications: dict[str, Classification], pair: Sequence[str]
 ) -> Table:
-    labels = {result.classification: result.label for result in evaluation.results}
-    first, second = pair
+    labels, (first, second) = evaluation.labels, pair
     try:
         shares = agreement_shares(evaluation, first, second)
     except InputError:
@@ -149,38 +144,24 @@ def agreement(
 
 
 def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
-    rows = [
-        [found.days, *(_number(value, ".3f") for value in (found.rand, found.adjusted_rand, found.nmi))]
-        for found in evaluation.comparisons
-        if {found.first, found.second} == set(pair)
-    ]
-    return Table("The pair's overall agreement.", ["Common days", "Rand", "Adjusted Rand", "NMI"], rows, 0)
+    found = evaluation.comparison(*pair)
+    assert found
+    row = [found.days, *(_number(value, ".3f") for value in (found.rand, found.adjusted_rand, found.nmi))]
+    return Table("The pair's overall agreement.", ["Common days", "Rand", "Adjusted Rand", "NMI"], [row], 0)
 
 
 def choice_of_k(choice: ChoiceOfK) -> Table:
-    formats = dict.fromkeys(["ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap"], ".3f")
-    rows = [
-        [
-            size.k,
-            *(_number(getattr(size, name), form) for name, form in (formats | {"pseudo_f": ".1f"}).items()),
-        ]
-        for size in choice.sizes
-    ]
+    names = "ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap"
+    rows = [[size.k, *_figures(size, names, ".3f")] for size in choice.sizes]
     verdict = f"k = {choice.recommended} is recommended. " if choice.recommended else ""
-    caption = (
-        f"{choice.label}. {verdict}{choice.reason} The elbow is at {choice.elbow}, the best silhouette at "
-        f"{choice.best_silhouette} and the best pseudo-F at {choice.best_pseudo_f}."
-    )
+    caption = f"{choice.label}. {verdict}{choice.reason} {choice.peaks}"
     head = ["k", "EV", "Silhouette", "Pseudo-F", "Classifiability", "Red noise, 90%", "Gap"]
     return Table(caption, head, rows, 0)
 
 
 def rankings(evaluation: Evaluation) -> Table:
     results = evaluation.results
-    ranks = [
-        {place.classification: place.rank for place in places} for places in evaluation.rankings.values()
-    ]
-    rows = [[result.label, *(rank.get(result.classification, _NONE) for rank in ranks)] for result in results]
+    rows = [[result.label, *(rank or _NONE for rank in evaluation.ranks(result))] for result in results]
     head = [words + "*" * (name in LOWER_IS_BETTER) for name, words in headings(evaluation).items()]
     caption = "Rank on each criterion: 1 is best, and * marks those on which less is better."
     if len({result.k for result in results}) > 1:
@@ -189,14 +170,17 @@ def rankings(evaluation: Evaluation) -> Table:
 
 
 def _shares(caption: str, rows: list[str], columns: list[str], shares: list[list[float | None]]) -> Table:
-    return Table(
-        caption, ["", *columns], [[name, *map(_percent, r)] for name, r in zip(rows, shares, strict=True)]
-    )
+    cells = [[name, *map(_percent, row)] for name, row in zip(rows, shares, strict=True)]
+    return Table(caption, ["", *columns], cells)
 
 
 def _metric_cells(found: Metrics) -> list[object]:
-    formats = {"pseudo_f": ".1f", "wsd": ".2f"}
-    return [found.days, *(_number(getattr(found, name), formats.get(name, ".4f")) for name in METRICS)]
+    return [found.days, *_figures(found, METRICS, ".4f")]
+
+
+def _figures(found: object, names: Iterable[str], usual: str) -> list[str]:
+    forms = {"pseudo_f": ".1f", "wsd": ".2f"}
+    return [_number(getattr(found, name), forms.get(name, usual)) for name in names]
 
 
 def _units(results: list[Result]) -> str:

@@ -71,3 +71,9 @@ class TypeInfo(BaseModel):
     days: int
     frequency: float
     character: str | None = Field(description="What the composite shows. Null for a type without days.")
+
+    @property
+    def title(self) -> str:
+        """Its number, and its name if it has one of its own."""
+        number = f"Type {self.type}"
+        return number if self.name == number else f"{number}: {self.name}"

@@ -64,10 +64,16 @@ class Quantity(Spec):
     units: str
     level: float | None = Field(None, description="The pressure level in hPa, where it is known.")
 
+    @property
+    def long_name(self) -> str:
+        return self.name.replace("_", " ") + self._at_level
+
     def __str__(self) -> str:
-        return (
-            self.name + (f" at {self.level:g} hPa" if self.level else "") + f" in {self.units or 'no units'}"
-        )
+        return f"{self.name}{self._at_level} in {self.units or 'no units'}"
+
+    @property
+    def _at_level(self) -> str:
+        return f" at {self.level:g} hPa" if self.level else ""
 
 
 class DatasetReport(BaseModel):
@@ -83,3 +89,7 @@ class DatasetReport(BaseModel):
     extent: Region | None
     missing_days: int = Field(description="Days from start to end without data. The notes list them.")
     notes: list[str] = Field(description="Everything that was chosen, converted, dropped or missing.")
+
+    @property
+    def long_name(self) -> str:
+        return Quantity(name=self.quantity, units=self.units, level=self.level).long_name

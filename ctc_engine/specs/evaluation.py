@@ -198,9 +198,31 @@ class ChoiceOfK(BaseModel):
     best_pseudo_f: int
     sizes: list[SizeEvidence]
 
+    @property
+    def peaks(self) -> str:
+        return (
+            f"The elbow is at {self.elbow}, the best silhouette at {self.best_silhouette} "
+            f"and the best pseudo-F at {self.best_pseudo_f}."
+        )
+
 
 class Evaluation(BaseModel):
     results: list[Result]
     comparisons: list[Comparison]
     rankings: dict[str, list[Place]] = Field(description="For each criterion, the best first.")
     choice_of_k: list[ChoiceOfK] = []
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {result.classification: result.label for result in self.results}
+
+    def ranks(self, result: Result) -> list[int | None]:
+        """On each criterion in turn."""
+        return [
+            next((place.rank for place in places if place.classification == result.classification), None)
+            for places in self.rankings.values()
+        ]
+
+    def comparison(self, *pair: str) -> Comparison | None:
+        """Of these two, in either order."""
+        return next((one for one in self.comparisons if {one.first, one.second} == set(pair)), None)

@@ -67,7 +67,7 @@ def _agreement(evaluation: Evaluation) -> Iterator[Row]:
 
 
 def _rankings(evaluation: Evaluation) -> Iterator[Row]:
-    labels = {result.classification: result.label for result in evaluation.results}
+    labels = evaluation.labels
     for criterion, places in evaluation.rankings.items():
         yield from ({"criterion": criterion, **dict(p), "label": labels[p.classification]} for p in places)
 

@@ -200,7 +200,7 @@ def test_a_method_that_correlates_maps_gives_a_flat_one_no_type(method, field):
     found = run(days, preprocessing=raw, **method)
     without = run(part_of(days, np.arange(400) != 7), preprocessing=raw, **method)
     assert np.array_equal(found.catalogue.dates, without.catalogue.dates)
-    assert "1 of the 400 days (flat_map), the first being 2001-01-08" in found.summary.notes[0]
+    assert "1 of the 400 days (flat map), the first being 2001-01-08" in found.summary.notes[0]
     assert [day["reason"] for day in assign(found, days).days()[6:9]] == [None, "flat_map", None]
     with pytest.raises(InputError, match="same value everywhere"):
         assign(found, part_of(days, [7]))

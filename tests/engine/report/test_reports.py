@@ -58,7 +58,7 @@ def test_hybrids_are_set_against_their_plain_method_or_the_mean_of_its_runs():
 def test_a_type_is_described_by_its_character_and_extremes():
     found = small_study().classifications["PCT"]
     name, character, lowest, _, days, _ = tables.types(found).rows[1]
-    assert (name, character, days) == ("2. PC1-", found.types[1].character, found.types[1].days)
+    assert (name, character, days) == ("Type 2: PC1-", found.types[1].character, found.types[1].days)
     assert lowest.startswith(f"{found.composites()['mean'].sel(type=2).min():.1f} at ")
 
 
