@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, Row, Select
 
 from api.parameters import PAGE_SIZE, Cursor, IdempotencyKey, Limit, PathId, TheStore, TheWatcher, Wait
-from api.schemas import Page, Stored
+from api.schemas.answers import Page, Stored
 from api.watcher import Watcher
 from ctc_store import jobs, logs, paging, resources
 from ctc_store.idempotency import create_once

@@ -8,7 +8,7 @@ from fastapi.params import Query as QueryInfo
 from pydantic import AwareDatetime
 
 from api.gallery import Gallery
-from api.schemas import ID_PATTERN, WORD_PATTERN
+from api.schemas.text import ID_PATTERN, WORD_PATTERN
 from api.watcher import Watcher
 from ctc_engine.errors import InputError
 from ctc_engine.specs.methods import MAX_TYPES

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from api.schemas import Sources
+from api.schemas.requests import Sources
 from ctc_store import imports, jobs, resources
 from ctc_store.jobs import QueueName
 from ctc_store.settings import Settings

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select, union_all
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.schemas import ID_PATTERN
+from api.schemas.text import ID_PATTERN
 from ctc_store.editions import Edition
 from ctc_store.tables import aliases, resources
 

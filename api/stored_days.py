@@ -5,7 +5,7 @@ import re
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from api.schemas import OneDay
+from api.schemas.catalogues import OneDay
 
 _ONE_DAY = re.compile(r"/v1/classifications/([^/]+)/catalogue/([0-9-]{10})")
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Row
 
-from api.schemas import WORD_PATTERN
+from api.schemas.text import WORD_PATTERN
 from ctc_engine.errors import InputError
 from ctc_store import aliases, evaluations, resources
 from ctc_store.drawings import Drawing, Shown

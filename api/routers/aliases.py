@@ -6,7 +6,9 @@ from fastapi import APIRouter, Path
 
 from api.collection import list_page
 from api.parameters import PAGE_SIZE, Cursor, Limit, TheStore
-from api.schemas import WORD_PATTERN, Alias, AliasRequest, Page
+from api.schemas.aliases import Alias, AliasRequest
+from api.schemas.answers import Page
+from api.schemas.text import WORD_PATTERN
 from ctc_engine.errors import InputError
 from ctc_store import aliases
 

@@ -11,7 +11,7 @@ from api.attachments import attachment
 from api.collection import Collection, Post
 from api.parameters import PathId, TheStore, TheWatcher, Wait
 from api.routers import classifications
-from api.schemas import Assignment, AssignmentRequest, ListedAssignment
+from api.schemas.assignments import Assignment, AssignmentRequest, ListedAssignment
 from ctc_engine import exports
 from ctc_store import catalogues, resources
 from ctc_store.store import Store

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
-from api import schemas
 from api.attachments import attachment
 from api.parameters import AsOf, OneSystem, PathId, TheStore
+from api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
 from api.timeline import Timeline
 from ctc_engine import exports
 from ctc_engine.specs.base import Date
@@ -19,9 +19,7 @@ from ctc_store.store import Store
 router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
 
 
-@router.get(
-    "", response_model=schemas.Catalogue, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}}
-)
+@router.get("", response_model=Catalogue, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}})
 def get_catalogue(
     store: TheStore,
     id: PathId,
@@ -45,21 +43,21 @@ def get_catalogue(
     return Response(to_json(catalogue, inf_nan_mode="null"), media_type="application/json")
 
 
-@router.get("/latest", response_model=schemas.LatestDay)
+@router.get("/latest", response_model=LatestDay)
 def get_latest_day(store: TheStore, id: PathId, as_of: AsOf = None) -> Any:
     """The newest analysed day that has a type."""
     with _timeline(store, id, as_of) as timeline:
         return timeline.latest() | {"classification": id}
 
 
-@router.get("/{date}", response_model=schemas.OneDay)
+@router.get("/{date}", response_model=OneDay)
 def get_day(store: TheStore, id: PathId, date: Date, as_of: AsOf = None, system: OneSystem = None) -> Any:
     """Final, else provisional, else the newest forecast, else `type: null` and a `reason`."""
     with _timeline(store, id, as_of, system) as timeline:
         return timeline.day(date) | {"classification": id}
 
 
-@router.get("/{date}/revisions", response_model=schemas.Revisions)
+@router.get("/{date}/revisions", response_model=Revisions)
 def get_revisions(store: TheStore, id: PathId, date: Date, as_of: AsOf = None) -> Any:
     """Each analysis of the day that has been in force, oldest first."""
     with _timeline(store, id, as_of) as timeline:

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from api import queues
 from api.collection import Collection, Post
 from api.parameters import PathId, TheGallery, TheStore, TypeNumber
-from api.schemas import Classification, ClassificationRequest, ModelRequest, Named, Renaming, Types
+from api.schemas.classifications import Classification, ClassificationRequest, ModelRequest, Renaming, Types
+from api.schemas.requests import Named
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store import catalogues, resources
 from ctc_store.drawings import Drawing, Shown

@@ -8,7 +8,7 @@ from api import queues
 from api.collection import Collection, Post
 from api.parameters import PathId, TheStore
 from api.routers.classifications import NetcdfResponse, dependant, download
-from api.schemas import Composite, CompositeRequest
+from api.schemas.composites import Composite, CompositeRequest
 from ctc_store import resources
 from ctc_store.results import COMPOSITES
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from api import queues
 from api.collection import Collection, Post
-from api.schemas import Dataset, DatasetRequest
+from api.schemas.datasets import Dataset, DatasetRequest
 from ctc_store import resources
 
 router = APIRouter(tags=["datasets"])

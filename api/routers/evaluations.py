@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from api.attachments import attachment
 from api.collection import Collection, Post
 from api.parameters import PathId, TheStore, TheWatcher, Wait
-from api.schemas import Evaluation, EvaluationRequest, ListedEvaluation
+from api.schemas.evaluations import Evaluation, EvaluationRequest, ListedEvaluation
 from ctc_engine.errors import InputError
 from ctc_engine.exports import table_as_csv
 from ctc_engine.specs.tables import TABLES

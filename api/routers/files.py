@@ -12,7 +12,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ByteSize
 
 from api.collection import Collection, Post
-from api.schemas import File, Name
+from api.schemas.files import File
+from api.schemas.text import Name
 from api.screening import chunks_within
 from ctc_engine.errors import InputError
 from ctc_store import resources

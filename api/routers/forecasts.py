@@ -9,7 +9,7 @@ from api import queues
 from api.collection import Collection, Post
 from api.parameters import AsOf, OneSystem, PathId, TheStore
 from api.routers import classifications
-from api.schemas import Forecast, ForecastRequest, ListedForecast, Verification
+from api.schemas.forecasts import Forecast, ForecastRequest, ListedForecast, Verification
 from ctc_engine.verification import verify
 from ctc_store import catalogues, forecasts, resources
 from ctc_store.forecasts import InForce, IssuedRun

@@ -10,7 +10,8 @@ from fastapi.sse import EventSourceResponse
 
 from api.collection import list_page
 from api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheStore, TheWatcher, Wait
-from api.schemas import Job, Page
+from api.schemas.answers import Page
+from api.schemas.jobs import Job
 from ctc_store import jobs
 from ctc_store.errors import Conflict
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from api.schemas import MethodInfo, Methods, PresetInfo
+from api.schemas.methods import MethodInfo, Methods, PresetInfo
 from ctc_engine.specs.methods import METHODS
 from ctc_engine.specs.presets import PRESETS
 

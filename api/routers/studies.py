@@ -7,7 +7,9 @@ from sqlalchemy import Connection
 
 from api.collection import Collection, Post
 from api.routers import classifications, evaluations
-from api.schemas import ClassificationRequest, EvaluationRequest, Study, StudyRequest
+from api.schemas.classifications import ClassificationRequest
+from api.schemas.evaluations import EvaluationRequest
+from api.schemas.studies import Study, StudyRequest
 from ctc_engine.specs.presets import PRESETS
 from ctc_store import resources
 

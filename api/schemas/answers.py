@@ -1,0 +1,40 @@
+"""The parts that several answers share."""
+
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Row
+
+from ctc_store.jobs import Status
+
+Item = TypeVar("Item")
+
+
+class Stored(BaseModel):
+    id: str
+    created_at: datetime
+
+    @classmethod
+    def of(cls, row: Row[Any], **details: Any) -> Self:
+        columns = row._asdict()
+        return cls.model_validate(columns | (columns.get("result") or {}) | details)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None = Field(description="The cursor of the next page, or null on the last.")
+
+
+class JobError(BaseModel):
+    code: str
+    detail: str
+
+
+class Computed(Stored):
+    """The fields that a subclass adds after `spec` are null until the job is successful."""
+
+    name: str | None
+    status: Status
+    job: str
+    error: JobError | None
