@@ -10,15 +10,13 @@ from ctc_store.jobs import QueueName
 from ctc_store.settings import Settings
 
 
-def for_size(settings: Settings, size: int) -> QueueName:
-    return "quick" if size <= settings.quick_bytes else "training"
-
-
-def size_of(connection: Connection, settings: Settings, sources: Sources) -> int:
-    """In bytes. Sources that do not exist are refused."""
+def for_sources(connection: Connection, settings: Settings, sources: Sources) -> QueueName:
+    """Sources that do not exist are refused."""
     if sources.paths:
-        return sum(map(imports.size, imports.expand(settings.import_dir, sources.paths)))
-    return sum(resources.get_input(connection, "file", id).result["size"] for id in sources.uploads)
+        sizes = map(imports.size, imports.expand(settings.import_dir, sources.paths))
+        return _for_size(settings, sum(sizes))
+    files = (resources.get_input(connection, "file", id) for id in sources.uploads)
+    return _for_size(settings, sum(file.result["size"] for file in files))
 
 
 def for_datasets(connection: Connection, settings: Settings, ids: Iterable[str]) -> QueueName:
@@ -29,4 +27,8 @@ def for_datasets(connection: Connection, settings: Settings, ids: Iterable[str])
             size += 4 * dataset.result["report"]["days"] * dataset.result["report"]["points"]
         elif jobs.get(connection, dataset.job).queue == "training":
             return "training"
-    return for_size(settings, size)
+    return _for_size(settings, size)
+
+
+def _for_size(settings: Settings, size: int) -> QueueName:
+    return "quick" if size <= settings.quick_bytes else "training"

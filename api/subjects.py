@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
 from api.schemas.text import WORD_PATTERN
 from ctc_engine.errors import InputError
-from ctc_store import aliases, evaluations, resources
+from ctc_store import aliases, catalogues, evaluations, resources
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.forecasts import InForce
 from ctc_store.store import Store
@@ -38,9 +38,18 @@ def of_classification(
     )
 
 
+def of_renamed_model(store: Store, id: str) -> Drawing | None:
+    """None while the stored `model.nc` has the right names."""
+    with store.database.read() as connection:
+        shown = _shown(connection, store, id)
+        if not catalogues.is_renamed(connection, id):
+            return None
+    return Drawing(of="classification", format="nc", folder=shown.folder, shown=[shown])
+
+
 def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_of: float | None) -> Drawing:
     with store.database.read() as connection:
-        shown = Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
+        shown = _shown(connection, store, id)
         run = InForce(connection, id, system, as_of).newest()
     return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], run=run)
 
@@ -48,11 +57,7 @@ def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_
 def of_composite(store: Store, id: str, format: Format) -> Drawing:
     with store.database.read() as connection:
         row = resources.get_finished(connection, "composite", id)
-        shown = Shown.of(
-            connection,
-            store.volume,
-            resources.get(connection, "classification", row.result["classification"]),
-        )
+        shown = _shown(connection, store, row.result["classification"])
     return Drawing(of="composite", format=format, folder=store.volume.root / row.location, shown=[shown])
 
 
@@ -69,9 +74,8 @@ def of_evaluation(
     with store.database.read() as connection:
         row = resources.get_finished(connection, kind, id)
         evaluation = resources.get(connection, "evaluation", row.result.get("evaluation", row.id))
-        members = [
-            resources.get(connection, "classification", key) for key in evaluation.spec["classifications"]
-        ]
+        ids = evaluation.spec["classifications"]
+        members = [resources.get(connection, "classification", key) for key in ids]
         shown = [Shown.of(connection, store.volume, member) for member in members]
         # A member's own name comes before an alias of the same spelling.
         names = {member.name for member in members}
@@ -94,6 +98,10 @@ def of_evaluation(
         # The evaluation's checksums include those of the surfaces.
         settings=_settings(row) | evaluation.result["provenance"] | {"classifications": specs},
     )
+
+
+def _shown(connection: Connection, store: Store, id: str) -> Shown:
+    return Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
 
 
 def _settings(row: Row[Any]) -> dict[str, Any]:

@@ -7,27 +7,34 @@ from collections.abc import Callable
 from sqlalchemy import Connection, insert, select
 
 from ctc_engine.errors import InputError
-from ctc_store.database import Database
 from ctc_store.tables import idempotency_keys as keys
 
 
-def create_once(
-    database: Database, key: str | None, request: object, create: Callable[[Connection], str]
-) -> str:
-    """Return the id that `create` gives, or the one that it gave before for this key and request."""
-    fingerprint = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+class Once:
+    """A request that creates one resource, however often it comes with its key."""
 
-    def recall_or_create(connection: Connection) -> str:
-        earlier = connection.execute(select(keys).where(keys.c.key == key)).first()
-        if earlier is None:
-            id = create(connection)
-            connection.execute(insert(keys), {"key": key, "fingerprint": fingerprint, "resource": id})
-            return id
-        if earlier.fingerprint != fingerprint:
+    def __init__(self, key: str | None, request: object) -> None:
+        self._key = key
+        self._fingerprint = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+
+    def recall(self, connection: Connection) -> str | None:
+        """The id of what it made before."""
+        earlier = (
+            connection.execute(select(keys).where(keys.c.key == self._key)).first() if self._key else None
+        )
+        if earlier and earlier.fingerprint != self._fingerprint:
             raise InputError(
                 "idempotency_key_reused",
                 f"This Idempotency-Key came with another request, for {earlier.resource}. Use a new key.",
             )
-        return earlier.resource
+        return earlier.resource if earlier else None
 
-    return database.write_racing(recall_or_create if key else create)
+    def create(self, connection: Connection, add: Callable[[Connection], str]) -> str:
+        if id := self.recall(connection):
+            return id
+        id = add(connection)
+        if self._key:
+            connection.execute(
+                insert(keys), {"key": self._key, "fingerprint": self._fingerprint, "resource": id}
+            )
+        return id

@@ -105,9 +105,8 @@ def add_file(connection: Connection, *, sha256: str, name: str | None, size: int
 def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: Draft) -> str:
     """Accept one job, of the main draft's kind, that computes all the drafts. They may use each other."""
     job = new_id("job")
-    connection.execute(
-        insert(tables.jobs), {"id": job, "kind": main.kind, "resource": main.id, "queue": queue}
-    )
+    accepted = {"id": job, "kind": main.kind, "resource": main.id, "queue": queue}
+    connection.execute(insert(tables.jobs), accepted)
     for draft in main, *parts:
         row = {"id": draft.id, "kind": draft.kind, "name": draft.name, "spec": draft.spec, "job": job}
         connection.execute(insert(resources), row | {"result": draft.known})
@@ -118,11 +117,10 @@ def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: D
     return main.id
 
 
-def refuse_long_queue(connection: Connection, job: str, limit: int) -> None:
-    """Call it before a new job is committed. Queues count apart, so training never turns a forecast away."""
-    queue = jobs.get(connection, job).queue
+def refuse_full_queue(connection: Connection, queue: jobs.QueueName, limit: int) -> None:
+    """Queues count apart, so training never turns a forecast away."""
     waiting = select(func.count()).where(tables.jobs.c.status == "accepted", tables.jobs.c.queue == queue)
-    if connection.execute(waiting).scalar_one() > limit:
+    if connection.execute(waiting).scalar_one() >= limit:
         raise Busy(
             "queue_full",
             f"The {queue} queue already has {limit:,} waiting jobs. "
@@ -136,11 +134,8 @@ def remove(connection: Connection, kind: str, id: str) -> list[str]:
     Return their locations, to be discarded after the commit.
     """
     resource = get(connection, kind, id)
-    parts = connection.execute(
-        _WITH_STATUS.where(
-            resources.c.job == resource.job, tables.jobs.c.resource == id, resources.c.id != id
-        )
-    ).all()
+    its_job = (resources.c.job == resource.job) & (tables.jobs.c.resource == id)
+    parts = connection.execute(_WITH_STATUS.where(its_job, resources.c.id != id)).all()
     # The job's row is locked before the resource's, in the same order as by a worker that is finishing.
     if resource.job:
         jobs.dismiss(connection, resource.job)

@@ -1,5 +1,6 @@
 """Aliases: names that work wherever a classification's id does."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -21,9 +22,8 @@ def put_alias(store: TheStore, name: AliasName, body: AliasRequest) -> Alias:
     """Make it, or move it. Jobs that were posted through it keep the classification that they had."""
     if name.startswith("classification_"):
         raise InputError("invalid_request", "Ids start with `classification_`. Choose another name.")
-    return Alias.of(
-        store.database.write_racing(lambda connection: aliases.put(connection, name, body.classification))
-    )
+    put = partial(aliases.put, name=name, reference=body.classification)
+    return Alias.of(store.database.write_racing(put))
 
 
 @router.get("")

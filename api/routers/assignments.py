@@ -3,18 +3,17 @@
 from typing import Any, Literal
 
 from fastapi import APIRouter, Response
-from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from api import queues
-from api.attachments import attachment
-from api.collection import Collection, Post
+from api.collection import Collection
+from api.downloads import attachment
 from api.parameters import PathId, TheStore, TheWatcher, Wait
-from api.routers import classifications
+from api.posting import Plan, Post
+from api.routers.classifications import dependant
 from api.schemas.assignments import Assignment, AssignmentRequest, ListedAssignment
 from ctc_engine import exports
-from ctc_store import catalogues, resources
-from ctc_store.store import Store
+from ctc_store import catalogues
 
 
 def _details(connection: Connection, id: str) -> dict[str, Any]:
@@ -30,18 +29,16 @@ async def create_assignment(post: Post, id: PathId, body: AssignmentRequest) -> 
     """Type the days of files or of a dataset. With `publish`, they extend the catalogue for good."""
     settings = post.store.settings
 
-    def submit(connection: Connection) -> str:
-        draft = classifications.dependant(
-            connection, id, ASSIGNMENTS.kind, body, body.uploads | body.datasets
-        )
+    def plan(connection: Connection) -> Plan:
+        draft = dependant(connection, id, ASSIGNMENTS.kind, body, body.uploads | body.datasets)
         if body.dataset:
             queue = queues.for_datasets(connection, settings, body.datasets)
         else:
-            queue = queues.for_size(settings, queues.size_of(connection, settings, body))
+            queue = queues.for_sources(connection, settings, body)
         # Today's analysis may be one day of a large file, and must not wait behind training.
-        return resources.submit(connection, "quick" if body.publish else queue, draft)
+        return Plan("quick" if body.publish else queue, draft)
 
-    return await post.create(ASSIGNMENTS, body, submit)
+    return await post.submit(ASSIGNMENTS, body, plan)
 
 
 @router.get("/assignments/{id}", response_model=Assignment, responses={200: {"content": {"text/csv": {}}}})
@@ -51,15 +48,12 @@ async def get_assignment(
     """All of it as JSON, or its days as CSV."""
     if format == "json":
         return await ASSIGNMENTS.get(store, watcher, id, wait)
-    await ASSIGNMENTS.awaited(store, watcher, id, wait)
-    return await run_in_threadpool(_csv, store, id)
+    return await ASSIGNMENTS.export(store, watcher, id, wait, _csv)
 
 
-def _csv(store: Store, id: str) -> Response:
-    with store.database.read() as connection:
-        classification = resources.get_finished(connection, ASSIGNMENTS.kind, id).result["classification"]
-        days = _details(connection, id)["days"]
-    return attachment(f"{classification}_{id}.csv", exports.days_as_csv(days))
+def _csv(connection: Connection, assignment: Row[Any]) -> Response:
+    name = f"{assignment.result['classification']}_{assignment.id}.csv"
+    return attachment(name, exports.days_as_csv(_details(connection, assignment.id)["days"]))
 
 
 ASSIGNMENTS.add_list_and_delete(router)

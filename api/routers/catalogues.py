@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
 
-from api.attachments import attachment
+from api.downloads import attachment
 from api.parameters import AsOf, OneSystem, PathId, TheStore
 from api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
 from api.timeline import Timeline

@@ -5,11 +5,12 @@ from fastapi.responses import FileResponse
 from sqlalchemy import Connection
 
 from api import queues
-from api.collection import Collection, Post
+from api.collection import Collection
+from api.downloads import NetcdfResponse, stored_netcdf
 from api.parameters import PathId, TheStore
-from api.routers.classifications import NetcdfResponse, dependant, download
+from api.posting import Plan, Post
+from api.routers.classifications import dependant
 from api.schemas.composites import Composite, CompositeRequest
-from ctc_store import resources
 from ctc_store.results import COMPOSITES
 
 router = APIRouter(tags=["composites"])
@@ -20,13 +21,11 @@ OF_DATASETS = Collection("composite", "/composites", Composite)
 async def create_composite(post: Post, id: PathId, body: CompositeRequest) -> Composite:
     """Average a gridded dataset by type, on the training days that it has."""
 
-    def submit(connection: Connection) -> str:
+    def plan(connection: Connection) -> Plan:
         draft = dependant(connection, id, OF_DATASETS.kind, body, {body.dataset: "dataset"})
-        return resources.submit(
-            connection, queues.for_datasets(connection, post.store.settings, [body.dataset]), draft
-        )
+        return Plan(queues.for_datasets(connection, post.store.settings, [body.dataset]), draft)
 
-    return await post.create(OF_DATASETS, body, submit)
+    return await post.submit(OF_DATASETS, body, plan)
 
 
 OF_DATASETS.add_routes(router)
@@ -36,4 +35,4 @@ OF_DATASETS.add_list_by_classification(router)
 @router.get("/composites/{id}/composites.nc", response_class=NetcdfResponse)
 def get_composite_maps(store: TheStore, id: PathId) -> FileResponse:
     """Each type's mean map and anomaly, as CF NetCDF."""
-    return download(store, id, COMPOSITES, OF_DATASETS.kind)
+    return stored_netcdf(store, OF_DATASETS.kind, id, COMPOSITES)

@@ -1,31 +1,25 @@
 """Evaluations: the metrics of classifications, and comparisons between them."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Query, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.openapi.models import Example
-from sqlalchemy import Connection
+from fastapi import APIRouter, Query, Response
+from sqlalchemy import Connection, Row
 
-from api.attachments import attachment
-from api.collection import Collection, Post
+from api import examples
+from api.collection import Collection
+from api.downloads import attachment
 from api.parameters import PathId, TheStore, TheWatcher, Wait
+from api.posting import Plan, Post
 from api.schemas.evaluations import Evaluation, EvaluationRequest, ListedEvaluation
 from ctc_engine.errors import InputError
 from ctc_engine.exports import table_as_csv
 from ctc_engine.specs.tables import TABLES
 from ctc_store import aliases, evaluations, resources
-from ctc_store.store import Store
 
 router = APIRouter(tags=["evaluations"])
 EVALUATIONS = Collection("evaluation", "/evaluations", Evaluation, ListedEvaluation, evaluations.get)
-_EXAMPLES = {
-    title: Example(
-        summary=f"{title} (fill in the ids)", value={"classifications": ["CLASSIFICATION_ID"], **spec}
-    )
-    for title, spec in {"Metrics": {}, "With stability": {"stability": {"coarsen": 2, "every": 4}}}.items()
-}
 Table = Annotated[
     str | None, Query(description="For CSV. By default, `metrics`.", json_schema_extra={"enum": list(TABLES)})
 ]
@@ -33,21 +27,18 @@ Table = Annotated[
 
 @router.post(EVALUATIONS.path, status_code=202)
 async def create_evaluation(
-    post: Post, body: Annotated[EvaluationRequest, Body(openapi_examples=_EXAMPLES)]
+    post: Post, body: Annotated[EvaluationRequest, examples.EVALUATIONS]
 ) -> Evaluation:
     """Evaluate each classification on its training days, compare each pair, and rank them."""
 
-    def submit(connection: Connection) -> str:
+    def plan(connection: Connection) -> Plan:
         ids = [aliases.resolve(connection, reference) for reference in body.classifications]
         if len(set(ids)) < len(ids):
-            raise InputError(
-                "invalid_request", "An alias repeats one of the classifications. Name each once."
-            )
+            raise InputError("invalid_request", "An alias repeats a classification. Name each once.")
         datasets = [dataset for id in ids for dataset in _datasets(connection, id)]
-        bound = body.model_copy(update={"classifications": ids})
-        return resources.submit(connection, "training", draft(bound, datasets))
+        return Plan("training", draft(body.model_copy(update={"classifications": ids}), datasets))
 
-    return await post.create(EVALUATIONS, body, submit)
+    return await post.submit(EVALUATIONS, body, plan)
 
 
 def _datasets(connection: Connection, id: str) -> list[str]:
@@ -63,9 +54,8 @@ def _datasets(connection: Connection, id: str) -> list[str]:
 def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:
     """`datasets` are those that the classifications were trained on."""
     inputs = dict.fromkeys(body.classifications, "classification") | dict.fromkeys(datasets, "dataset")
-    return resources.Draft(
-        EVALUATIONS.kind, body.name, body.model_dump(mode="json"), inputs | body.surface_inputs
-    )
+    inputs |= body.surface_inputs
+    return resources.Draft(EVALUATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 
 
 @router.get("/evaluations/{id}", response_model=Evaluation, responses={200: {"content": {"text/csv": {}}}})
@@ -79,19 +69,16 @@ async def get_evaluation(
 ) -> Any:
     """All of it as JSON, or one table as CSV."""
     if table is not None and (format != "csv" or table not in TABLES):
-        raise InputError(
-            "invalid_request", f"`table` goes with `format=csv`, and is one of {', '.join(TABLES)}."
-        )
+        choices = ", ".join(TABLES)
+        raise InputError("invalid_request", f"`table` goes with `format=csv`, and is one of {choices}.")
     if format == "json":
         return await EVALUATIONS.get(store, watcher, id, wait)
-    await EVALUATIONS.awaited(store, watcher, id, wait)
-    return await run_in_threadpool(_csv, store, id, table or "metrics")
+    return await EVALUATIONS.export(store, watcher, id, wait, partial(_csv, table or "metrics"))
 
 
-def _csv(store: Store, id: str, table: str) -> Response:
-    with store.database.read() as connection:
-        found = evaluations.get(connection, resources.get_finished(connection, EVALUATIONS.kind, id).id)
-    return attachment(f"{id}_{table}.csv", table_as_csv(TABLES[table](found)))
+def _csv(table: str, connection: Connection, evaluation: Row[Any]) -> Response:
+    rows = TABLES[table](evaluations.get(connection, evaluation.id))
+    return attachment(f"{evaluation.id}_{table}.csv", table_as_csv(rows))
 
 
 EVALUATIONS.add_list_and_delete(router)

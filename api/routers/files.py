@@ -11,7 +11,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ByteSize
 
-from api.collection import Collection, Post
+from api.collection import Collection
+from api.posting import Post
 from api.schemas.files import File
 from api.schemas.text import Name
 from api.screening import chunks_within
@@ -22,6 +23,7 @@ from ctc_store.volume import sync
 
 router = APIRouter(tags=["files"])
 FILES = Collection("file", "/files", File)
+_REMEDY = "Send the file's own bytes: `curl --data-binary @FILE`."
 _RAW_BODY = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
@@ -41,19 +43,16 @@ async def upload_file(post: Post, name: Annotated[Name | None, Query()] = None) 
     location = volume.new_upload()
     chunks = _body(post.request, post.store.settings.max_upload_bytes)
     upload = await _save(chunks, volume.root / location, name)
+    add = partial(resources.add_file, **dict(upload), location=location)
     try:
-        return await post.create(
-            FILES, upload, partial(resources.add_file, **dict(upload), location=location)
-        )
+        return await post.create(FILES, upload, add)
     finally:
         await run_in_threadpool(volume.discard, [location])
 
 
 def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
     if request.headers.get("content-type", "").startswith("multipart/"):
-        raise InputError(
-            "form_upload", "Send the file itself as the body, not a form: `curl --data-binary @FILE`."
-        )
+        raise InputError("form_upload", f"The body is a form. {_REMEDY}")
     too_large = TooLarge(
         "upload_too_large",
         f"An upload may hold {limit.human_readable()}. Use `paths`, or raise CTC_MAX_UPLOAD_BYTES.",
@@ -69,9 +68,7 @@ async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _
                 digest.update(chunk)
                 size += await file.write(chunk)
         if not size:
-            raise InputError(
-                "empty_upload", "The body is empty. Send the file's bytes: `curl --data-binary @FILE`."
-            )
+            raise InputError("empty_upload", f"The body is empty. {_REMEDY}")
         await run_in_threadpool(sync, path)
     except BaseException:
         # Without asking the database, which a full disk may have stopped too.

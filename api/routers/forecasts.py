@@ -5,13 +5,13 @@ from typing import Any
 from fastapi import APIRouter
 from sqlalchemy import Connection
 
-from api import queues
-from api.collection import Collection, Post
+from api.collection import Collection
 from api.parameters import AsOf, OneSystem, PathId, TheStore
-from api.routers import classifications
+from api.posting import Plan, Post
+from api.routers.classifications import dependant
 from api.schemas.forecasts import Forecast, ForecastRequest, ListedForecast, Verification
 from ctc_engine.verification import verify
-from ctc_store import catalogues, forecasts, resources
+from ctc_store import catalogues, forecasts, imports, resources
 from ctc_store.forecasts import InForce, IssuedRun
 
 
@@ -27,15 +27,15 @@ FORECASTS = Collection("forecast", "/forecasts", Forecast, ListedForecast, _deta
 async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Forecast:
     """Type each member of each run. A run replaces, whole, any earlier one of its system and start."""
 
-    def submit(connection: Connection) -> str:
+    def plan(connection: Connection) -> Plan:
         past = body.model_climatology
-        uploads = body.uploads | (past.uploads if past else {})
-        draft = classifications.dependant(connection, id, FORECASTS.kind, body, uploads)
-        for sources in filter(None, (body, past)):
-            queues.size_of(connection, post.store.settings, sources)  # To refuse bad paths at once.
-        return resources.submit(connection, "quick", draft)
+        draft = dependant(connection, id, FORECASTS.kind, body, body.uploads | (past.uploads if past else {}))
+        for sources in body, past:
+            if sources and sources.paths:
+                imports.expand(post.store.settings.import_dir, sources.paths)  # To refuse bad ones at once.
+        return Plan("quick", draft)
 
-    return await post.create(FORECASTS, body, submit)
+    return await post.submit(FORECASTS, body, plan)
 
 
 @router.get("/classifications/{id}/forecasts/latest")

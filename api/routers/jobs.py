@@ -60,8 +60,6 @@ def cancel_job(store: TheStore, id: PathId) -> Job:
         jobs.dismiss(connection, id)
     job = _fetch(store, id)
     if job.status != "dismissed":
-        raise Conflict(
-            "job_ended", f"{id} has already ended as {job.status}. To remove it, delete {job.resource}."
-        )
+        raise Conflict("job_ended", f"{id} has ended as {job.status}. To remove it, delete {job.resource}.")
     store.broker.dispatch()
     return job

@@ -1,0 +1,28 @@
+"""Answers that a client saves as files. Their names are made of ids, and never of users' text."""
+
+from pathlib import PurePath
+
+from fastapi import Response
+from fastapi.responses import FileResponse
+
+from ctc_store import resources
+from ctc_store.store import Store
+
+
+class NetcdfResponse(FileResponse):
+    media_type = "application/x-netcdf"
+
+
+_MEDIA_TYPES = {".csv": "text/csv", ".cla": "text/plain", ".nc": NetcdfResponse.media_type}
+
+
+def attachment(name: str, content: str | bytes) -> Response:
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=disposition, media_type=_MEDIA_TYPES[PurePath(name).suffix])
+
+
+def stored_netcdf(store: Store, kind: str, id: str, name: str) -> FileResponse:
+    """A file in a resource's folder."""
+    with store.database.read() as connection:
+        folder = store.volume.root / resources.get_finished(connection, kind, id).location
+    return FileResponse(folder / name, media_type=NetcdfResponse.media_type, filename=f"{id}_{name}")
