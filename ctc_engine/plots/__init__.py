@@ -17,7 +17,7 @@ from ctc_engine.plots import (
     scores,
     spells,
 )
-from ctc_engine.plots.sheet import render, unavailable
+from ctc_engine.plots.sheet import lettering, render, unavailable
 from ctc_engine.specs.evaluation import Evaluation
 
 __all__ = ["classification_figure", "evaluation_figure", "render"]
@@ -70,4 +70,5 @@ def evaluation_figure(
 def _draw(name: str, figures: dict[str, Callable[[], Figure]]) -> Figure:
     if name not in figures:
         raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
-    return figures[name]()
+    with lettering():
+        return figures[name]()

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 
 from ctc_engine.classification import Classification
 from ctc_engine.plots.colours import distinct, ink
-from ctc_engine.plots.sheet import cells, chart, literal, sheet, title
+from ctc_engine.plots.sheet import cells, chart, lettering, literal, sheet, title
 from ctc_engine.plots.ticks import MONTHS, name_columns
 from ctc_engine.specs.forecast import ForecastRun
 
@@ -17,6 +17,7 @@ _MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05
 _LEGEND_ROWS = 18
 
 
+@lettering()
 def probabilities(classification: Classification, run: ForecastRun, system: str = "") -> Figure:
     """A day that the run lacks leaves a gap. The usual frequency is the mean over the run's days."""
     types, days = classification.types, run.days

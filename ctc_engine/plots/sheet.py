@@ -4,25 +4,37 @@ Matplotlib's layout engines measure every artist several times, which takes seco
 Sheets are about 11 inches wide, so their 10-point text is near 7 points across a journal's page.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 
 import numpy as np
+from matplotlib import rc_context, rcParams
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from ctc_engine.errors import InputError
 
 DPI = 200
 _MARGIN = 1.2
+_FALLBACK_FONTS = "Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Micro Hei", "Arial Unicode MS"
 
 Size = tuple[float, float]
 
 
 def unavailable(why: str) -> InputError:
     return InputError("figure_not_available", why)
+
+
+@contextmanager
+def lettering() -> Iterator[None]:
+    """Text made inside takes the Chinese, Japanese and Korean that its font lacks from an installed one."""
+    installed = [name for name in _FALLBACK_FONTS if name in get_font_names()]
+    with rc_context({"font.family": [*rcParams["font.family"], *installed]}):
+        yield
 
 
 def cells(count: int, columns: int) -> np.ndarray:

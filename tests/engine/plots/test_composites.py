@@ -8,7 +8,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
 from ctc_engine.plots import classification_figure, coastlines, render
 from ctc_engine.specs.dataset import Quantity
-from tests.engine.fields import noise, run
+from tests.engine.fields import noise, part_of, run
 
 
 def on_grid(lat, lon, **changes):
@@ -93,3 +93,10 @@ def test_a_grid_of_one_row_or_column_is_drawn_as_a_strip(lat, lon):
 def test_a_type_that_does_not_exist_is_refused(study):
     with pytest.raises(InputError, match="1 to 4"):
         classification_figure("composites", study.classifications["PCT"], type=0)
+
+
+def test_another_fields_composites_are_drawn_with_its_own_days():
+    found = run(noise(100, 6, 7, 1.5), "ward", k=2)
+    maps = found.composites(part_of(noise(100, 4, 5, 1), [0]))
+    titles = {axes.get_title("right") for axes in classification_figure("composites", found, maps=maps).axes}
+    assert {"100.0%", "no days"} <= titles

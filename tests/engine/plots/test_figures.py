@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 from ctc_engine import dates
 from ctc_engine.errors import InputError
-from ctc_engine.plots import classification_figure, evaluation_figure, render
+from ctc_engine.plots import classification_figure, evaluation_figure, render, sheet
 from ctc_engine.plots.colours import differences, distinct
 from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.specs.study import StudySpec
@@ -52,6 +52,17 @@ def test_no_text_overlaps_in_an_evaluations_figures(study, name, monkeypatch):
     if name == "choice_of_k":
         study = run_study(noise(90, 5, 6, 1), StudySpec(methods=[{"name": "ward", "k": [2, 3, 4]}]))
     assert overlaps(draw(study, name), monkeypatch) == []
+
+
+@pytest.mark.filterwarnings("error")  # Matplotlib warns of each letter that it draws as a box.
+@pytest.mark.parametrize("name", ["composites", "frequency", "calendar"])
+def test_letters_that_the_font_lacks_come_from_an_installed_one(study, name, monkeypatch):
+    found, letter = study.classifications["PCT"], "\N{MATHEMATICAL BOLD CAPITAL A}"
+    found = replace(found, types=[info.model_copy(update={"name": letter}) for info in found.types])
+    with pytest.warns(UserWarning, match="missing from font"):
+        render(classification_figure(name, found), "png", 30)
+    monkeypatch.setattr(sheet, "_FALLBACK_FONTS", ["Not installed", "STIXGeneral"])
+    render(classification_figure(name, found), "png", 30)
 
 
 def test_a_label_is_kept_letter_for_letter_in_an_svgs_legend(study):

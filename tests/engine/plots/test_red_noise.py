@@ -1,8 +1,8 @@
-from ctc_engine.plots import classification_figure, evaluation_figure
+from ctc_engine.plots import evaluation_figure
 from ctc_engine.report import evaluation_report
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.study import run_study
-from tests.engine.fields import noise, part_of, run
+from tests.engine.fields import noise
 
 
 def test_the_evidence_for_k_is_drawn_and_its_reason_reported():
@@ -14,10 +14,3 @@ def test_the_evidence_for_k_is_drawn_and_its_reason_reported():
     assert choice.reason[:18] in evaluation_report(
         study.evaluation, study.classifications, title="", settings={}
     )
-
-
-def test_another_fields_composites_are_drawn_with_its_own_days():
-    found = run(noise(100, 6, 7, 1.5), "ward", k=2)
-    maps = found.composites(part_of(noise(100, 4, 5, 1), [0]))
-    titles = {axes.get_title("right") for axes in classification_figure("composites", found, maps=maps).axes}
-    assert {"100.0%", "no days"} <= titles
