@@ -1,4 +1,4 @@
-"""`ctc classify`, `study` and `inspect`: the engine on this machine, with no server."""
+"""`ctc classify` and `study`: the engine on this machine, with no server."""
 
 import re
 from pathlib import Path
@@ -14,15 +14,6 @@ from ctc_engine.specs.study import StudySpec
 from ctc_engine.specs.tables import TABLES
 
 _CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "model.nc", "report.html"
-
-
-def inspect(files: list[Path], reading: dict[str, Any], as_json: bool) -> None:
-    with printing.progress_bar():
-        report = ctc.read(files, **reading).report()
-    if as_json:
-        print(report.model_dump_json(indent=2))
-    else:
-        printing.dataset(report)
 
 
 def classify(
@@ -80,12 +71,15 @@ def study(
 
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
+    (folder / _REPORT).unlink(missing_ok=True)  # An earlier run's would describe other types.
     (folder / _CATALOGUE).write_bytes(exports.days_as_csv(fitted.classification.catalogue.days()).encode())
     fitted.composites().to_netcdf(folder / _COMPOSITES)
     fitted.save(folder / _MODEL)
 
 
-def _keep_all(found: ctc.Findings, out: Path) -> None:
+def _keep_all(found: "ctc.Findings", out: Path) -> None:
+    for name in _REPORT, *(f"{name}.csv" for name in TABLES):
+        (out / name).unlink(missing_ok=True)
     columns = {}
     for number, (label, fitted) in enumerate(progress.counted(list(found.classifications.items())), 1):
         name = "-".join([f"{number:02d}", *re.findall(r"\w+", label.lower())])

@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -26,9 +28,15 @@ def inspect(
     json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Say what files hold, and what reading them converts, drops or lacks."""
-    from ctc_cli import local
+    from ctc_cli import printing
+    from ctc_engine import read
 
-    local.inspect(files, reading, json)
+    with printing.progress_bar():
+        report = read(files, **reading).report()
+    if json:
+        print(report.model_dump_json(indent=2))
+    else:
+        printing.dataset(report)
 
 
 @app.command()
@@ -133,6 +141,10 @@ def main() -> None:
     """Every failure that we foresee is one line, and a status that is not zero."""
     from ctc_store.errors import SetupError
 
+    # The libraries and a long catalogue are many small objects. By default, Python searches them all for
+    # cycles again and again as they are made, and then several times more on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:

@@ -76,9 +76,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
         )
         print(f"ctc is serving {url}, with its data in {settings.data_dir}", flush=True)
-        # A long catalogue is many small objects, and each would bring on a search of all that is loaded.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        gc.freeze()  # Later collections then look only at what requests have made.
         server.run([listener])
 
 

@@ -11,7 +11,10 @@ from ctc_engine.samples import Samples, remembered
 from ctc_engine.tiles import TILE_POINTS
 
 _TOLERANCE = 1e-5
-_SPARE = 18
+SPARE = 18
+"""Components that are sought beyond those wanted, which then converge sooner."""
+FIRST_TRY = 128
+"""Components that are sought for a share of variance, before twice as many."""
 
 
 class Components(NamedTuple):
@@ -31,7 +34,7 @@ def leading(samples: Samples, count: int) -> Components:
 
 def axes_holding(samples: Samples, share: float) -> np.ndarray:
     """The fewest leading axes that hold this share of the variance."""
-    count = 128
+    count = FIRST_TRY
     while (found := leading(samples, count)).shares.sum() < share and len(found.axes) == count:
         count *= 2
     return found.axes[: np.searchsorted(np.cumsum(found.shares), share) + 1]
@@ -53,7 +56,7 @@ def _by_iteration(samples: Samples, count: int) -> Components:
 
     Each step costs two passes over the field. It ends when what error is left is a rounding error.
     """
-    width = count + _SPARE
+    width = count + SPARE
     span = _orthonormal(_guess(samples, width), np.empty((len(samples), 0)))
     maps = newest = samples.combine(span, np.float32)
     for step in itertools.count():

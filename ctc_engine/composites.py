@@ -5,17 +5,20 @@ import xarray as xr
 
 from ctc_engine import parallel
 from ctc_engine.catalogue import Catalogue
+from ctc_engine.counts import ratio
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.model import Model
+from ctc_engine.parallel import kernel
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.tiles import TILE_POINTS, frozen
 
 
 def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
     """`mean` and `anomaly`; and `mean_2`, `anomaly_2` and so on for further variables."""
     members = np.eye(len(model.order))[catalogue.types - 1]
     days = members.sum(axis=0)
-    shares = members / np.where(days > 0, days, np.nan)
+    shares = ratio(members, days)
     parts, first = [], 0
     for number, normals in enumerate(model.preparation.variables, 1):
         centroids = model.centroids[model.order, first : first + normals.grid.size]
@@ -25,9 +28,7 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
         # With no climatology removed, the anomaly shown is still the one from the training days' mean.
         anomaly = departure + (0 if model.spec.preprocessing.anomaly == "none" else normals.centre)
         part = _maps(mean, anomaly, normals.grid, normals.quantity)
-        parts.append(
-            part if number == 1 else part.rename({name: f"{name}_{number}" for name in part.variables})
-        )
+        parts.append(part.rename({name: f"{name}_{number}" for name in part.variables if number > 1}))
         first += normals.grid.size
     return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())
 
@@ -35,17 +36,33 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
 def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
     """On the days that both have. The anomaly is from those days' mean; a missing value enters neither."""
     ours, theirs = catalogue.days_in(field.dates, field.calendar, field.variable)
-    members = np.eye(k)[catalogue.types[ours] - 1].T
+    labels, values = catalogue.types[ours] - 1, frozen(field.values)
+    sums, counts = np.zeros((2, k, field.grid.size))
+    strips = parallel.blocks(field.grid.size, TILE_POINTS)
+    parallel.each(lambda strip: _add(values, theirs, labels, strip.start, strip.stop, sums, counts), strips)
+    mean, overall = ratio(sums, counts), ratio(sums.sum(axis=0), counts.sum(axis=0))
+    maps = _maps(mean, mean - overall, field.grid, field.quantity)
+    return _described(maps, np.bincount(labels, minlength=k))
 
-    def means(points: slice) -> np.ndarray:
-        values = field.values[theirs, points]
-        sums, counts = members @ np.nan_to_num(values), members @ ~np.isnan(values)
-        sums, counts = np.vstack([sums, sums.sum(axis=0)]), np.vstack([counts, counts.sum(axis=0)])
-        return sums / np.where(counts > 0, counts, np.nan)
 
-    *by_type, overall = np.hstack(parallel.each(means, parallel.blocks(field.grid.size, 256)))
-    mean = np.array(by_type)
-    return _described(_maps(mean, mean - overall, field.grid, field.quantity), members.sum(axis=1))
+@kernel
+def _add(
+    values: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    start: int,
+    stop: int,
+    sums: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """At these points, add each day's values to its type's sums, and count those that are not missing."""
+    for day, label in enumerate(labels):
+        stored = values[rows[day], start:stop]
+        total, count = sums[label, start:stop], counts[label, start:stop]
+        for point in range(len(stored)):
+            present = stored[point] == stored[point]
+            total[point] += stored[point] if present else 0.0
+            count[point] += 1.0 if present else 0.0
 
 
 def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity) -> xr.Dataset:

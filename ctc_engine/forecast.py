@@ -40,18 +40,13 @@ def read_runs_for(
     runs, *others = [read_runs(sources, own, limits=limits, target=target) for own, target in wanted]
     for other in others:
         theirs = {(run.start, number): field for run in other for number, field in run.members.items()}
-        runs = [
-            replace(
-                run,
-                members={
-                    n: f.joined(theirs[run.start, n])
-                    for n, f in run.members.items()
-                    if (run.start, n) in theirs
-                },
-            )
-            for run in runs
-        ]
+        runs = [_joined(run, theirs) for run in runs]
     return runs
+
+
+def _joined(run: Run, other: dict[tuple[str, int], Field]) -> Run:
+    both = {n: one.joined(other[run.start, n]) for n, one in run.members.items() if (run.start, n) in other}
+    return replace(run, members=both)
 
 
 @reproducible
@@ -130,9 +125,8 @@ def _counted(date: int, lead: int, votes: dict[int, _Vote], usual: np.ndarray | 
 
 
 def _leads(run: Run, days: np.ndarray, calendar: str) -> list[int]:
-    return (
-        dates.ordinals(days, calendar) - dates.ordinals(np.array([dates.parse(run.start[:10])]), calendar)
-    ).tolist()
+    start = np.array([dates.parse(run.start[:10])])
+    return (dates.ordinals(days, calendar) - dates.ordinals(start, calendar)).tolist()
 
 
 def _drift(preparation: Preparation, reforecasts: Sequence[Run]) -> Drift:
@@ -140,9 +134,8 @@ def _drift(preparation: Preparation, reforecasts: Sequence[Run]) -> Drift:
     totals: list[dict[int, np.ndarray]] = [{} for _ in preparation.variables]
     for run in reforecasts:
         for member in run.members.values():
-            for normals, field, total in zip(
-                preparation.variables, place(preparation, member)[0], totals, strict=True
-            ):
+            fields, _ = place(preparation, member)
+            for normals, field, total in zip(preparation.variables, fields, totals, strict=True):
                 errors = field.values - _usual(normals, field)
                 for lead, error in zip(_leads(run, field.dates, field.calendar), errors, strict=True):
                     if not np.isnan(error).all():
@@ -166,6 +159,5 @@ def _corrected(field: Field, run: Run, errors: dict[int, np.ndarray]) -> Field:
             f"The model climatology has nothing in the training months for lead day {lacking[0]}. "
             "Give reforecasts as long as the run, or limit the run with `period`.",
         )
-    return replace(
-        field, values=(field.values - np.array([errors[lead] for lead in leads])).astype(np.float32)
-    )
+    corrected = field.values - np.array([errors[lead] for lead in leads])
+    return replace(field, values=corrected.astype(np.float32))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import psutil
 
 from ctc_engine import parallel, reduction
+from ctc_engine.components import FIRST_TRY, SPARE
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.selection import select_days, select_points
@@ -56,13 +57,9 @@ def check(
 def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) -> int:
     method, pca = spec.method, spec.preprocessing.pca
     types = getattr(method, "nodes", method.k)
-    components = max(pca if isinstance(pca, int) else 128 * bool(pca), types // 2) + 18
+    components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), types // 2) + SPARE
     shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (parallel.threads() + 1)
     table = 4 * min(days, method.table_days) ** 2
     # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
-    return (
-        8 * days * fine // (1 if fine <= TILE_POINTS else 2)
-        + 48 * components * (points + days)
-        + shuffles
-        + table
-    )
+    copy = days * fine * (8 if fine <= TILE_POINTS else 4)
+    return copy + 48 * components * (points + days) + shuffles + table

@@ -56,9 +56,7 @@ def save(classification: Classification, path: Path) -> None:
     arrays |= {name: getattr(catalogue, name) for name in _DAILY}
     arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
     for number, normals in enumerate(model.preparation.variables):
-        own = {"lat": normals.source.lat, "lon": normals.source.lon} | {
-            n: getattr(normals, n) for n in _NORMALS
-        }
+        own = vars(normals.source) | {name: getattr(normals, name) for name in _NORMALS}
         arrays |= _prefixed(f"variable{number}_", own)
     description = _Description(
         software=software(),

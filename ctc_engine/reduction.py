@@ -76,9 +76,8 @@ def fine(samples: Samples) -> Reduction:
         if samples.points <= TILE_POINTS or tile.shape[1] <= count:
             return None
         held, axes = principal_axes(tile, count)
-        return (
-            np.ascontiguousarray(axes.T, np.float32) if held.sum() >= _STRIP_SHARE * squares.sum() else None
-        )
+        is_smooth = held.sum() >= _STRIP_SHARE * squares.sum()
+        return np.ascontiguousarray(axes.T, np.float32) if is_smooth else None
 
     with progress.stage("", 0, 0.2):
         bases = parallel.each(strip_axes, strips)

@@ -72,12 +72,10 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
     if preprocessing.reference:
         notes.append(f"The climatology is of {len(reference)} days, from {dates.span(reference)}.")
     if short := len(chosen) - len(days):
-        lacking = " or lack a variable or a day of their sequence" * (
-            len(fields) * preprocessing.sequence > 1
-        )
-        notes.append(
-            f"Left out {short} of the days, which have under {LEAST_COVER:.0%} of the area{lacking}."
-        )
+        cause = f"have under {LEAST_COVER:.0%} of the area"
+        if len(fields) * preprocessing.sequence > 1:
+            cause += " or lack a variable or a day of their sequence"
+        notes.append(f"Left out {short} of the days, which {cause}.")
     preparation = Preparation(_balanced(variables, fields, days, preprocessing), preprocessing.sequence)
     return replace(Prepared.of(preparation, fields, days), notes=tuple(notes))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from ctc_engine import dates
-from ctc_engine.evaluation.counts import plain, ratio
+from ctc_engine.counts import plain, ratio
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun, LeadSkill, Reliability
 
 _BINS = 10

@@ -3,12 +3,12 @@
 from itertools import combinations
 
 import numpy as np
+import scipy  # Its parts load on first use, and they are slow to.
 import xarray as xr
-from scipy.special import entr
 
 from ctc_engine import dates
 from ctc_engine.classification import Classification
-from ctc_engine.evaluation.counts import crosstab, plain, ratio, row_shares
+from ctc_engine.counts import crosstab, plain, ratio, row_shares
 from ctc_engine.specs.evaluation import Comparison
 
 
@@ -35,10 +35,13 @@ def agreement(first: Classification, second: Classification) -> np.ndarray:
 
 
 def agreement_indices(table: np.ndarray) -> dict[str, float | None]:
-    """Rand, adjusted Rand, and mutual information over the mean of the two entropies."""
+    """Rand, adjusted Rand, and mutual information over the mean of the two entropies.
+
+    scikit-learn would count the table afresh for each index, and a study has up to 1,225 pairs.
+    """
     parts = table, table.sum(axis=1), table.sum(axis=0), table.sum()
     both, first, second, pairs = (np.sum(counts * (counts - 1) / 2) for counts in parts)
-    joint, rows, columns = (entr(ratio(counts, table.sum())).sum() for counts in parts[:3])
+    joint, rows, columns = (scipy.special.entr(ratio(counts, table.sum())).sum() for counts in parts[:3])
     chance = ratio(first * second, pairs)
     return {
         "rand": plain(1 - ratio(first + second - 2 * both, pairs)),

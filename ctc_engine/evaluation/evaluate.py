@@ -75,9 +75,8 @@ def _scores(subjects: Sequence[Subject], preparations: Preparations) -> dict[Sub
         groups[prepared, one.classification.catalogue.dates.tobytes()].append(one)
     scores: dict[Subject, Scores] = {}
     for (whole, _), group in progress.steps(list(groups.items())):
-        prepared = whole.on(
-            group[0].classification.catalogue.dates
-        )  # An imported catalogue may have fewer days.
+        # A catalogue may lack some of the selected days.
+        prepared = whole.on(group[0].classification.catalogue.dates)
         labels = [one.classification.catalogue.types - 1 for one in group]
         runs = [one.classification.runs if one.keep_runs else None for one in group]
         scores |= zip(group, score(prepared, labels, runs), strict=True)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import correlations, dates, parallel, progress, reduction
+from ctc_engine.counts import plain
 from ctc_engine.evaluation import pairs
-from ctc_engine.evaluation.counts import plain
 from ctc_engine.evaluation.variance import variance_metrics
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples

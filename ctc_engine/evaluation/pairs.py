@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ctc_engine import parallel, reduction
 from ctc_engine.correlations import Factors
-from ctc_engine.evaluation.counts import ratio
+from ctc_engine.counts import ratio
 from ctc_engine.parallel import kernel
 from ctc_engine.samples import Samples
 

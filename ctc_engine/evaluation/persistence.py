@@ -4,7 +4,7 @@ import numpy as np
 
 from ctc_engine import dates
 from ctc_engine.catalogue import Catalogue
-from ctc_engine.evaluation.counts import crosstab, plain, ratio, row_shares
+from ctc_engine.counts import crosstab, plain, ratio, row_shares
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Persistence, Spells
 
 

@@ -5,7 +5,7 @@ import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine import dates
 from ctc_engine.catalogue import Catalogue
-from ctc_engine.evaluation.counts import crosstab, row_shares
+from ctc_engine.counts import crosstab, row_shares
 from ctc_engine.specs.evaluation import SEASONS, Seasonality
 
 
@@ -26,7 +26,5 @@ def seasonality(catalogue: Catalogue, k: int) -> Seasonality:
         by_season={SEASONS[number]: row for number, row in shares(season).items()},
         by_year=shares(year),
         by_season_and_year={SEASONS[n]: shares(season_year, season == n) for n in np.unique(season)},
-        cramers_v=scipy.stats.contingency.association(table, method="cramer")
-        if min(table.shape) > 1
-        else None,
+        cramers_v=scipy.stats.contingency.association(table, "cramer") if min(table.shape) > 1 else None,
     )

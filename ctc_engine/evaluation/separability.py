@@ -41,9 +41,9 @@ class Surface:
 
     @property
     def extent(self) -> Region | None:
-        if isinstance(self.data, Stations):
-            return None
-        return select_points(self.data.grid, self.spec.region, coarsen=1)[0].extent
+        if isinstance(self.data, Field) and self.spec.region:
+            return self.data.grid.crop(self.spec.region)[0].extent
+        return self.data.extent
 
     @cached_property
     def series(self) -> dict[str, np.ndarray]:
@@ -142,9 +142,8 @@ def _series(name: str, types: np.ndarray, values: np.ndarray, is_rain: bool) -> 
     groups = {number: values[types == number] for number in np.unique(types).tolist()}
     explained = h = p = None
     if len(groups) > 1 and np.ptp(values) > 0:
-        explained = 1 - sum(len(group) * group.var() for group in groups.values()) / (
-            len(values) * values.var()
-        )
+        within = sum(len(group) * group.var() for group in groups.values())
+        explained = 1 - within / (len(values) * values.var())
         h, p = scipy.stats.kruskal(*groups.values())
     boxes = [_box(number, group, is_rain) for number, group in groups.items()]
     return Series(

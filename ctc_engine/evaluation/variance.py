@@ -3,7 +3,7 @@
 import numpy as np
 
 from ctc_engine import parallel
-from ctc_engine.evaluation.counts import ratio
+from ctc_engine.counts import ratio
 from ctc_engine.samples import Samples, Strip
 from ctc_engine.tiles import frozen, weighted_sums
 
@@ -28,9 +28,7 @@ def variance_metrics(
         tiles = [frozen(samples.tile(part, strip, np.float32)[0]) for part in parts]
         pairs = zip(tiles, members, strict=True)
         sums = _with_whole([weighted_sums(t, np.arange(len(t)), m).reshape(*shape, -1) for t, m in pairs])
-        squares = _with_whole([np.einsum("ij,ij->j", tile, tile, dtype=np.float64) for tile in tiles])[
-            :, None
-        ]
+        squares = _with_whole([np.einsum("ij,ij->j", t, t, dtype=np.float64)[None] for t in tiles])
         within = np.maximum(squares - np.einsum("sckp,sck->scp", sums**2, 1 / sizes.clip(1)), 0)
         total = squares - sums.sum(axis=2) ** 2 / days[:, :, None]
         # A prepared point already carries the root of its weight, so another root completes the weighting.

@@ -7,10 +7,7 @@ from functools import reduce
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
-
-import pandas as pd
-import xarray as xr
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from ctc_engine.datasets import as_field, read_dataset
 from ctc_engine.errors import InputError
@@ -19,7 +16,11 @@ from ctc_engine.readers import Source
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.stations import Stations
 
-Raw: TypeAlias = str | PathLike[str] | xr.DataArray | xr.Dataset | pd.DataFrame | pd.Series
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+Raw: TypeAlias = Union[str, PathLike[str], "xr.DataArray", "xr.Dataset", "pd.DataFrame", "pd.Series"]
 Data: TypeAlias = Raw | Sequence[Raw] | Field | Stations
 
 
@@ -45,24 +46,13 @@ def sources(data: Raw | Sequence[Raw]) -> Iterator[list[Source]]:
         items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
         found = []
         for number, item in enumerate(items, 1):
-            scratch = Path(folder, str(number))
-            if isinstance(item, xr.DataArray):
-                item = item.to_dataset(name=item.name or "values")
-            if isinstance(item, xr.Dataset):
-                found.append(Source(scratch, f"xarray object {number}", item))
-            elif isinstance(item, pd.DataFrame | pd.Series):
-                _as_table(item).to_csv(scratch, index=False)
-                found.append(Source(scratch, f"pandas object {number}"))
-            else:
+            if isinstance(item, str | PathLike):
                 found += [Source(path, str(path)) for path in _matching(Path(item).expanduser())]
+            else:
+                from ctc_engine.interface.objects import source_of  # Files need neither xarray nor pandas.
+
+                found.append(source_of(item, Path(folder, str(number))))
         yield found
-
-
-def _as_table(frame: pd.DataFrame | pd.Series) -> pd.DataFrame:
-    frame = pd.DataFrame(frame).rename(
-        columns=lambda name: name if isinstance(name, str) else f"series {name}"
-    )
-    return frame.reset_index(names="date") if isinstance(frame.index, pd.DatetimeIndex) else frame
 
 
 def _matching(path: Path) -> list[Path]:

@@ -15,6 +15,7 @@ from ctc_engine import memory, model_file
 from ctc_engine.assignment import assign
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
+from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.forecast import forecast, read_runs_for
 from ctc_engine.importing import import_catalogue
@@ -59,6 +60,8 @@ class Fitted:
         return self.classification.composites(None if of is None else field_of(of))
 
     def renamed(self, names: dict[int, str]) -> "Fitted":
+        if unknown := set(names) - set(self.types.index):
+            raise InputError("unknown_type", f"The types run from 1 to {self.summary.k}, so not {unknown}.")
         types = [
             one.model_copy(update={"name": names.get(one.type, one.name)})
             for one in self.classification.types
@@ -97,15 +100,10 @@ class Fitted:
             with sources(files) as found:
                 return read_runs_for(self.classification.model.preparation, found, spec, Limits())
 
-        spec = DatasetSpec(**reading)
-        past = (
-            []
-            if model_climatology is None
-            else runs_in(model_climatology, spec.model_copy(update={"period": None}))
-        )
-        runs = forecast(
-            self.classification, runs_in(data, spec), ForecastSpec(expected_members=expected_members), past
-        )
+        asked = ForecastSpec(expected_members=expected_members)
+        any_period = DatasetSpec(**reading | {"period": None})
+        past = [] if model_climatology is None else runs_in(model_climatology, any_period)
+        runs = forecast(self.classification, runs_in(data, DatasetSpec(**reading)), asked, past)
         shares = {(run.start, day.date): list(day.probabilities.values()) for run in runs for day in run.days}
         table = pd.DataFrame(shares, index=self.types.index).T.rename_axis(["start", "date"])
         table.attrs["runs"] = runs

@@ -61,9 +61,8 @@ def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: 
     cooled = parallel.each(lambda n: transfer(short, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
     # The last digits of the best few turn on what the short scores leave out.
     best = sorted(runs + cooled, key=lambda run: -run[1])[:4]
-    return max(
-        parallel.each(lambda run: transfer(long, run[0], k, np.empty(0), 0), best), key=lambda run: run[1]
-    )[0]
+    finished = parallel.each(lambda run: transfer(long, run[0], k, np.empty(0), 0), best)
+    return max(finished, key=lambda run: run[1])[0]
 
 
 def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> Run:

@@ -39,11 +39,8 @@ def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     def similar(day: int, others: np.ndarray) -> np.ndarray:
         error = doubt[day] * doubt[others]
         above = (right @ left[day])[others] - error - spec.threshold
-        sure, doubtful, own = (
-            above > 0,
-            np.flatnonzero(np.abs(above) <= error),
-            maps.patterns.dense(np.array([day])),
-        )
+        sure, doubtful = above > 0, np.flatnonzero(np.abs(above) <= error)
+        own = maps.patterns.dense(np.array([day]))
         sure[doubtful] = maps.patterns.project(own, days=others[doubtful])[0][:, 0] >= spec.threshold
         return others[sure | (others == day)]
 

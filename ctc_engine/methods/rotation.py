@@ -5,9 +5,10 @@ loadings are then `T.T @ loadings`, and the pattern loadings `inv(T) @ loadings`
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # Its parts load on first use, and they are slow to.
 
 _RANDOM_STARTS = 6
 
@@ -43,10 +44,8 @@ def oblimin(loadings: np.ndarray) -> np.ndarray:
     options = {"ftol": 1e-15, "gtol": 1e-10, "maxiter": 20_000, "maxcor": 20}
     random = np.linalg.qr(np.random.default_rng(0).standard_normal((_RANDOM_STARTS, size, size))).Q
     starts = np.eye(size), varimax(loadings), *random
-    ends = [
-        minimize(overlap, start.ravel(), jac=True, method="L-BFGS-B", options=options) for start in starts
-    ]
-    best = min(ends, key=lambda end: end.fun).x.reshape(size, size)
+    descend = partial(scipy.optimize.minimize, overlap, jac=True, method="L-BFGS-B", options=options)
+    best = min((descend(start.ravel()) for start in starts), key=lambda end: end.fun).x.reshape(size, size)
     return best / np.linalg.norm(best, axis=0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ctc_engine.classification import Classification
-from ctc_engine.evaluation.counts import row_shares
+from ctc_engine.counts import row_shares
 from ctc_engine.plots.matrix import matrix, percent, scale
 from ctc_engine.plots.sheet import cells, colour_bar, literal, sheet, title, unavailable
 from ctc_engine.plots.ticks import numbers, type_names

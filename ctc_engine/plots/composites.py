@@ -31,11 +31,8 @@ def composites(classification: Classification, only: int | None, maps: xr.Datase
     if only is not None and not 1 <= only <= len(types):
         raise unavailable(f"There is no type {only}. The types run from 1 to {len(types)}.")
     shown = types if only is None else [types[only - 1]]
-    grid, mean, anomaly = (
-        Grid(maps["lat"].values, maps["lon"].values),
-        maps["mean"].values,
-        maps["anomaly"].values,
-    )
+    grid = Grid(maps["lat"].values, maps["lon"].values)
+    mean, anomaly = maps["mean"].values, maps["anomaly"].values
     lat, lon, _ = _drawable(grid, mean[0], width=1)
     basemap = Basemap(lon[0], lon[-1], lat[0], lat[-1])
     places = _places(classification, basemap) if only is None else cells(1, 1)

@@ -2,18 +2,29 @@ import socket
 
 import pytest
 
+from tests.operation import WEATHER
 from tests.servers import free_port
 from tests.service import Service
 
 
-def test_help_imports_nothing_heavy(tmp_path):
+@pytest.mark.parametrize(
+    ("command", "needless"),
+    [
+        ("--help", "numpy pydantic"),
+        ("inspect msl.nc", "pandas xarray scipy numba"),
+        ("classify msl.nc -k 3 --out out --no-report", "matplotlib scipy.stats scipy.optimize"),
+    ],
+)
+def test_a_command_imports_nothing_heavy_that_it_does_not_need(tmp_path, command, needless):
+    WEATHER.to_netcdf(tmp_path / "msl.nc")
     service = Service(tmp_path)
     service.env["PYTHONPROFILEIMPORTTIME"] = "1"
-    result = service.run(["ctc", "--help"])
-    assert "serve" in result.stdout
-    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    result = service.run(["ctc", *command.split()])
+    result.check_returncode()
+    names = [line.split("|")[-1].strip().split(".") for line in result.stderr.splitlines()]
+    imported = {".".join(name[:depth]) for name in names for depth in (1, 2)}
     assert "typer" in imported
-    assert not imported & {"numpy", "pydantic", "sqlalchemy", "fastapi", "celery"}
+    assert not imported & {*needless.split(), "sqlalchemy", "fastapi", "celery"}
 
 
 @pytest.mark.parametrize(

@@ -113,11 +113,8 @@ def test_a_studys_results_are_those_of_the_same_specs_alone():
 
 def test_a_preset_sets_only_what_the_caller_does_not_and_survives_a_round_trip():
     spec = StudySpec(preset="method_comparison", preprocessing={"anomaly": "seasonal"}, stability=None)
-    assert (spec.preprocessing.anomaly, spec.preprocessing.area_weight, spec.stability) == (
-        "seasonal",
-        False,
-        None,
-    )
+    assert (spec.preprocessing.anomaly, spec.preprocessing.area_weight) == ("seasonal", False)
+    assert spec.stability is None
     assert StudySpec.model_validate_json(spec.model_dump_json()) == spec
 
 
@@ -137,6 +134,5 @@ def test_a_bad_study_is_refused_with_its_cause(methods, cause):
 
 def test_two_ranges_of_one_method_stay_two_ranges():
     methods = [{"name": "kmeans", "k": [3, 3, 4, 5]}, {"name": "kmeans", "k": [3, 4, 5], "init": "ward"}]
-    assert [member.k_range for member in StudySpec(methods=methods).members()] == ["kmeans"] * 3 + [
-        "kmeans (2)"
-    ] * 3
+    ranges = [member.k_range for member in StudySpec(methods=methods).members()]
+    assert ranges == ["kmeans"] * 3 + ["kmeans (2)"] * 3

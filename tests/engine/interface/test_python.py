@@ -49,6 +49,8 @@ def test_a_saved_model_types_new_days_under_its_new_names(fitted, tmp_path):
     loaded = ctc.load(tmp_path / "model.nc")
     days = loaded.assign(MAPS[360:])
     assert loaded.types.name.tolist() == ["Type 1", "Blocking", "Type 3", "Type 4"]
+    with pytest.raises(ctc.InputError, match="1 to 4"):
+        fitted.renamed({0: "Blocking"})
     assert days.index.equals(pd.date_range("2001-12-27", periods=40))
     assert days.type[:5].tolist() == fitted.catalogue.type[-5:].tolist()
 
