@@ -42,9 +42,8 @@ def rename_type(connection: Connection, classification: str, number: int, name: 
 
 
 def is_renamed(connection: Connection, classification: str) -> bool:
-    return bool(
-        connection.scalar(select(exists().where(types.c.classification == classification, types.c.renamed)))
-    )
+    renamed = exists().where(types.c.classification == classification, types.c.renamed)
+    return connection.execute(select(renamed)).scalar_one()
 
 
 def as_row(day: Day) -> tuple[Any, ...]:
@@ -72,9 +71,8 @@ def add_days(
 ) -> float:
     """Return their time of arrival."""
     now = editions.arrival(connection)
-    insert_many(
-        connection, days, ((classification, date, revision, now, posted_at, *rest) for date, *rest in rows)
-    )
+    stamped = ((classification, date, revision, now, posted_at, *rest) for date, *rest in rows)
+    insert_many(connection, days, stamped)
     return now
 
 
@@ -125,6 +123,14 @@ def posted_times(
     return {row.date: row.posted_at for row in rows}
 
 
+def confirm(connection: Connection, classification: str, dates: Collection[str], posted_at: float) -> None:
+    """Note that a request offered these days just as they are. Training days have no such time."""
+    same = days.c.classification == classification, days.c.date == bindparam("day")
+    confirmed = update(days).where(*same, days.c.posted_at < posted_at).values(posted_at=posted_at)
+    if dates:
+        connection.execute(confirmed, [{"day": date} for date in dates])
+
+
 def typed_span(connection: Connection, classification: str, as_of: float | None) -> tuple[str, str] | None:
     """The first and the last date that have a type. No later revision takes a type away."""
     typed = select(days.c.date).where(
@@ -138,9 +144,8 @@ def typed_span(connection: Connection, classification: str, as_of: float | None)
 def _revisions(classification: str, start: str, end: str, as_of: float | None, *columns: str) -> Select[Any]:
     return (
         select(*days.c[columns])
-        .where(
-            days.c.classification == classification, days.c.date.between(start, end), arrived_by(days, as_of)
-        )
+        .where(days.c.classification == classification, days.c.date.between(start, end))
+        .where(arrived_by(days, as_of))
         .order_by(days.c.date, days.c.revision)
     )
 

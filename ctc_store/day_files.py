@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from ctc_store.catalogues import Day, as_row
+from ctc_engine.exports import Day
+from ctc_store.catalogues import as_row
 
 
 def write(batches: Iterable[Sequence[Day]]) -> Path:

@@ -7,8 +7,8 @@ from math import isclose
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
+from ctc_engine.exports import Day
 from ctc_store import catalogues, editions
-from ctc_store.catalogues import Day
 
 _RANKS = {None: 0, "provisional": 1, "final": 2}
 
@@ -35,6 +35,9 @@ def publish(connection: Connection, classification: str, assignment: str, posted
     outcomes = {date: outcome(date) for date in offered}
     rows = (catalogues.as_row(day) for date, day in offered.items() if outcomes[date] != "kept")
     arrived_at = catalogues.add_days(connection, classification, rows, revision, posted_at)
+    # Otherwise an earlier request whose job is still running could replace them.
+    repeated = [date for date, day in offered.items() if date in held and _same(day, held[date])]
+    catalogues.confirm(connection, classification, repeated, posted_at)
     return Published(arrived_at=datetime.fromtimestamp(arrived_at, UTC), **Counter(outcomes.values()))
 
 

@@ -42,6 +42,14 @@ def test_a_day_gives_way_only_to_a_different_one_that_is_as_good(store):
     assert [one["type"] for one in revisions] == [None, 1, 2, 2, 4]
 
 
+def test_a_slow_job_cannot_undo_a_later_post_that_changed_nothing(store):
+    id = holding(store)
+    for type, posted_at in (1, 1), (1, 4), (1, 2), (2, 3):
+        publish(store, id, day(type, "final"), posted_at=posted_at)
+    assert [one["type"] for one in write(store, catalogues.get_revisions, id, DATE, None)] == [1]
+    assert publish(store, id, day(2, "final"), posted_at=5).replaced == 1
+
+
 @pytest.mark.parametrize("status", ["final", "provisional"])
 def test_a_training_day_never_changes(store, status):
     id = holding(store, day(1, status))
