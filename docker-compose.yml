@@ -71,7 +71,7 @@ services:
     <<: [*ctc, *after-migration]
     command: [ctc, worker]
     healthcheck:
-      test: [CMD, python, -c, from ctc_cli.services import check_workers; check_workers()]
+      test: [CMD, python, -m, worker.health]
       interval: 30s
       timeout: 20s
       start_period: 60s

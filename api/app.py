@@ -38,6 +38,7 @@ from api.tracing import Tracing
 from api.watcher import Watcher
 from ctc_store.catalogues import read_days
 from ctc_store.settings import Settings
+from ctc_store.startup import bind_folder
 from ctc_store.store import Store
 from ctc_store.sweeper import sweeping
 
@@ -56,6 +57,8 @@ def create_app(
 
     Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown.
     """
+
+    bind_folder(settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import Connection, Select, func, select
 
 from ctc_store import presence
-from ctc_store.jobs import QueueName
+from ctc_store.settings import QueueName
 from ctc_store.tables import Now, jobs
 
 # Jobs are deleted with their resources, so totals would fall. These are gauges over the last hour instead.

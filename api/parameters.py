@@ -1,14 +1,17 @@
 """The parameters that many routes take."""
 
+import re
+from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Query as QueryInfo
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from api.gallery import Gallery
-from api.schemas.text import ID_PATTERN, WORD_PATTERN
+from api.schemas.text import ID_PATTERN, KEY_PATTERN, WORD_PATTERN
 from api.watcher import Watcher
 from ctc_engine.errors import InputError
 from ctc_engine.specs.methods import MAX_TYPES
@@ -29,24 +32,35 @@ async def _gallery(request: Request) -> Gallery:
     return request.state.gallery
 
 
+def _time(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
+    # Without its dash, pydantic would take 20260131 for seconds since 1970.
+    if re.match("[0-9]{4}-", str(given)):
+        with suppress(ValidationError):
+            return parse(given)
+    raise ValueError("give a time and its zone, such as 2026-01-31T06:00:00Z; in a URL, write + as %2B")
+
+
 async def _as_of(
     as_of: Annotated[
-        AwareDatetime | None, Query(description="Show what was known then, such as 2026-01-31T06:00:00Z.")
+        Annotated[AwareDatetime, WrapValidator(_time)] | None,
+        Query(description="Show what was known then, such as 2026-01-31T06:00:00Z."),
     ] = None,
 ) -> float | None:
     return as_of.timestamp() if as_of else None
 
 
 async def refuse_unknown_query(request: Request) -> None:
+    """And a repeated parameter, of which FastAPI would take the last."""
     if not request.query_params:
         return
     declared = get_flat_params(request.scope["route"].dependant)
     known = {parameter.alias for parameter in declared if isinstance(parameter.field_info, QueryInfo)}
-    if unknown := sorted(request.query_params.keys() - known):
-        takes = ", ".join(sorted(known)) or "none"
-        raise InputError(
-            "invalid_request", f"Unknown query parameter {unknown[0]!r}. This request takes {takes}."
-        )
+    for name in request.query_params:
+        if name not in known:
+            takes = ", ".join(sorted(known)) or "none"
+            raise InputError("invalid_request", f"Unknown query parameter {name!r}. This takes {takes}.")
+        if len(request.query_params.getlist(name)) > 1:
+            raise InputError("invalid_request", f"The query has {name!r} more than once. Give one value.")
 
 
 TheStore = Annotated[Store, Depends(_store)]
@@ -64,7 +78,7 @@ IdempotencyKey = Annotated[
     str | None,
     Header(
         alias="Idempotency-Key",
-        pattern=r"^[ -~]{1,255}$",
+        pattern=KEY_PATTERN,
         description="Repeating a request with the same key gives what the first one made.",
     ),
 ]

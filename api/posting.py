@@ -15,8 +15,8 @@ from api.collection import Answer, Collection
 from api.parameters import IdempotencyKey, TheStore, TheWatcher, Wait
 from ctc_store import logs, resources
 from ctc_store.idempotency import Once
-from ctc_store.jobs import QueueName
 from ctc_store.resources import Draft
+from ctc_store.settings import QueueName
 
 log = logging.getLogger(__name__)
 

@@ -8,16 +8,18 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from api.access import Forbidden, Unauthorized
 from api.gallery import DrawingFailed
+from api.pages.rendering import render
+from api.schemas.text import REMEDIES
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import describe
 from ctc_store.database import is_outage
 from ctc_store.errors import Busy, Conflict, NotFound, TooLarge, is_disk_full
+from ctc_store.text import storable
 
 MEDIA_TYPE = "application/problem+json"
 _STATUSES: dict[type[InputError], int] = {
@@ -47,8 +49,7 @@ class Problem(BaseModel):
 
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     # A detail may quote the request, whose JSON can hold halves of characters.
-    detail = detail.encode(errors="replace").decode()
-    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
     return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
@@ -61,7 +62,7 @@ def of(error: Exception, trace: str) -> Response:
     if is_disk_full(error):
         log.error("The disk is full")
         return problem(507, "disk_full", "The server's disk is full. Free some space and try again.")
-    if is_outage(error) or isinstance(error, exc.TimeoutError):
+    if is_outage(error):
         log.warning("The database is unavailable: %s", getattr(error, "orig", error))
         return problem(503, "database_unavailable", "The database does not answer. Try again.")
     log.error("The request failed", exc_info=error)
@@ -86,10 +87,15 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 def _describe(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][-1]}."
+    if remedy := REMEDIES.get(fault.get("ctx", {}).get("pattern")):
+        fault = {**fault, "msg": remedy}
     return describe(fault["loc"][1:] or fault["loc"], fault)
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
+    browsing = "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/")
+    if error.status_code == 404 and browsing:
+        return render(request, "not_found.html", 404, detail="There is no page at this address.")
     code = HTTPStatus(error.status_code).name.lower()
     detail = f"{request.method} {request.url.path}: {error.detail}. /docs lists the requests."
     return problem(error.status_code, code, detail, error.headers)

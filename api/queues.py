@@ -6,8 +6,7 @@ from sqlalchemy import Connection
 
 from api.schemas.requests import Sources
 from ctc_store import imports, jobs, resources
-from ctc_store.jobs import QueueName
-from ctc_store.settings import Settings
+from ctc_store.settings import QueueName, Settings
 
 
 def for_sources(connection: Connection, settings: Settings, sources: Sources) -> QueueName:

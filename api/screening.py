@@ -1,7 +1,6 @@
 """Refuses, before any route parses it, a body that is too large, and text that no database can hold."""
 
 import json
-import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
@@ -11,9 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ctc_engine.errors import InputError
 from ctc_store.errors import TooLarge
+from ctc_store.text import UNSTORABLE
 
 _UPLOADS = "/v1/files"
-_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
 async def chunks_within(request: Request, limit: int, too_large: TooLarge) -> AsyncIterator[bytes]:
@@ -64,7 +63,7 @@ class Screening:
 
 
 def _bad_text(given: object, where: str) -> Iterator[str]:
-    if isinstance(given, str) and _NOT_TEXT.search(given):
+    if isinstance(given, str) and UNSTORABLE.search(given):
         yield where
     elif isinstance(given, dict | list):
         for key, part in given.items() if isinstance(given, dict) else enumerate(given):

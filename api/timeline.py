@@ -54,18 +54,14 @@ class Timeline:
         if not (start and end):
             return []
         days = self._analysed(start, end)
-        return [
-            day
-            for day in (self._with_forecasts(days) if forecasts else days)
-            if day["reason"] not in _LEFT_OUT
-        ]
+        if forecasts:
+            days = self._with_forecasts(days)
+        return [day for day in days if day["reason"] not in _LEFT_OUT]
 
     def _analysed(self, start: str, end: str) -> list[Day]:
         ordinals = np.arange(self._ordinal(start), self._ordinal(end) + 1)
         if len(ordinals) > MAX_DAYS:
-            raise InputError(
-                "invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow `start` and `end`."
-            )
+            raise InputError("invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow it.")
         stored = self._stored(start, end)
         if len(stored) == len(ordinals):
             return list(stored.values())
@@ -103,9 +99,7 @@ class Timeline:
             ordinal = dates.ordinals(np.array([number]), self.calendar)
             if dates.from_ordinals(ordinal, self.calendar)[0] == number:
                 return int(ordinal[0])
-        raise InputError(
-            "invalid_date", f"{date} does not exist in this catalogue's {self.calendar} calendar."
-        )
+        raise InputError("invalid_date", f"This catalogue's {self.calendar} calendar has no {date}.")
 
     @cached_property
     def _first_ordinal(self) -> int:

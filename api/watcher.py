@@ -9,9 +9,10 @@ from typing import Any
 from sqlalchemy import Row
 
 from ctc_store import jobs
-from ctc_store.database import Database
+from ctc_store.database import Database, is_outage
 
 _POLL_SECONDS = 0.03
+_OUTAGE_SECONDS = 0.5
 
 
 class Watcher:
@@ -49,8 +50,15 @@ class Watcher:
 
     async def _look(self) -> dict[str, Row[Any] | None]:
         await asyncio.sleep(_POLL_SECONDS)
-        # Not the pool that serves requests, which a burst of reads may fill.
-        return await asyncio.to_thread(self._read, list(self._followers))
+        try:
+            # Not the pool that serves requests, which a burst of reads may fill.
+            return await asyncio.to_thread(self._read, list(self._followers))
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            # The jobs outlast it, and a POST that failed now would be sent again, and run twice.
+            await asyncio.sleep(_OUTAGE_SECONDS)
+            return {}
 
     def _read(self, ids: list[str]) -> dict[str, Row[Any] | None]:
         with self._database.read() as connection:

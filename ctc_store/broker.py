@@ -11,7 +11,7 @@ from sqlalchemy import Engine
 
 from ctc_store import jobs
 from ctc_store.database import Database, sqlite_engine
-from ctc_store.settings import Settings
+from ctc_store.settings import QueueName, Settings
 
 TASK = "ctc.run_next_job"
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ class Broker:
             broker_transport_options={"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0},
             task_publish_retry=False,
             broker_connection_max_retries=None,
-            task_queues=[Queue(name, routing_key=name) for name in get_args(jobs.QueueName)],
+            task_queues=[Queue(name, routing_key=name) for name in get_args(QueueName)],
             task_ignore_result=True,
             worker_enable_remote_control=False,
         )

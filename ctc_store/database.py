@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from ctc_store.settings import Settings
 
@@ -17,6 +18,8 @@ _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 
 
 def is_outage(error: Exception) -> bool:
     """Whether the same transaction may succeed later."""
+    if isinstance(error, PoolTimeout):
+        return True
     if not isinstance(error, DBAPIError) or getattr(error.orig, "sqlite_errorname", None) == "SQLITE_FULL":
         return False
     return error.connection_invalidated or isinstance(error, OperationalError)
@@ -59,10 +62,8 @@ class Database:
         """A worker's write. If the worker freezes in it, Postgres takes its locks back after a lease."""
         with self.write() as connection:
             if connection.dialect.name == "postgresql":
-                limit = f"{self._lease_seconds}s"
-                connection.execute(
-                    select(func.set_config("idle_in_transaction_session_timeout", limit, True))
-                )
+                setting, limit = "idle_in_transaction_session_timeout", f"{self._lease_seconds}s"
+                connection.execute(select(func.set_config(setting, limit, True)))
             yield connection
 
     def write_racing(self, change: Callable[[Connection], T]) -> T:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
+from ctc_store.errors import NotFound
 from ctc_store.tables import Now, resources
 
 
@@ -14,12 +15,15 @@ class Edition(NamedTuple):
 
 def advance(connection: Connection, classification: str) -> int:
     """Begin a change. The row stays locked until the commit, so a classification's changes take turns."""
-    return connection.execute(
+    number = connection.scalar(
         update(resources)
         .where(resources.c.id == classification)
         .values(edition=resources.c.edition + 1)
         .returning(resources.c.edition)
-    ).scalar_one()
+    )
+    if number is None:
+        raise NotFound("classification", classification)
+    return number
 
 
 def arrival(connection: Connection) -> float:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from ctc_engine.errors import InputError
+from ctc_store.text import UNSTORABLE, storable
 
 _ZARR_MARKS = "zarr.json", ".zgroup", ".zmetadata"
 
@@ -16,10 +18,13 @@ def expand(root: Path | None, patterns: Sequence[str]) -> dict[Path, str]:
     found: dict[Path, str] = {}
     for pattern in patterns:
         for match in _matches(root, pattern):
-            path = match.resolve()
-            if not all(real.is_relative_to(root) for _, real in _reach(path, set())):
-                raise _outside(pattern)
-            found.setdefault(path, str(match.relative_to(root)))
+            name = str(match.relative_to(root))
+            if UNSTORABLE.search(name):
+                raise InputError("invalid_path", f"The name of {storable(name)!r} is not UTF-8. Rename it.")
+            with _reading(name):
+                if not all(real.is_relative_to(root) for _, real in _reach(match, set())):
+                    raise _outside(pattern)
+            found.setdefault(match.resolve(), name)
     return found
 
 
@@ -29,7 +34,18 @@ def files_in(source: Path) -> list[Path]:
 
 
 def size(source: Path) -> int:
-    return sum(path.stat().st_size for path in files_in(source))
+    with _reading(source.name):
+        return sum(path.stat().st_size for path in files_in(source))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Others own the folder, and may lock or remove what is in it."""
+    try:
+        yield
+    except OSError as error:
+        detail = f"{name!r} cannot be read: {error.strerror}. Check that it is in place, and its permissions."
+        raise InputError("invalid_path", detail) from error
 
 
 def _reach(path: Path, entered: set[Path]) -> Iterator[tuple[Path, Path]]:
@@ -56,7 +72,7 @@ def _matches(root: Path, pattern: str) -> list[Path]:
         raise InputError("invalid_path", f"{pattern!r} is not a usable glob. Try `folder/*.nc`.") from error
     if not matches:
         raise InputError(
-            "no_matching_files", f"No file or Zarr folder in the import folder matches {pattern!r}."
+            "no_matching_files", f"No file or Zarr folder in CTC_IMPORT_DIR matches {pattern!r}."
         )
     return matches
 

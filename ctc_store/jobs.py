@@ -9,11 +9,11 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, Select, select, update
 
 from ctc_store.errors import NotFound
+from ctc_store.settings import QueueName
 from ctc_store.tables import Now, inputs, jobs, resources
 from ctc_store.volume import RESULTS
 
 Status = Literal["accepted", "running", "successful", "failed", "dismissed"]
-QueueName = Literal["training", "quick"]
 ACTIVE = ("accepted", "running")
 MAX_LOSSES = 3
 
@@ -93,9 +93,8 @@ def heartbeat(
     connection: Connection, attempt: Attempt, lease_seconds: float, progress: float, stage: str | None
 ) -> bool:
     """Renew the lease. False means that the attempt has lapsed, and must stop."""
-    return _change(
-        connection, attempt.holds, lease_until=Now() + lease_seconds, progress=progress, stage=stage
-    )
+    lease_until = Now() + lease_seconds
+    return _change(connection, attempt.holds, lease_until=lease_until, progress=progress, stage=stage)
 
 
 def succeed(connection: Connection, attempt: Attempt) -> bool:
@@ -110,9 +109,8 @@ def fail(connection: Connection, attempt: Attempt, code: str, detail: str) -> No
 
 def dismiss(connection: Connection, id: str) -> bool:
     """Cancel a job that has not ended. Its worker finds out at the next heartbeat."""
-    return _abandon(
-        connection, (jobs.c.id == id) & jobs.c.status.in_(ACTIVE), status="dismissed", ended_at=Now()
-    )
+    active = (jobs.c.id == id) & jobs.c.status.in_(ACTIVE)
+    return _abandon(connection, active, status="dismissed", ended_at=Now())
 
 
 def hand_back(connection: Connection, attempt: Attempt) -> None:

@@ -1,16 +1,18 @@
 """Which slots are alive. Each checks in again and again, and counts until its last check-in lapses."""
 
+import socket
 from typing import get_args
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from ctc_store.jobs import QueueName
+from ctc_store.settings import QueueName
 from ctc_store.tables import Now, slots
 
 
 def check_in(connection: Connection, slot: str, queue: QueueName, seconds: float) -> None:
     check_out(connection, slot)
-    connection.execute(insert(slots).values(id=slot, queue=queue, alive_until=Now() + seconds))
+    where = {"id": slot, "host": socket.gethostname(), "queue": queue}
+    connection.execute(insert(slots).values(**where, alive_until=Now() + seconds))
 
 
 def check_out(connection: Connection, slot: str) -> None:
@@ -19,7 +21,9 @@ def check_out(connection: Connection, slot: str) -> None:
     connection.execute(delete(slots).where(slots.c.id.in_(gone.with_for_update(skip_locked=True))))
 
 
-def workers(connection: Connection) -> dict[QueueName, int]:
-    """The number of live slots of every queue, busy or idle."""
+def workers(connection: Connection, *, here: bool = False) -> dict[QueueName, int]:
+    """The number of live slots of every queue, busy or idle. `here` keeps to this host."""
     live = select(slots.c.queue, func.count()).where(slots.c.alive_until >= Now()).group_by(slots.c.queue)
+    if here:
+        live = live.where(slots.c.host == socket.gethostname())
     return dict.fromkeys(get_args(QueueName), 0) | dict(connection.execute(live).all())

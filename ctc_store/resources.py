@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, se
 from ctc_engine.errors import InputError
 from ctc_store import jobs, tables
 from ctc_store.errors import Busy, Conflict, NotFound
+from ctc_store.settings import QueueName
 from ctc_store.tables import aliases, inputs, resources
 
 _WITH_STATUS = select(resources, tables.jobs.c.status, tables.jobs.c.error).outerjoin(tables.jobs)
@@ -102,7 +103,7 @@ def add_file(connection: Connection, *, sha256: str, name: str | None, size: int
     return sha256
 
 
-def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: Draft) -> str:
+def submit(connection: Connection, queue: QueueName, main: Draft, *parts: Draft) -> str:
     """Accept one job, of the main draft's kind, that computes all the drafts. They may use each other."""
     job = new_id("job")
     accepted = {"id": job, "kind": main.kind, "resource": main.id, "queue": queue}
@@ -117,7 +118,7 @@ def submit(connection: Connection, queue: jobs.QueueName, main: Draft, *parts: D
     return main.id
 
 
-def refuse_full_queue(connection: Connection, queue: jobs.QueueName, limit: int) -> None:
+def refuse_full_queue(connection: Connection, queue: QueueName, limit: int) -> None:
     """Queues count apart, so training never turns a forecast away."""
     waiting = select(func.count()).where(tables.jobs.c.status == "accepted", tables.jobs.c.queue == queue)
     if connection.execute(waiting).scalar_one() >= limit:

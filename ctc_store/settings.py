@@ -18,6 +18,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from ctc_engine.specs.dataset import Limits
 from ctc_store import logs
 
+QueueName = Literal["training", "quick"]
+
 
 class Settings(BaseSettings, Limits):
     model_config = SettingsConfigDict(env_prefix="CTC_", env_ignore_empty=True, frozen=True)
@@ -49,6 +51,10 @@ class Settings(BaseSettings, Limits):
     @property
     def limits(self) -> Limits:
         return Limits(**self.model_dump(include=set(Limits.model_fields)))
+
+    @property
+    def slots(self) -> dict[QueueName, int]:
+        return {"training": self.training_slots, "quick": self.quick_slots}
 
     def start_logging(self) -> None:
         logs.start(self.log_level)

@@ -7,7 +7,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 from sqlalchemy.exc import ArgumentError, OperationalError
 
 from ctc_store.errors import SetupError
@@ -23,7 +23,7 @@ def prepare(settings: Settings, *, migrate: bool) -> None:
         with closing(Store(settings)) as store:
             with store.database.write() as connection:
                 _check_schema(connection, migrate)
-                store.volume.bind(connection.execute(select(identity.c.id)).scalar_one())
+                store.volume.check_mark(connection.execute(select(identity.c.id)).scalar_one())
             if not settings.broker_url:
                 store.broker.declare_queues()
     except (ArgumentError, OperationalError) as error:
@@ -31,13 +31,31 @@ def prepare(settings: Settings, *, migrate: bool) -> None:
         raise SetupError(f"The database cannot be opened ({cause}). Check CTC_DATABASE_URL.") from error
 
 
+def bind_folder(settings: Settings) -> None:
+    """Call it before using files. The first folder becomes the database's own, and any other is refused."""
+    with closing(Store(settings)) as store, store.database.write() as connection:
+        id, has_folder = connection.execute(select(identity).with_for_update()).one()
+        if not store.volume.check_mark(id):
+            if has_folder:
+                raise SetupError(
+                    f"{settings.data_dir} does not hold this database's files. "
+                    "Set CTC_DATA_DIR to the folder that does, and check that it is mounted."
+                )
+            store.volume.mark(id)
+        connection.execute(update(identity).values(has_folder=True))
+
+
 def _check_schema(connection: Connection, migrate: bool) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-    if migrate:
-        command.upgrade(config, "head")
-    newest = ScriptDirectory.from_config(config).get_current_head()
-    if MigrationContext.configure(connection).get_current_revision() != newest:
+    history = ScriptDirectory.from_config(config)
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current == history.get_current_head():
+        return
+    if current and current not in {script.revision for script in history.walk_revisions()}:
+        raise SetupError("The database's tables are those of a newer version. Upgrade ctc.")
+    if not migrate:
         raise SetupError("The database's tables are not those of this version. Run `ctc migrate`.")
+    command.upgrade(config, "head")

@@ -45,7 +45,12 @@ def _part_of_resource(name: str) -> Column[str]:
 metadata = MetaData()
 
 # One row, which ties this database to one data folder.
-identity = Table("identity", metadata, Column("id", Text, primary_key=True))
+identity = Table(
+    "identity",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("has_folder", Boolean, nullable=False),
+)
 
 jobs = Table(
     "jobs",
@@ -73,6 +78,7 @@ slots = Table(
     "slots",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("host", Text, nullable=False),
     Column("queue", Text, nullable=False),
     Column("alive_until", Double, nullable=False),
 )
@@ -143,7 +149,7 @@ days = Table(
     Column("date", Text, primary_key=True),
     Column("revision", Integer, primary_key=True),
     Column("arrived_at", Double, nullable=False),
-    # When its assignment was asked for. Null for a training day.
+    # When the last assignment that offered it was asked for. Null for a training day.
     Column("posted_at", Double),
     Column("type", Integer),
     Column("status", Text),
@@ -202,5 +208,8 @@ metrics = Table(
 
 # The rest of an evaluation. It can be large, so it is kept out of the rows that lists read.
 findings = Table(
-    "findings", metadata, _part_of_resource("evaluation"), Column("document", JSON, nullable=False)
+    "findings",
+    metadata,
+    _part_of_resource("evaluation"),
+    Column("document", JSON, nullable=False),
 )

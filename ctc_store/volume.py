@@ -34,20 +34,24 @@ class Volume:
     def __init__(self, root: Path, database: Database) -> None:
         self.root = root
         self._database = database
+        self._marker = root / "database-id"
         for folder in UPLOADS, RESULTS, SCRATCH:
             (root / folder).mkdir(parents=True, exist_ok=True)
 
-    def bind(self, database_id: str) -> None:
-        """Refuse a folder that belongs to another database, to which all its files would look orphaned."""
-        marker = self.root / "database-id"
-        if not marker.exists():
-            marker.write_text(database_id)
-            sync(marker)
-        if marker.read_text() != database_id:
+    def check_mark(self, database_id: str) -> bool:
+        """Whether it is marked. Another database's folder is refused: all its files would look orphaned."""
+        if not self._marker.exists():
+            return False
+        if self._marker.read_text() != database_id:
             raise SetupError(
                 f"{self.root} holds the files of another database. "
                 "Set CTC_DATABASE_URL to that database, or use another data folder."
             )
+        return True
+
+    def mark(self, database_id: str) -> None:
+        self._marker.write_text(database_id)
+        sync(self._marker)
 
     def is_full(self) -> bool:
         return shutil.disk_usage(self.root).free < _FULL_BYTES

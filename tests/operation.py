@@ -1,13 +1,21 @@
 """A small synthetic record for daily operation, and pieces and forecasts made of it."""
 
+import re
+
 import numpy as np
 import xarray as xr
 
 from ctc_engine.synthetic import pressure
+from tests.servers import ROOT
 from tests.service import WARD
 
 WEATHER = pressure("2001-01-01", 420, step=5)
 YEAR = slice(None, "2001-12-31")
+
+
+def documented(page, heading):
+    """The first shell script below a heading in the docs."""
+    return re.search(rf"# {heading}\n.*?```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
 
 
 def content(maps):

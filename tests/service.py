@@ -2,19 +2,21 @@
 
 import os
 import re
+import socket
 import subprocess
 import sysconfig
-from contextlib import suppress
+import threading
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
 import psutil
 import pytest
+import uvicorn
 import xarray as xr
 
 from tests.servers import COMPOSE, PATIENCE, eventually
-from tests.servers import is_gone as is_gone
 
 BIN = Path(os.environ.get("CTC_TEST_BIN", sysconfig.get_path("scripts")))
 WARD = {"name": "ward", "k": 4}
@@ -35,9 +37,8 @@ class Service:
         self.processes = []
 
     def run(self, command):
-        return subprocess.run(
-            command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE
-        )
+        options = {"capture_output": True, "text": True, "timeout": PATIENCE}
+        return subprocess.run(command, env=self.env, cwd=self.folder, **options)
 
     def _launch(self, command):
         with self.log.open("a") as log:
@@ -102,9 +103,8 @@ class Service:
 
     def working_on(self, resource, attempt=1):
         """Wait until the engine is at work on this attempt, and return the job's process."""
-        eventually(
-            lambda: (job := self.get(f"jobs/{resource['job']}"))["stage"] and job["attempts"] == attempt
-        )
+        job = f"jobs/{resource['job']}"
+        eventually(lambda: (now := self.get(job))["stage"] and now["attempts"] == attempt)
         (process,) = self.holding(resource["spec"]["dataset"])
         return process
 
@@ -123,6 +123,22 @@ class Service:
 
     def stored(self, resource):
         return list(self.data.glob(f"results/{resource['id']}.*"))
+
+
+@contextmanager
+def serving(app):
+    """A client for `/v1` of an app that runs in this process, where a test can patch it."""
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+            with httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def refusal(response, status, code):

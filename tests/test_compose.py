@@ -4,23 +4,21 @@ import json
 import os
 import shutil
 import subprocess
+from functools import partial
 
 import pytest
 
 from ctc_store.settings import Settings
 from tests.servers import COMPOSE, ROOT, eventually
 
+run = partial(subprocess.run, cwd=ROOT, capture_output=True, text=True)
+
 
 def config(**environment):
     for compose in ["docker", "compose"], ["docker-compose"]:
-        if (
-            shutil.which(compose[0])
-            and not subprocess.run([*compose, "version"], capture_output=True).returncode
-        ):
+        if shutil.which(compose[0]) and run([*compose, "version"]).returncode == 0:
             command = [*compose, "--env-file", os.devnull, "config", "--format", "json"]
-            return subprocess.run(
-                command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
-            )
+            return run(command, env=os.environ | environment)
     pytest.skip("Docker Compose is not installed")
 
 
@@ -49,4 +47,4 @@ def test_the_apis_health_check_passes_while_it_serves(idle):
 def test_the_workers_health_check_passes_only_with_live_slots(service, idle):
     check = COMPOSE["worker"]["healthcheck"]["test"][1:]
     eventually(lambda: service.run(check).returncode == 0)
-    assert "no live slot" in idle.run(check).stderr
+    assert "0 of this host's 1 training slots" in idle.run(check).stderr

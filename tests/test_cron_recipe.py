@@ -1,17 +1,14 @@
-import re
 import shutil
 
 import pytest
 
-from tests.operation import WEATHER, content, ensemble, fit
-from tests.servers import ROOT
+from tests.operation import WEATHER, content, documented, ensemble, fit
 
 
 @pytest.mark.only("embedded")
 @pytest.mark.skipif(shutil.which("curl") is None, reason="curl is not installed")
 def test_the_recipe_is_safe_to_repeat_and_fails_aloud(service):
-    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/forecasting.md").read_text(), re.DOTALL)[1]
-    (service.folder / "push.sh").write_text(script)
+    (service.folder / "push.sh").write_text(documented("forecasting.md", "With curl alone"))
     (service.folder / "today.nc").write_bytes(content(WEATHER[380:381]))
     (service.folder / "run.nc").write_bytes(content(ensemble("2002-01-17", [[3, 4], [5, 6]])))
     service.http.put("aliases/cron", json={"classification": fit(service)}).raise_for_status()

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ctc_store.jobs import QueueName
-from ctc_store.settings import Settings
+from ctc_store.settings import QueueName, Settings
+from ctc_store.startup import bind_folder
 from worker import slot
 from worker.processes import spawn
 
@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 @contextmanager
 def working(settings: Settings) -> Iterator[None]:
     """Run jobs until the block ends, and then hand back those that are unfinished."""
-    slots: dict[QueueName, int] = {"training": settings.training_slots, "quick": settings.quick_slots}
+    bind_folder(settings)
     stop = threading.Event()
     keepers = [
         threading.Thread(target=_keep_slot, args=(settings, queue, stop))
-        for queue, count in slots.items()
+        for queue, count in settings.slots.items()
         for _ in range(count)
     ]
     for keeper in keepers:

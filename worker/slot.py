@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ctc_store import jobs, logs, presence
 from ctc_store.broker import TASK
-from ctc_store.settings import Settings
+from ctc_store.settings import QueueName, Settings
 from ctc_store.store import Store
 from worker.job_process import JobProcess
 from worker.supervisor import supervise
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Slot:
-    def __init__(self, store: Store, queue: jobs.QueueName) -> None:
+    def __init__(self, store: Store, queue: QueueName) -> None:
         self._store = store
         self._queue = queue
         self._standby = JobProcess(store.settings)
@@ -83,7 +83,7 @@ class Slot:
                 os._exit(0)
 
 
-def serve(settings: Settings, queue: jobs.QueueName) -> None:
+def serve(settings: Settings, queue: QueueName) -> None:
     settings.start_logging()
     store = Store(settings)
     slot = Slot(store, queue)

@@ -56,16 +56,23 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
 def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: Sequence[Row[Any]]) -> Order:
     def describe(row: Row[Any]) -> Resource:
         resources.refuse_failed(row)
-        path = store.volume.root / row.location
         return Resource(
-            id=row.id, kind=row.kind, name=row.name, spec=row.spec or {}, result=row.result or {}, path=path
+            id=row.id,
+            kind=row.kind,
+            name=row.name,
+            spec=row.spec or {},
+            result=row.result or {},
+            path=store.volume.root / row.location,
         )
 
     main, *parts = sorted(map(describe, made), key=lambda resource: resource.kind != attempt.kind)
-    scratch = store.volume.scratch(attempt.job, attempt.number)
-    inputs = {row.id: describe(row) for row in used}
     return Order(
-        job=attempt.job, attempt=attempt.number, main=main, parts=parts, inputs=inputs, scratch=scratch
+        job=attempt.job,
+        attempt=attempt.number,
+        main=main,
+        parts=parts,
+        inputs={row.id: describe(row) for row in used},
+        scratch=store.volume.scratch(attempt.job, attempt.number),
     )
 
 

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from api.metrics import JobMetrics
 from api.parameters import TheStore
 from ctc_store import presence
-from ctc_store.jobs import QueueName
+from ctc_store.settings import QueueName
 from ctc_store.store import Store
 from ctc_store.tables import identity
 

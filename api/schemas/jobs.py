@@ -5,7 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from api.schemas.answers import JobError, Stored
-from ctc_store.jobs import QueueName, Status
+from ctc_store.jobs import Status
+from ctc_store.settings import QueueName
 
 
 class Job(Stored):

@@ -14,8 +14,12 @@ def _part_of_resource(name: str) -> Column[str]:
 
 
 def upgrade() -> None:
-    identity = op.create_table("identity", Column("id", Text, primary_key=True))
-    op.bulk_insert(identity, [{"id": secrets.token_hex(16)}])
+    identity = op.create_table(
+        "identity",
+        Column("id", Text, primary_key=True),
+        Column("has_folder", Boolean, nullable=False),
+    )
+    op.bulk_insert(identity, [{"id": secrets.token_hex(16), "has_folder": False}])
     op.create_table(
         "jobs",
         Column("id", Text, primary_key=True),
@@ -38,6 +42,7 @@ def upgrade() -> None:
     op.create_table(
         "slots",
         Column("id", Text, primary_key=True),
+        Column("host", Text, nullable=False),
         Column("queue", Text, nullable=False),
         Column("alive_until", Double, nullable=False),
     )

@@ -4,14 +4,14 @@ import socket
 from contextlib import closing
 
 import pytest
-from fastapi.testclient import TestClient
 
 from api.app import create_app
 from ctc_store import keys
 from ctc_store.settings import Settings
 from ctc_store.store import Store
+from tests.operation import documented
 from tests.servers import PATIENCE, eventually
-from tests.service import Service, refusal
+from tests.service import Service, refusal, serving
 
 SERVE = ["ctc", "serve", "--no-worker"]
 
@@ -64,11 +64,17 @@ def test_a_read_key_reads_and_a_write_key_does_both(locked):
         assert locked.http.get("files", headers=bearer(secret)).status_code == 200
         assert locked.http.get("files", auth=("anyone", secret)).status_code == 200
     for method in "POST", "PUT", "PATCH", "DELETE":
-        refusal(
-            locked.http.request(method, "files", headers=bearer(locked.keys["read"])), 403, "read_only_key"
-        )
+        response = locked.http.request(method, "files", headers=bearer(locked.keys["read"]))
+        refusal(response, 403, "read_only_key")
     assert locked.http.post("files", content=b"a", headers=bearer(locked.keys["write"])).status_code == 201
     assert not any(secret in locked.log.read_text() for secret in locked.keys.values())
+
+
+def test_the_cron_recipe_sends_its_key(locked):
+    (locked.folder / "push.sh").write_text(documented("forecasting.md", "With curl alone"))
+    for key, cause in ("", "key_required"), (locked.keys["write"], "no classification 'absent'"):
+        settings = f"CTC_URL={locked.url}", f"CTC_API_KEY={key}"
+        assert cause in locked.run(["env", *settings, "sh", "push.sh", "absent", "final", "push.sh"]).stderr
 
 
 @pytest.mark.parametrize("path", ["files", "datasets"])
@@ -110,5 +116,5 @@ def test_only_a_key_opens_the_service_under_other_names(locked, idle):
 
 
 def test_an_app_that_is_not_told_it_is_on_loopback_is_shut_even_without_keys(idle):
-    with TestClient(create_app(Settings(data_dir=idle.data), draw=None), "http://localhost") as client:
-        refusal(client.get("/v1/files"), 401, "key_required")
+    with serving(create_app(Settings(data_dir=idle.data), draw=None)) as client:
+        refusal(client.get("files"), 401, "key_required")

@@ -17,9 +17,8 @@ def test_an_alias_stands_for_its_classification_until_it_is_moved(service):
     assert service.http.get("classifications/Europe-1/model.nc").headers["ctc-classification"] == old
     assert "the alias Europe-1" in refusal(service.http.delete(f"classifications/{old}"), 409, "in_use")
     assert service.compute("evaluations", classifications=["Europe-1"])["results"][0]["classification"] == old
-    refusal(
-        service.http.post("evaluations", json={"classifications": ["Europe-1", old]}), 422, "invalid_request"
-    )
+    twice = service.http.post("evaluations", json={"classifications": ["Europe-1", old]})
+    refusal(twice, 422, "invalid_request")
 
     spec = {"files": [upload(service, WEATHER[365:367])], "publish": "final"}
     retry = {"url": "classifications/Europe-1/assignments", "json": spec, "headers": {"Idempotency-Key": old}}

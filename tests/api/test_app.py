@@ -20,20 +20,14 @@ def test_the_docs_page_loads_only_from_the_server(idle):
 
 def test_every_example_in_the_docs_is_accepted(service, dataset, classification, endless):
     paths = service.get(f"{service.url}/openapi.json")["paths"]
+    ids = {"dataset": dataset["id"], "files": dataset["spec"]["files"]}
+    ids["classifications"] = [classification["id"]]
     for collection in "datasets", "classifications", "evaluations", "studies":
-        examples = paths[f"/v1/{collection}"]["post"]["requestBody"]["content"]["application/json"][
-            "examples"
-        ]
-        assert len(examples) >= 2
-        for example in examples.values():
-            ids = {
-                "dataset": dataset["id"],
-                "files": dataset["spec"]["files"],
-                "classifications": [classification["id"]],
-            }
-            made = service.submit(
-                collection, **{key: ids.get(key, given) for key, given in example["value"].items()}
-            )
+        body = paths[f"/v1/{collection}"]["post"]["requestBody"]["content"]["application/json"]
+        assert len(body["examples"]) >= 2
+        for example in body["examples"].values():
+            spec = {key: ids.get(key, given) for key, given in example["value"].items()}
+            made = service.submit(collection, **spec)
             service.http.delete(f"{collection}/{made['id']}").raise_for_status()
 
 
@@ -47,9 +41,8 @@ def test_each_preset_is_listed_with_methods_that_a_study_accepts(idle):
     presets = idle.get("methods")["presets"]
     assert [preset["name"] for preset in presets] == ["method_comparison", "kmeans_vs_som"]
     for preset in presets:
-        assert set(preset["featured"]) <= {
-            one.label for one in StudySpec(methods=preset["methods"]).members()
-        }
+        labels = {one.label for one in StudySpec(methods=preset["methods"]).members()}
+        assert set(preset["featured"]) <= labels
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="listing a process's libraries needs /proc")

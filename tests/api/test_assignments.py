@@ -29,10 +29,8 @@ def test_overlapping_pieces_published_at_once_and_out_of_order_give_the_right_hi
 
     def piece(given):
         status, start, end = given
-        period = {"start": start, "end": end}
-        return service.compute(
-            f"classifications/{id}/assignments", files=[file], publish=status, period=period
-        )
+        spec = {"files": [file], "publish": status, "period": {"start": start, "end": end}}
+        return service.compute(f"classifications/{id}/assignments", **spec)
 
     pieces = [
         ("provisional", "2010-03-01", "2010-12-31"),
@@ -94,9 +92,8 @@ def test_several_variables_are_fitted_evaluated_and_assigned_without_publishing(
     made = service.compute("classifications", **variables, method=method, selection=year)
     assert len(made["provenance"]["inputs"]) == 2
     evaluation = service.compute("evaluations", classifications=[made["id"], *study["classifications"]])
-    assert [one["metrics"]["ev"] for one in evaluation["results"]] == pytest.approx(
-        [made["summary"]["ev"]] * 2, abs=1e-5
-    )
+    explained = [one["metrics"]["ev"] for one in evaluation["results"]]
+    assert explained == pytest.approx([made["summary"]["ev"]] * 2, abs=1e-5)
 
     address = f"classifications/{made['id']}"
     assigned = service.compute(f"{address}/assignments", **variables, period={"start": "2001-12-01"})
@@ -113,9 +110,8 @@ def test_only_a_long_unpublished_assignment_joins_the_training_queue(tmp_path):
     with Service(tmp_path, ["ctc", "serve", "--no-worker"], quick_bytes=5) as api:
         short, long = api.upload(b"short"), api.upload(b"much longer")
         dataset = api.submit("datasets", files=[long])["id"]
-        address = (
-            f"classifications/{api.submit('classifications', dataset=dataset, method=WARD)['id']}/assignments"
-        )
+        id = api.submit("classifications", dataset=dataset, method=WARD)["id"]
+        address = f"classifications/{id}/assignments"
         specs = (
             {"files": [short]},
             {"files": [long]},

@@ -39,9 +39,8 @@ def test_csv_holds_the_same_days(service, catalogue):
     assert response.headers["content-type"].startswith("text/csv")
     rows, days = list(csv.DictReader(response.text.splitlines())), service.get(catalogue)["days"]
     assert list(rows[0]) == list(days[0])
-    assert [(row["date"], row["type"]) for row in rows] == [
-        (day["date"], str(day["type"] or "")) for day in days
-    ]
+    expected = [(day["date"], str(day["type"] or "")) for day in days]
+    assert [(row["date"], row["type"]) for row in rows] == expected
 
 
 def test_days_that_the_selection_leaves_out_are_not_listed(service, dataset):
@@ -50,9 +49,7 @@ def test_days_that_the_selection_leaves_out_are_not_listed(service, dataset):
     catalogue = f"classifications/{made['id']}/catalogue"
     days = service.get(catalogue)["days"]
     assert (len(days), made["summary"]["days"]) == (40, 39)
-    assert [(day["date"], day["reason"]) for day in days if not day["type"]] == [
-        (MISSING_DAY, "missing_data")
-    ]
+    assert {day["date"]: day["reason"] for day in days if not day["type"]} == {MISSING_DAY: "missing_data"}
     assert service.get(f"{catalogue}/2001-07-01")["reason"] == "month_not_selected"
     assert service.get(f"{catalogue}/2001-03-02")["reason"] == "skipped_by_every"
 

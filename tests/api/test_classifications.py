@@ -31,9 +31,8 @@ def test_the_service_gives_the_engines_own_answer(service, classification, recor
 def test_a_classification_records_how_it_was_made(classification, record):
     assert classification["spec"].items() >= ClassificationSpec(method=WARD).model_dump().items()
     provenance = classification["provenance"]
-    assert [file["sha256"] for file in provenance["inputs"]] == [
-        hashlib.sha256(record.read_bytes()).hexdigest()
-    ]
+    (file,) = provenance["inputs"]
+    assert file["sha256"] == hashlib.sha256(record.read_bytes()).hexdigest()
     assert provenance["software"]["numpy"] == version("numpy")
 
 

@@ -30,8 +30,7 @@ def test_another_dataset_is_averaged_by_type_as_netcdf_and_maps(service, tmp_pat
     (tmp_path / "maps.nc").write_bytes(service.http.get(f"composites/{made['id']}/composites.nc").content)
     types = np.array([day["type"] for day in service.get(f"classifications/{id}/catalogue")["days"][:40]])
     expected = warmth[types == types[0]].mean("time") - 273.15
-    np.testing.assert_allclose(
-        xr.load_dataset(tmp_path / "maps.nc")["mean"].sel(type=types[0]), expected, atol=1e-3
-    )
+    means = xr.load_dataset(tmp_path / "maps.nc")["mean"]
+    np.testing.assert_allclose(means.sel(type=types[0]), expected, atol=1e-3)
     assert made["days"] == np.bincount(types, minlength=5)[1:].tolist()
     assert service.http.get(f"composites/{made['id']}/plot.png").content.startswith(b"\x89PNG")

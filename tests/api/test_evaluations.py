@@ -50,9 +50,8 @@ def test_every_table_is_served_and_negative_numbers_stay_numbers(service, study)
 def test_iberian_types_separate_temperature_and_rain(service, shared):
     def dataset(name):
         file = service.upload((shared / "data" / name).read_bytes())
-        return service.submit("datasets", files=[file], period={"start": "2001-01-01", "end": "2004-12-31"})[
-            "id"
-        ]
+        period = {"start": "2001-01-01", "end": "2004-12-31"}
+        return service.submit("datasets", files=[file], period=period)["id"]
 
     pressure = dataset("daily/ncep_iberia_slp_1958-2010.nc")
     surface = [{"dataset": dataset(f"surface/ncep_iberia_{name}_1961-2010.nc")} for name in ("t2m", "precip")]

@@ -7,10 +7,8 @@ def test_an_upload_is_kept_once_under_its_checksum_until_deleted(service):
     before = set(service.data.glob("uploads/*"))
     first = service.http.post("files", params={"name": "<b>é, x"}, content=b"abc")
     assert first.status_code == 201
-    assert (
-        first.json().items()
-        >= {"id": hashlib.sha256(b"abc").hexdigest(), "name": "<b>é, x", "size": 3}.items()
-    )
+    expected = {"id": hashlib.sha256(b"abc").hexdigest(), "name": "<b>é, x", "size": 3}
+    assert first.json().items() >= expected.items()
     assert service.http.post("files", content=b"abc").json() == first.json()
     assert [path.read_bytes() for path in set(service.data.glob("uploads/*")) - before] == [b"abc"]
 

@@ -30,11 +30,8 @@ def test_metrics_count_what_the_workers_did(service, dataset, classification, en
     assert now[failures] == before.get(failures, 0) + 1
     assert (now["ctc_queue_depth", "training"], now["ctc_queue_depth", "quick"]) == (1, 0)
     assert now["ctc_running_jobs", "training"] == now["ctc_worker_slots", "training"] == 1
-    assert (
-        now["ctc_oldest_waiting_job_seconds", "training"]
-        > now["ctc_oldest_waiting_job_seconds", "quick"]
-        == 0
-    )
+    oldest = "ctc_oldest_waiting_job_seconds"
+    assert now[oldest, "training"] > now[oldest, "quick"] == 0
     assert 0 < now["ctc_job_mean_seconds", "classification"] <= now["ctc_job_max_seconds", "classification"]
 
 

@@ -3,10 +3,9 @@ import json
 import os
 
 import pytest
-from fastapi.testclient import TestClient
 
 from api.app import create_app
-from tests.service import WARD, Service, refusal
+from tests.service import WARD, Service, refusal, serving
 
 JSON = {"Content-Type": "application/json"}
 
@@ -61,10 +60,10 @@ def test_an_upload_that_fills_the_disk_says_so_and_leaves_nothing(store, monkeyp
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with TestClient(create_app(store.settings, draw=None, loopback=True), "http://localhost") as client:
+    with serving(create_app(store.settings, draw=None, loopback=True)) as client:
         monkeypatch.setattr(os, "fsync", full)
-        assert "Free some space" in refusal(client.post("/v1/files", content=b"a"), 507, "disk_full")
-        assert client.get("/v1/files").json()["items"] == []
+        assert "Free some space" in refusal(client.post("files", content=b"a"), 507, "disk_full")
+        assert client.get("files").json()["items"] == []
     assert not list((store.volume.root / "uploads").iterdir())
 
 

@@ -20,7 +20,5 @@ def test_a_model_moves_to_another_server_with_its_days_and_names(service, tmp_pa
         assert "Ridge" in other.http.get(f"classifications/{imported['id']}/plots/frequency.svg").text
         refusal(other.http.post("evaluations", json={"classifications": [imported["id"]]}), 422, "no_dataset")
         composites = other.http.get(f"classifications/{imported['id']}/composites.nc").raise_for_status()
-        assert (
-            other.submit("models", 60, file=other.upload(composites.content))["error"]["code"]
-            == "not_a_model"
-        )
+        refused = other.submit("models", 60, file=other.upload(composites.content))
+        assert refused["error"]["code"] == "not_a_model"

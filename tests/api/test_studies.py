@@ -8,10 +8,8 @@ from tests.service import ENDLESS, WARD, refusal
 
 
 def parts(study):
-    return [
-        f"evaluations/{study['evaluation']}",
-        *(f"classifications/{id}" for id in study["classifications"]),
-    ]
+    members = [f"classifications/{id}" for id in study["classifications"]]
+    return [f"evaluations/{study['evaluation']}", *members]
 
 
 def test_a_study_gives_the_engines_own_answer(service, study, record):

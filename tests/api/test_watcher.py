@@ -1,9 +1,30 @@
+import asyncio
 import http.client
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+from sqlalchemy.exc import OperationalError
+
+from api.watcher import Watcher
+from ctc_store import jobs
 from tests.servers import PATIENCE
+from tests.store.drafts import look, submit, write
+
+
+def test_a_client_waits_through_a_database_outage(store, monkeypatch):
+    job = look(store, submit(store)).job
+    write(store, jobs.dismiss, job)
+
+    def away():
+        monkeypatch.undo()
+        raise OperationalError(None, None, ConnectionRefusedError())
+
+    async def statuses():
+        return [state.status async for state in Watcher(store.database, lambda: False).follow(job)]
+
+    monkeypatch.setattr(store.database, "read", away)
+    assert asyncio.run(statuses()) == ["dismissed"]
 
 
 def test_reads_are_right_while_jobs_run_and_200_clients_wait(service, dataset, classification, endless):

@@ -33,9 +33,8 @@ class Run:
         self.service, self.ids = service, {}
         year = upload(service, WEATHER.sel(time=YEAR))
         dataset = service.compute("datasets", files=[year])["id"]
-        self.base = (
-            "classifications/" + service.compute("classifications", dataset=dataset, method=WARD)["id"]
-        )
+        base = service.compute("classifications", dataset=dataset, method=WARD)
+        self.base = f"classifications/{base['id']}"
 
         def request(number):
             if number % 4 == 1:
@@ -86,11 +85,9 @@ class Run:
             return self.ask("GET", path).json().get("report")
         if kind == "classifications":
             days = self.ask("GET", f"{path}/catalogue")
-            return (
-                (days.json()["days"], self.ask("GET", f"{path}/types").json()["types"])
-                if days.is_success
-                else None
-            )
+            if not days.is_success:
+                return None
+            return days.json()["days"], self.ask("GET", f"{path}/types").json()["types"]
         span = {"start": str(_first_day(number)), "end": str(_first_day(number) + _BLOCK_DAYS - 1)}
         days = self.ask("GET", f"{self.base}/catalogue", params=span).json()["days"]
         typed = [day for day in days if day["type"]]

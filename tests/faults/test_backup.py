@@ -1,15 +1,13 @@
-import re
 import shutil
 
 from tests.faults.cluster import ENDLESS_ON_A_YEAR
-from tests.operation import WEATHER, publish
-from tests.servers import ROOT, eventually
+from tests.operation import WEATHER, documented, publish
+from tests.servers import eventually
 from tests.service import WARD, Service
 
 
 def follow(service, heading, backup):
-    page = (ROOT / "docs/operations.md").read_text()
-    script = re.search(rf"### {heading}\s+```sh\n(.*?)```", page, re.DOTALL)[1]
+    script = documented("operations.md", heading)
     done = service.run(["env", f"BACKUP={backup}", "bash", "-euc", script])
     assert done.returncode == 0, done.stderr
 

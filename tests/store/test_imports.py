@@ -1,3 +1,7 @@
+import errno
+import os
+from pathlib import Path
+
 import pytest
 
 from ctc_engine.errors import InputError
@@ -37,6 +41,22 @@ def test_a_glob_that_leaves_the_folder_or_finds_nothing_is_refused(root, pattern
     with pytest.raises(InputError) as caught:
         expand(root, [pattern.format(root=root)])
     assert caught.value.code == code
+
+
+def test_a_name_that_is_not_utf8_is_refused(root):
+    (root / os.fsdecode(b"pr\xe9s.grib")).touch()
+    with pytest.raises(InputError, match="grib' is not UTF-8"):
+        expand(root, ["*.grib"])
+
+
+def test_a_folder_that_cannot_be_read_is_refused_by_name(root, monkeypatch):
+    def locked(path):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    (root / "era5/zarr.json").touch()
+    monkeypatch.setattr(Path, "iterdir", locked)
+    with pytest.raises(InputError, match="'era5' cannot be read: Permission denied"):
+        expand(root, ["era5"])
 
 
 def test_a_zarr_folder_is_found_unless_anything_in_it_leads_out(root):

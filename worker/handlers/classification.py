@@ -58,9 +58,8 @@ def provenance(order: Order) -> Provenance:
 
 def _imported(file: Resource, target: Resource, settings: Settings) -> Result:
     fitted = model_file.load(file.path, settings.job_memory_bytes // 2)
-    result = keep(
-        fitted, target, Provenance(inputs=[_checksum(file)], dataset=None, software=model_file.software())
-    )
+    origin = Provenance(inputs=[_checksum(file)], dataset=None, software=model_file.software())
+    result = keep(fitted, target, origin)
     return result.model_copy(update={"spec": target.spec | fitted.model.spec.model_dump(mode="json")})
 
 

@@ -1,0 +1,18 @@
+from prometheus_client import generate_latest
+
+from api.metrics import JobMetrics
+from ctc_engine.errors import InputError
+from ctc_store import jobs
+from tests.store.drafts import claim, look, submit, write
+from worker.failures import explain
+from worker.orders import Failure
+
+
+def test_a_cause_that_quotes_broken_text_is_still_told_and_counted(store):
+    id, attempt = submit(store), claim(store)
+    sent = explain(InputError("unknown_units", "It has `a\0b\udce9`."), attempt.job).model_dump_json()
+    failure = Failure.model_validate_json(sent)
+    write(store, jobs.fail, attempt, failure.code, failure.detail)
+    assert look(store, id).error["detail"] == "It has `a\ufffdb\ufffd`."
+    with store.database.read() as connection:
+        assert b'code="unknown_units"' in generate_latest(JobMetrics(connection))
