@@ -13,8 +13,8 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.limits import require
 from ctc_engine.readers.maps import Source
+from ctc_engine.readers.refusals import as_damage, blaming, require_within
 from ctc_engine.specs.dataset import Limits
 
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
@@ -31,7 +31,7 @@ _Members = dict[PurePosixPath, ZipInfo]
 @contextmanager
 def unpacked(sources: Sequence[Source], limits: Limits) -> Iterator[list[Source]]:
     """The sources, with each archive replaced by the data files and Zarr stores in it."""
-    if not any(_head(source).startswith((*_ZIP, _GZIP)) for source in sources):
+    if not any(source.head(4).startswith((*_ZIP, _GZIP)) for source in sources):
         yield list(sources)
         return
     with TemporaryDirectory(prefix="ctc-unpacked-") as folder:
@@ -48,21 +48,15 @@ class _Unpacking:
         self._members = self._bytes = 0
 
     def contents(self, source: Source, depth: int = 0) -> list[Source]:
-        head = _head(source)
+        head = source.head(4)
         is_zip = head.startswith(_ZIP)
         if not (is_zip or head.startswith(_GZIP)):
             return [source]
-        try:
+        with blaming(source.name), as_damage(*_DAMAGE, what="The archive"):
             # A zip may hold zips, and those may hold gzipped files.
             if depth > (1 if is_zip else 2):
                 raise _unsafe("It is an archive within an archive within another")
             inside = self._unzip(source) if is_zip else [self._gunzip(source)]
-        except InputError as error:
-            raise InputError(error.code, f"{source.name}: {error.detail}") from None
-        except _DAMAGE as error:
-            raise InputError(
-                "unreadable_file", f"{source.name}: The archive is truncated or damaged. Download it again."
-            ) from error
         if depth:
             source.path.unlink()
         return [found for member in inside for found in self.contents(member, depth + 1)]
@@ -74,7 +68,9 @@ class _Unpacking:
     def _unzip(self, source: Source) -> list[Source]:
         with ZipFile(source.path) as archive:
             self._members += len(archive.infolist())
-            require(self._limits, "max_zip_members", self._members, "With it, the zips have {} members")
+            require_within(
+                self._limits, "max_zip_members", self._members, "With it, the zips have {} members"
+            )
             members = _members(archive)
             self._require_room(sum(info.file_size for info in members.values()))
             roots = {name.parent for name in members if name.name in _ZARR_ROOTS}
@@ -102,7 +98,7 @@ class _Unpacking:
 
     def _require_room(self, more: int) -> None:
         what = "With it, the archives unpack to at least {} bytes"
-        require(self._limits, "max_unzipped_bytes", self._bytes + more, what)
+        require_within(self._limits, "max_unzipped_bytes", self._bytes + more, what)
 
 
 def _members(archive: ZipFile) -> _Members:
@@ -129,11 +125,8 @@ def _members(archive: ZipFile) -> _Members:
 
 
 def _require_plain(info: ZipInfo, name: PurePosixPath) -> None:
-    if (
-        not 0 < len(name.parts) <= 32
-        or len(bytes(name)) > 900
-        or max(len(p.encode()) for p in name.parts) > 255
-    ):
+    lengths = [len(part.encode()) for part in name.parts]
+    if not 0 < len(lengths) <= 32 or max(lengths) > 255 or len(bytes(name)) > 900:
         raise _unsafe("A member's name is empty or too long")
     if stat.S_ISLNK(info.external_attr >> 16):
         raise _unsafe(f"Its member {info.filename!r} is a link")
@@ -148,10 +141,3 @@ def _require_plain(info: ZipInfo, name: PurePosixPath) -> None:
 
 def _unsafe(cause: str) -> InputError:
     return InputError("unsafe_archive", f"{cause}. Unpack it yourself, and give the data files.")
-
-
-def _head(source: Source) -> bytes:
-    if not source.path.is_file():
-        return b""
-    with source.path.open("rb") as stream:
-        return stream.read(4)

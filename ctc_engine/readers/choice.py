@@ -62,30 +62,26 @@ def _preferred(found: list[Variable], kind: Kind | None) -> Variable | None:
 def _variable(held: list[Variable], spec: DatasetSpec) -> Variable:
     """The one named; else sea level pressure; else geopotential height; else the only one."""
     listing = _listing(held)
+    remedy = f"Set `variable` to one of: {listing}."
     if spec.variable:
         named = [v for v in held if v.name == spec.variable]
         named = named or [v for v in held if v.name.lower() == spec.variable.lower()]
         if len(named) != 1:
-            raise InputError(
-                "no_variable", f"It has no `{spec.variable}`. Set `variable` to one of: {listing}."
-            )
+            raise InputError("no_variable", f"It has no `{spec.variable}`. {remedy}")
         return named[0]
     for kind in [HEIGHT] if spec.level else [PRESSURE, HEIGHT]:
         if found := _preferred([v for v in held if kind_of(v) is kind], kind):
             return found
     if len(held) > 1:
-        raise InputError(
-            "ambiguous_variable", f"It holds several variables. Set `variable` to one of: {listing}."
-        )
-    if kind_of(held[0]) is None and (
-        held[0].name.lower() in ("sp", "ps") or units.linear(held[0].units, "hPa")
-    ):
+        raise InputError("ambiguous_variable", f"It holds several variables. {remedy}")
+    (only,) = held
+    if kind_of(only) is None and (only.name.lower() in ("sp", "ps") or units.linear(only.units, "hPa")):
         raise InputError(
             "ambiguous_variable",
             f"It holds only {listing}, which is not sea level pressure. "
             "To read it all the same, name it in `variable`.",
         )
-    return held[0]
+    return only
 
 
 def _levels(variable: Variable) -> tuple[float, ...]:

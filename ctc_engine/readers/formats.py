@@ -1,10 +1,11 @@
 """Which reader a file needs, judged by its content and never by its name."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import grib, in_memory, netcdf
+from ctc_engine.readers import grib, netcdf
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.tables import is_table
 from ctc_engine.specs.dataset import Limits
@@ -16,6 +17,8 @@ _READERS: dict[bytes, Callable[[Source, Limits], AbstractContextManager[File]]] 
     b"\x89HDF\r\n\x1a\n": netcdf.open_hdf5,
     b"GRIB": grib.open_grib,
 }
+_HEADED_GRIB = re.compile(rb"GRIB...[\x01\x02]", re.S)
+"""A bulletin has a heading before its message."""
 _UNSUPPORTED = {
     b"BZh": "is compressed with bzip2. Unpack it first",
     b"BUFR": "is BUFR, which holds observations. Give gridded data",
@@ -24,21 +27,25 @@ _UNSUPPORTED = {
 
 
 def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
+    # xarray and zarr are slow to import, so they wait until they are needed.
     if source.dataset is not None:
+        from ctc_engine.readers import in_memory
+
         return in_memory.open_dataset(source.dataset, limits)
     if source.path.is_dir():
-        from ctc_engine.readers import zarr_store  # Slow to import, and seldom needed.
+        from ctc_engine.readers import zarr_store
 
         if zarr_store.is_store(source.path):
             return zarr_store.open_store(source, limits)
         raise InputError("unsupported_format", "It is a folder, and not a Zarr store. Give the files in it.")
     if not source.path.is_file():
         raise InputError("unreadable_file", "There is no such file. Only local files are read, never URLs.")
-    with source.path.open("rb") as stream:
-        head = stream.read(512)
+    head = source.head(512)
     for signature, reader in _READERS.items():
         if head.startswith(signature):
             return reader(source, limits)
+    if _HEADED_GRIB.search(head):
+        return grib.open_grib(source, limits)
     for signature, cause in _UNSUPPORTED.items():
         if head.startswith(signature):
             raise InputError("unsupported_format", f"It {cause}.")

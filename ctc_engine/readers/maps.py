@@ -6,25 +6,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+import cftime
 import numpy as np
+
+from ctc_engine import dates
 
 if TYPE_CHECKING:
     import xarray as xr
 
-from ctc_engine import dates
-
 HOUR = 3600
 DAY = 24 * HOUR
+TIME_UNITS = dates.EPOCH.replace("days", "seconds")
 
 Loader = Callable[[np.ndarray], np.ndarray]
 """Gives the maps at these rising positions: float32, maps by rows by columns, NaN where missing."""
 
 
 def stamp(seconds: int, calendar: str) -> str:
-    """A time in seconds from `dates.EPOCH`, as YYYY-MM-DDTHH:MM."""
-    day, minutes = divmod(seconds // 60, DAY // 60)
-    date = dates.from_ordinals(np.array([day]), calendar)[0]
-    return f"{dates.iso(date)}T{minutes // 60:02d}:{minutes % 60:02d}"
+    """A time in `TIME_UNITS`, as YYYY-MM-DDTHH:MM."""
+    return cftime.num2date(seconds, TIME_UNITS, calendar).isoformat(timespec="minutes")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,13 @@ class Source:
     """What messages call the file. They never show the path."""
     dataset: "xr.Dataset | None" = field(default=None, compare=False)
     """Maps in memory, to read in place of a file."""
+
+    def head(self, size: int) -> bytes:
+        """The first bytes, by which a format is known. What is not a file has none."""
+        if not self.path.is_file():
+            return b""
+        with self.path.open("rb") as stream:
+            return stream.read(size)
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class Stack:
     """
     calendar: str
     times: np.ndarray
-    """Each map's valid time, in whole seconds from `dates.EPOCH`, in any order."""
+    """Each map's valid time, in whole `TIME_UNITS`, in any order."""
     bounds: np.ndarray | None
     """The start and end of the time that each map covers, if the file says."""
     provisional: np.ndarray

@@ -1,6 +1,6 @@
 """The report's account of what was chosen, converted, dropped or missing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,12 +18,16 @@ _MOST_RANGES = 50
 
 
 def on_files(parts: Sequence[Part], spec: DatasetSpec) -> Iterator[str]:
+    return once_each([(part.file, _on_part(part, spec)) for part in parts])
+
+
+def once_each(by_file: Sequence[tuple[str, Iterable[str]]]) -> Iterator[str]:
     """Each note once, naming the files if it does not hold for all."""
     files: dict[str, set[str]] = {}
-    for part in parts:
-        for note in _on_part(part, spec):
-            files.setdefault(note, set()).add(part.file)
-    everyone = {part.file for part in parts}
+    for file, notes in by_file:
+        for note in notes:
+            files.setdefault(note, set()).add(file)
+    everyone = {file for file, _ in by_file}
     for note, names in files.items():
         yield f"{note}." if names == everyone else f"{note} ({naming(names)})."
 

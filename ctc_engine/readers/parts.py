@@ -1,8 +1,7 @@
 """Each file's part in the record: its chosen maps, and how they reach our grid and units."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
 from ctc_engine.readers import quantities
-from ctc_engine.readers.maps import DAY, Stack, Variable
+from ctc_engine.readers.maps import DAY, Stack, Variable, stamp
 from ctc_engine.readers.windows import Window
 from ctc_engine.specs.dataset import Quantity
 
@@ -50,14 +49,13 @@ class Part:
         modern = self.stack.calendar == "proleptic_gregorian" and self.stack.times.min() >= _GREGORIAN_REFORM
         return "standard" if modern else self.stack.calendar
 
+    @property
+    def resolution(self) -> float:
+        """The step between packed values, in our units."""
+        return self.stack.resolution * self.conversion.scale
 
-@contextmanager
-def blaming(file: str) -> Iterator[None]:
-    """Put the file's name before any refusal raised inside."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.code, f"{file}: {error.detail}") from error.__cause__
+    def when(self, position: int) -> str:
+        return stamp(self.stack.times[position], self.calendar).replace("T", " ")
 
 
 def by_start(parts: Sequence[Part]) -> dict[int, list[Part]]:
@@ -84,7 +82,7 @@ def shared_calendar(parts: Sequence[Part]) -> str:
 def require_alike(parts: Sequence[Part]) -> None:
     first = parts[0]
     for part in parts:
-        if part.conversion.quantity != first.conversion.quantity:
+        if _measured(part) != _measured(first):
             raise InputError(
                 "mixed_quantities",
                 f"{_holding(first)}, but {_holding(part)}. Give files of one quantity, "
@@ -98,8 +96,12 @@ def require_alike(parts: Sequence[Part]) -> None:
             )
 
 
+def _measured(part: Part) -> tuple[Quantity, str]:
+    return part.conversion.quantity, quantities.extreme(part.variable.name)
+
+
 def _holding(part: Part) -> str:
-    return f"{part.file} holds {part.conversion.quantity}"
+    return f"{part.file} holds `{part.variable.name}` ({part.conversion.quantity})"
 
 
 def _covering(part: Part) -> str:

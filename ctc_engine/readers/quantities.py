@@ -59,7 +59,7 @@ RAIN = Kind(
     (-1, 2500),
 )
 _KINDS = (PRESSURE, HEIGHT, TEMPERATURE, RAIN)
-_NAME_WITH_LEVEL = re.compile(r"(?:z|gh|hgt|zg)_?([1-9]\d{1,2}0)", re.I)
+_NAME_WITH_LEVEL = re.compile(r"(?:(?P<height>z|gh|hgt|zg)|t|ta)_?(?P<level>[1-9]\d[05]|1000)", re.I)
 
 
 def kind_of(variable: Variable) -> Kind | None:
@@ -68,13 +68,20 @@ def kind_of(variable: Variable) -> Kind | None:
         return None
     by_name = (kind for kind in _KINDS if variable.name.lower() in kind.names)
     by_label = (kind for label in labels for kind in _KINDS if re.fullmatch(kind.description, label))
-    return next(by_name, None) or next(by_label, None) or (HEIGHT if level_in_name(variable) else None)
+    aloft = _NAME_WITH_LEVEL.fullmatch(variable.name)
+    return next(by_name, None) or next(by_label, None) or (HEIGHT if aloft and aloft["height"] else None)
 
 
 def level_in_name(variable: Variable) -> float | None:
-    """The 500 of `z500`."""
+    """The 500 of `z500`, or the 850 of `t850`."""
     match = _NAME_WITH_LEVEL.fullmatch(variable.name)
-    return float(match[1]) if match else None
+    return float(match["level"]) if match else None
+
+
+def extreme(name: str) -> str:
+    """`max` or `min`, if the name is that of a daily extreme. They share the mean's quantity."""
+    forms = {"max": "max|^mx|^tx$", "min": "min|^mn|^tn$"}
+    return next((which for which, form in forms.items() if re.search(form, name, re.I)), "")
 
 
 @dataclass(frozen=True)
@@ -99,12 +106,17 @@ class Conversion:
 
 
 def conversion(variable: Variable, level: float | None, declared: str | None) -> Conversion:
-    stored, kind = declared or variable.units, kind_of(variable)
+    stored = declared or variable.units
+    return to_our_units(variable.name, kind_of(variable), stored, level, "`units` to those of its values")
+
+
+def to_our_units(name: str, kind: Kind | None, stored: str, level: float | None, remedy: str) -> Conversion:
+    """`remedy` says what to set if the units will not do."""
     if kind is None:
-        return Conversion(Quantity(name=variable.name, units=stored, level=level), None, stored)
+        return Conversion(Quantity(name=name, units=stored, level=level), None, stored)
     quantity = Quantity(name=kind.name, units=kind.units, level=level)
     for equivalent in kind.equivalents:
         if linear := units.linear(stored, equivalent):
             return Conversion(quantity, kind, stored, *linear, is_amount=equivalent in _RAIN_AMOUNTS)
     cause = f"is in `{stored}`, which cannot be converted to {kind.units}" if stored else "has no units"
-    raise InputError("unknown_units", f"`{variable.name}` {cause}. Set `units` to those of its values.")
+    raise InputError("unknown_units", f"`{name}` {cause}. Set {remedy}.")

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ctc_engine.field import VALUES, Field
-from ctc_engine.readers import limits as limit
 from ctc_engine.readers import means, notes, output, rain
 from ctc_engine.readers.days import Days, plan
 from ctc_engine.readers.loading import StepLoader
-from ctc_engine.readers.parts import Part, blaming, shared_calendar
+from ctc_engine.readers.parts import Part, shared_calendar
 from ctc_engine.readers.quantities import RAIN
+from ctc_engine.readers.refusals import blaming, require_within
 from ctc_engine.readers.steps import Steps, join
 from ctc_engine.readers.tally import Tally
 from ctc_engine.specs.dataset import DatasetSpec, Limits
@@ -73,6 +73,6 @@ def require_affordable(records: Sequence[Record], limits: Limits) -> None:
     decoded = sum(r.points * int(np.diff(r.steps.first_map)[np.unique(r.days.step)].sum()) for r in records)
     kept = sum(r.parts[0].window.grid.size * len(r.days.dates) for r in records)
     with blaming(notes.naming({part.file for record in records for part in record.parts})):
-        limit.require(limits, "max_points", max(r.points for r in records), "A map has {} points")
-        limit.require(limits, "max_decoded_bytes", 4 * decoded, "The maps to be read come to {} bytes")
-        limit.require(limits, "max_field_bytes", 4 * kept, "The field would take {} bytes")
+        require_within(limits, "max_points", max(r.points for r in records), "A map has {} points")
+        require_within(limits, "max_decoded_bytes", 4 * decoded, "The maps to be read come to {} bytes")
+        require_within(limits, "max_field_bytes", 4 * kept, "The field would take {} bytes")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ctc_engine.grid import TOLERANCE, Grid
-from ctc_engine.readers import limits as limit
 from ctc_engine.readers import stencils
+from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Limits
 
@@ -41,5 +41,5 @@ def grid_over(region: Region, step: float, limits: Limits) -> Grid:
         (np.arange(np.ceil((low - TOLERANCE) / step), (high + TOLERANCE) // step + 1) * step).round(6)
         for low, high in [(region.south, region.north), (west, east)]
     )
-    limit.require(limits, "max_points", len(lat) * len(lon), "At this `resolution`, a map has {} points")
+    require_within(limits, "max_points", len(lat) * len(lon), "At this `resolution`, a map has {} points")
     return Grid(lat, lon - 360 * (lon[:1] >= 180).sum())

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ctc_engine.errors import InputError
 from ctc_engine.grid import TOLERANCE, Grid
@@ -61,6 +60,8 @@ def parallels_of(lat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def curvilinear(lat: np.ndarray, lon: np.ndarray, grid: Grid) -> Stencil:
     """Linear on the sphere, within the stored grid's own cells, so that no bay in its outline is bridged."""
+    from scipy.spatial import KDTree  # Slow to import, and seldom needed.
+
     nodes = on_sphere(lat, lon)
     height, width = lat.shape
     seam, *inner = (np.linalg.norm(nodes[:, a] - nodes[:, a + 1], axis=1) for a in (-1, 0, -2))

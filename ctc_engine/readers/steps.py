@@ -1,15 +1,16 @@
 """The record's time steps: every file's maps on one axis, with repeats brought together."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ctc_engine import dates
 from ctc_engine.errors import InputError
 from ctc_engine.readers import accumulation, cadence
 from ctc_engine.readers.maps import DAY
-from ctc_engine.readers.parts import Part, blaming
+from ctc_engine.readers.parts import Part
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.dataset import Accumulation
 
 _TICK = 300
@@ -40,7 +41,7 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
     if (start == end).all() and (exact[end % DAY == 0] % DAY > DAY // 2).all() and cadence.is_daily(end):
         start = end = np.where(end % DAY == 0, end - _TICK, end)
     with blaming(files):
-        _require_days(start, end, parts[0].variable.statistic)
+        _require_days(start, end, parts[0])
     start, end = accumulation.cover(parts, owner, start, end, declared)
 
     is_amount = np.array([part.conversion.is_amount for part in parts])[owner]
@@ -66,25 +67,26 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
 
 
 def _cover(part: Part) -> np.ndarray:
-    stack, variable = part.stack, part.variable
-    cover = np.column_stack([stack.times] * 2) if part.bounds is None else part.bounds
+    cover = np.column_stack([part.stack.times] * 2) if part.bounds is None else part.bounds
     with blaming(part.file):
-        if re.match("monthly", variable.long_name, re.I) and len(stack.times) == 1:
-            raise _not_daily("It holds a monthly value")
         start, end = cover.T
         # Totals from one start grow longer than a day, and still come daily.
         running = part.conversion.is_amount and len(np.unique(start)) < len(np.unique(end))
         if not running and (longest := (end - start).max()) > DAY + _TICK:
             raise _not_daily(f"Its maps cover up to {longest / DAY:.3g} days each")
-        _require_days(start, end, variable.statistic)
+        _require_days(start, end, part)
     return cover
 
 
-def _require_days(start: np.ndarray, end: np.ndarray, statistic: str) -> None:
+def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:
     """Without bounds, only their spacing gives monthly or weekly means away."""
-    apart = np.diff(np.unique(end[start == end])) / DAY
+    instants, statistic = np.unique(end[start == end]), part.variable.statistic
+    apart, days = np.diff(instants) / DAY, np.unique(instants // DAY)
     if len(apart) and apart.min() >= 28:
         raise _not_daily(f"Its maps are {apart.min():.0f} or more days apart, as monthly means are")
+    sparse = len(days) > 1 and np.diff(days).min() >= 28
+    if sparse and (dates.from_ordinals(days, part.calendar) % 100 == 1).all():
+        raise _not_daily("Its maps all fall on the first of a month, as monthly means by hour of day do")
     if len(apart) > 1 and statistic in ("mean", "sum") and 2 <= apart.min() == np.median(apart):
         raise _not_daily(f"Its maps are {statistic}s, {apart.min():.0f} days apart")
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from ctc_engine import progress
 from ctc_engine.errors import InputError
 from ctc_engine.readers import archives, choice, formats, notes, quantities
-from ctc_engine.readers import limits as limit
 from ctc_engine.readers.cf import handles
 from ctc_engine.readers.maps import Source
-from ctc_engine.readers.parts import Part, Target, blaming, require_alike
+from ctc_engine.readers.parts import Part, Target, require_alike
+from ctc_engine.readers.refusals import blaming, require_files, require_within
 from ctc_engine.readers.windows import Windows
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 
@@ -23,13 +23,12 @@ def surveyed(
 
     The most finely stored come first, so that the order given decides nothing.
     """
-    if not sources:
-        raise InputError("no_files", "There are no files to read. Give at least one.")
+    require_files(sources)
     with archives.unpacked(sources, limits) as files:
         with progress.stage("describing files", 0, 0.1):
             parts, remarks = _describe_all(files, spec, limits, target)
         parts = _of_member(parts, spec.member)
-        parts.sort(key=lambda p: (p.stack.resolution * p.conversion.scale, p.stack.times.min(), p.file))
+        parts.sort(key=lambda p: (p.resolution, p.stack.times.min(), p.file))
         require_alike(parts)
         with progress.stage("reading values", 0.1, 1), handles.shared():
             yield parts, remarks
@@ -52,7 +51,7 @@ def _describe_all(
             continue
         count += sum(len(part.stack.times) for part in described)
         with blaming(source.name):
-            limit.require(limits, "max_steps", count, "With it, the files have {} time steps")
+            require_within(limits, "max_steps", count, "With it, the files have {} time steps")
         parts += described
     if not parts:
         raise lacking[min(lacking)]
@@ -73,11 +72,8 @@ def _describe(
             raise InputError("no_data", "Its time axis is empty.")
         conversion = quantities.conversion(variable, level, spec.units)
         # With a target, the caller has the training days to judge heights by.
-        if (
-            conversion.kind is quantities.HEIGHT
-            and conversion.scale == 1
-            and not (level or spec.units or wanted)
-        ):
+        in_metres = conversion.kind is quantities.HEIGHT and conversion.scale == 1
+        if in_metres and not (level or spec.units or wanted):
             conversion = replace(conversion, may_be_geopotential=True)
         others = tuple(other.name for other in held if other is not variable)
         return [

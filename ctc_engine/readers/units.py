@@ -10,6 +10,7 @@ import cf_units
 _SPELLINGS = {
     r"mb|mbars?|hpa": "hPa",
     r"pa": "Pa",
+    r"mm": "mm",
     r"gpm|geopotential met(er|re)s?|m of water( equivalent)?": "m",
     r"gpdam|gpdm": "dam",
     r"(deg(rees?)?\.?[ _]?|°)?c(elsius)?": "degC",

@@ -1,15 +1,18 @@
 """What to load of a stored map, and how that becomes a map on our grid."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import TOLERANCE, Grid
 from ctc_engine.readers import spacing, stencils
 from ctc_engine.specs.dataset import DatasetSpec, Limits
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _BLOCK_VALUES = 2**22
 
@@ -20,7 +23,7 @@ class Window:
     rows: np.ndarray
     columns: np.ndarray
     """The stored rows and columns to load."""
-    weights: sparse.csr_array | None = None
+    weights: "csr_array | None" = None
     """The grid's points by the loaded ones. None if they are the same."""
     outside: int = 0
     """How many of the grid's points lie beyond the stored area."""
@@ -132,11 +135,12 @@ def _onto(grid: Grid, lat: np.ndarray, lon: np.ndarray) -> Window:
     shape = grid.size, len(row_span) * len(column_span)
     weights = None
     if not (exact and shape[0] == shape[1] and np.array_equal(loaded, np.arange(grid.size))):
+        from scipy.sparse import csr_array  # Slow to import, and most files need no weights.
+
         # A weight of NaN blanks the points outside.
         shares = np.append(stencil.weights[used], np.full(len(outside), np.nan))
-        weights = sparse.csr_array(
-            (shares, (np.append(point, outside), np.append(loaded, outside * 0))), shape
-        )
+        places = np.append(point, outside), np.append(loaded, outside * 0)
+        weights = csr_array((shares, places), shape)
     return Window(grid, rows[row_span], columns[column_span], weights, len(outside), note)
 
 

@@ -5,8 +5,12 @@ Its metadata is read here and not by the library, which would build whatever cod
 
 import base64
 import json
+import lzma
+import struct
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +22,7 @@ from zarr.storage import LocalStore, StorePath
 from ctc_engine.errors import InputError
 from ctc_engine.readers import cf
 from ctc_engine.readers.maps import File, Source
+from ctc_engine.readers.refusals import as_damage
 from ctc_engine.specs.dataset import Limits
 
 _CODECS = {
@@ -26,6 +31,9 @@ _CODECS = {
     *("adler32", "crc32", "crc32c", "fletcher32"),
     *("bytes", "sharding_indexed", "transpose", "vlen-utf8"),
 }
+_BAD_CHUNK = OSError, EOFError, RuntimeError, ValueError, SystemError, zlib.error, lzma.LZMAError
+_BAD_METADATA = ValueError, LookupError, TypeError, AttributeError
+"""What JSON of the wrong shape raises, in the library or on the way to it."""
 
 Json = dict[str, Any]
 
@@ -35,7 +43,8 @@ def is_store(path: Path) -> bool:
 
 
 def open_store(source: Source, limits: Limits) -> AbstractContextManager[File]:
-    return cf.opened(partial(_group, source.path), limits, partial(_require_self_contained, source.path))
+    _require_self_contained(source.path)
+    return cf.opened(partial(_group, source.path), limits)
 
 
 def _require_self_contained(root: Path) -> None:
@@ -50,18 +59,19 @@ def _require_self_contained(root: Path) -> None:
 
 @contextmanager
 def _group(root: Path) -> Iterator[cf.Group]:
-    nodes = {path: _node(path) for path in sorted(root.iterdir()) if path.is_dir()}
-    nested = tuple(path.name for path, node in nodes.items() if "shape" not in node and is_store(path))
-    group = cf.Group(_node(root).get("attributes", {}), nested)
-    group.arrays.update(
-        {path.name: _array(group, path, node) for path, node in nodes.items() if "shape" in node}
-    )
+    with as_damage(*_BAD_METADATA, what="Its metadata"):
+        nodes = {path: _node(path) for path in sorted(root.iterdir()) if path.is_dir()}
+        stored = {path: _stored(path, node) for path, node in nodes.items() if "shape" in node}
+        attributes = dict(_node(root).get("attributes", {}))
+    nested = tuple(path.name for path in nodes if path not in stored and is_store(path))
+    group = cf.Group(attributes, nested)
+    group.arrays.update({path.name: _array(group, path.name, array) for path, array in stored.items()})
     yield group
 
 
 def _node(folder: Path) -> Json:
     def document(name: str) -> Json:
-        return json.loads((folder / name).read_bytes()) if (folder / name).is_file() else {}
+        return dict(json.loads((folder / name).read_bytes())) if (folder / name).is_file() else {}
 
     return document("zarr.json") or document(".zarray") | {"attributes": document(".zattrs")}
 
@@ -82,33 +92,40 @@ def _require_plain_codecs(node: Json) -> None:
         _require_plain_codecs(settings)
 
 
-def _array(group: cf.Group, folder: Path, node: Json) -> cf.Array:
+def _stored(folder: Path, node: Json) -> zarr.Array:
     _require_plain_codecs(node)
-    store, attributes = StorePath(LocalStore(folder, read_only=True)), dict(node.get("attributes", {}))
-    array = zarr.Array.from_dict(store, node)
-    names = node.get("dimension_names") or attributes.get("_ARRAY_DIMENSIONS", [])
+    return zarr.Array.from_dict(StorePath(LocalStore(folder, read_only=True)), node)
+
+
+def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
+    attributes: Json = dict(array.attrs)
+    names = list(getattr(array.metadata, "dimension_names", None) or attributes.get("_ARRAY_DIMENSIONS", []))
     if len(names) != array.ndim:
-        raise InputError("no_grid", f"`{folder.name}` does not name its dimensions. Save it with xarray.")
+        raise InputError("no_grid", f"`{name}` does not name its dimensions. Save it with xarray.")
     unwritten = None
     if array.dtype.kind in "iuf":
         attributes |= _declared_fill(array, attributes)
         # An absent chunk reads as the fill value, often a 0 that unpacks to a likely pressure. But a
         # label that is all 0, such as the lead of an analysis, is left unwritten on purpose.
-        if array.ndim > 1 or (names == [folder.name] and array.chunks[0] > 1 and array.size > 1):
+        if array.ndim > 1 or (names == [name] and array.chunks[0] > 1 and array.size > 1):
             unwritten = attributes.get("_FillValue", _spare(array.dtype))
-            fill = "NaN" if np.isnan(unwritten) else array.dtype.type(unwritten).item()
-            array = zarr.Array.from_dict(store, node | {"fill_value": fill})
+            metadata = replace(array.metadata, fill_value=unwritten)
+            array = zarr.Array(zarr.AsyncArray(metadata, array.store_path))
     sizes, chunks = (dict(zip(names, lengths, strict=True)) for lengths in (array.shape, array.chunks))
-    read: Callable[..., Any] = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
-    return cf.Array(
-        attributes, group, folder.name, sizes, chunks, array.dtype, unwritten, lambda at: np.asarray(read(at))
-    )
+    select: Callable[..., Any] = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
+
+    @as_damage(*_BAD_CHUNK)
+    def read(at: cf.Index) -> np.ndarray:
+        return np.asarray(select(at))
+
+    return cf.Array(attributes, group, name, sizes, chunks, array.dtype, unwritten, read)
 
 
 def _declared_fill(array: zarr.Array, attributes: Json) -> Json:
     """xarray keeps `_FillValue` as the fill value in Zarr 2, and in Zarr 3 writes a float's in base 64."""
     if isinstance(code := attributes.get("_FillValue"), str):
-        return {"_FillValue": np.nan if code == "NaN" else np.frombuffer(base64.b64decode(code), "<f8")[0]}
+        with as_damage(ValueError, struct.error, what="Its metadata"):
+            return {"_FillValue": np.nan if code == "NaN" else struct.unpack("<d", base64.b64decode(code))[0]}
     fill = array.fill_value
     # 0 is also the library's default, and then a real value: the equator, or a dry day.
     if array.metadata.zarr_format == 2 and fill is not None and (fill or attributes.get("add_offset")):

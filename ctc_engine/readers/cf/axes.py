@@ -1,5 +1,7 @@
 """Which of a variable's coordinates are its level and member."""
 
+import re
+
 import numpy as np
 
 from ctc_engine.errors import InputError
@@ -8,6 +10,7 @@ from ctc_engine.readers.cf.group import Array
 from ctc_engine.readers.cf.packing import Packing
 
 _LEVEL_NAMES = {"level", "lev", "plev", "pressure_level", "isobaricinhpa"}
+_MODEL_LEVELS = re.compile("model|hybrid|sigma", re.I)
 _MEMBER_NAMES = {"number", "member", "member_id", "realization", "ens", "ensemble", "ensemble_member"}
 
 Coordinates = dict[str, Array]
@@ -28,13 +31,16 @@ def coordinates(variable: Array) -> Coordinates:
 def spread(values: np.ndarray, axis: Array, sizes: dict[str, int]) -> np.ndarray:
     """An axis's values, repeated over these dimensions and in their order."""
     ordered = values.transpose([axis.dimensions.index(name) for name in sizes if name in axis.sizes])
-    return np.broadcast_to(
-        ordered.reshape([axis.sizes.get(name, 1) for name in sizes]), tuple(sizes.values())
-    )
+    ordered = ordered.reshape([axis.sizes.get(name, 1) for name in sizes])
+    return np.broadcast_to(ordered, tuple(sizes.values()))
 
 
 def unpacked(axis: Array) -> np.ndarray:
     stored = axis.whole()
+    try:
+        stored = stored if stored.dtype.kind in "iuf" else stored.astype(float)
+    except (ValueError, TypeError):
+        raise InputError("invalid_coordinates", f"Its coordinate `{axis.name}` is not numbers.") from None
     return Packing(axis).unpack(stored.ravel(), np.float64).reshape(stored.shape)
 
 
@@ -53,7 +59,8 @@ def vertical(variable: Array) -> tuple[tuple[str, ...], tuple[float, ...]]:
     for name, axis in coordinates(variable).items():
         if (name in named or name.lower() in _LEVEL_NAMES) and axis.ndim <= 1:
             unit = axis.text("units")
-            if not unit and name.lower() in _LEVEL_NAMES and (stored := decimals(axis)).all():
+            is_models = _MODEL_LEVELS.search(axis.text("long_name") + axis.text("standard_name"))
+            if not (unit or is_models) and name.lower() in _LEVEL_NAMES and (stored := decimals(axis)).all():
                 unit = "Pa" if stored.max() > 1100 else "hPa"
             if to_hpa := units.linear(unit, "hPa"):
                 return axis.dimensions, tuple(np.ravel(decimals(axis) * to_hpa.scale).round(4).tolist())
@@ -68,7 +75,7 @@ def members(variable: Array) -> list[tuple[dict[str, int], int | None]]:
         if name.lower() in _MEMBER_NAMES or axis.text("standard_name") == "realization"
     }
     for axis in sorted(found.values(), key=lambda axis: -axis.ndim):
-        if axis.ndim <= 1 and axis.dtype.kind in "iuf" and all(axis.sizes.values()):
+        if axis.ndim <= 1 and axis.dtype.kind in "iuf" and axis.size:
             numbers = decimals(axis).ravel()
             return [(dict.fromkeys(axis.sizes, at), int(number)) for at, number in enumerate(numbers)]
     for name, size in variable.sizes.items():

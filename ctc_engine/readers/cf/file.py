@@ -1,9 +1,7 @@
 """A group's variables, and their maps as stacks."""
 
 import math
-import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import product
@@ -11,39 +9,22 @@ from itertools import product
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import limits as limit
 from ctc_engine.readers.cf import axes, handles, places, times
+from ctc_engine.readers.cf.expver import Preliminary
 from ctc_engine.readers.cf.group import Array, Group
 from ctc_engine.readers.cf.handles import Opener
 from ctc_engine.readers.cf.packing import Packing
 from ctc_engine.readers.cf.values import Box
 from ctc_engine.readers.maps import File, Loader, Stack, Variable
+from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
-_PRELIMINARY_EXPVER = ("5", "5.0")
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, LookupError, AttributeError, TypeError, zlib.error)
-
 
 @contextmanager
-def opened(opener: Opener, limits: Limits, check: Callable[[], None]) -> Iterator[File]:
-    """`check` runs once, before anything is opened. `opener` is called again to load values."""
-    with _damage_refused():
-        check()
-        with opener() as group:
-            yield _File(opener, group, limits)
-
-
-@contextmanager
-def _damage_refused() -> Iterator[None]:
-    """The libraries' own messages show the path, and say little more than this."""
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(
-            "unreadable_file", "It is damaged, or does not follow the CF conventions. Download it again."
-        ) from error
+def opened(opener: Opener, limits: Limits) -> Iterator[File]:
+    """`opener` is called again to load values."""
+    with opener() as group:
+        yield _File(opener, group, limits)
 
 
 @contextmanager
@@ -56,9 +37,8 @@ def _open_box(
     rows: np.ndarray,
     columns: np.ndarray,
 ) -> Iterator[Loader]:
-    with _damage_refused():
-        box = Box(handles.group(opener).arrays[name], dimensions, fixed, rows, columns)
-    yield _damage_refused()(lambda positions: box.load(along[positions]))
+    box = Box(handles.group(opener).arrays[name], dimensions, fixed, rows, columns)
+    yield lambda positions: box.load(along[positions])
 
 
 class _File:
@@ -66,7 +46,7 @@ class _File:
         self._opener, self._group, self._limits = opener, group, limits
         # A few bytes can declare an axis of any length, and axes are read whole.
         longest = max((size for a in group.arrays.values() for size in a.sizes.values()), default=0)
-        limit.require(limits, "max_steps", longest, "Its longest axis has {} values")
+        require_within(limits, "max_steps", longest, "Its longest axis has {} values")
 
     def variables(self) -> list[Variable]:
         every = self._group.arrays.values()
@@ -96,47 +76,41 @@ class _File:
         place, (levels, _), members = places.read(stored), axes.vertical(stored), axes.members(stored)
         fixed = {name: variable.levels.index(level) if level else 0 for name in levels}
         others = {n: size for n, size in stored.sizes.items() if n not in (place.rows, place.columns, *fixed)}
-        limit.require(self._limits, "max_steps", math.prod(others.values()), "It has {} maps")
+        require_within(self._limits, "max_steps", math.prod(others.values()), "It has {} maps")
         lines = list(times.lines(stored))
         for name, size in others.items():
             if lines and name not in (lines[0].dimension, *lines[0].fixed, *members[0][0], "expver"):
                 _require_single(stored, name, size)
                 fixed[name] = 0
-        preliminary, resolution = _preliminary(stored), Packing(stored).resolution
+        resolution, preliminary = Packing(stored).resolution, Preliminary(stored)
         # Older ERA5 has a slice for each expver, and fills one of them at each time.
-        slices = list(enumerate(preliminary)) if "expver" in stored.sizes else [(0, preliminary)]
-        return [
-            Stack(
+        versions = range(stored.sizes.get("expver", 1))
+        stacks = []
+        for line, (position, member), version in product(lines, members, versions):
+            at = fixed | line.fixed | position | {"expver": version}
+            dimensions = line.dimension, place.rows, place.columns
+            stack = Stack(
                 lat=place.lat,
                 lon=place.lon,
                 calendar=line.calendar,
                 times=line.seconds,
                 bounds=line.bounds,
-                provisional=flags[line.along] if flags.size > 1 else np.full(len(line.along), flags.item()),
+                provisional=preliminary.along(line, at),
                 resolution=resolution,
-                open=partial(
-                    _open_box,
-                    self._opener,
-                    variable.name,
-                    (line.dimension, place.rows, place.columns),
-                    fixed | line.fixed | position | {"expver": version},
-                    line.along,
-                ),
+                open=partial(_open_box, self._opener, variable.name, dimensions, at, line.along),
                 member=member,
                 start=line.start,
             )
-            for line, (position, member), (version, flags) in product(lines, members, slices)
-        ]
+            stacks.append(stack)
+        return stacks
 
     def _require_affordable(self, variable: Array) -> None:
         """Coordinates and chunks are read whole."""
-        labels = [
-            axis for axis in axes.coordinates(variable).values() if axis.ndim == 2 and axis is not variable
-        ]
-        largest = max((math.prod(axis.sizes.values()) for axis in labels), default=0)
-        limit.require(self._limits, "max_points", largest, "One of its coordinates has {} values")
+        labels = [axis for axis in axes.coordinates(variable).values() if axis is not variable]
+        largest = max((axis.size for axis in labels if axis.ndim == 2), default=0)
+        require_within(self._limits, "max_points", largest, "One of its coordinates has {} values")
         chunk = math.prod(variable.chunks.values()) * variable.dtype.itemsize
-        limit.require(self._limits, "max_chunk_bytes", chunk, "One of its chunks inflates to {} bytes")
+        require_within(self._limits, "max_chunk_bytes", chunk, "One of its chunks inflates to {} bytes")
 
 
 def _require_single(variable: Array, dimension: str, size: int) -> None:
@@ -149,25 +123,11 @@ def _require_single(variable: Array, dimension: str, size: int) -> None:
 
 
 def _describe(variable: Array) -> Variable:
-    statistics = re.findall(r"time: (?:\w+: )*(\w+)", variable.text("cell_methods"))
     return Variable(
         name=variable.name,
         standard_name=variable.text("standard_name"),
         long_name=variable.text("long_name"),
         units=variable.text("units"),
-        # They are listed as they were applied, and a mean of sums is no sum.
-        statistic="mean" if "mean" in statistics else "".join(statistics[-1:]),
+        statistic=times.statistic(variable),
         levels=axes.vertical(variable)[1],
     )
-
-
-def _preliminary(variable: Array) -> np.ndarray:
-    """Whether each value of ERA5's `expver`, a number or text like `0005`, marks preliminary data."""
-    expver = variable.group.arrays.get("expver")
-    if expver is None:
-        return np.array([False])
-    versions = expver.whole()
-    if versions.dtype == "S1":
-        versions = versions.view(f"S{versions.shape[-1]}")
-    names = versions.astype(str) if versions.dtype.kind == "S" else versions
-    return np.array([str(name).lstrip("0") in _PRELIMINARY_EXPVER for name in names.ravel()])

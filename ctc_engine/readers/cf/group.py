@@ -1,10 +1,13 @@
 """Named arrays with attributes, which a file may leave out or give any type."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+
+from ctc_engine.errors import InputError
 
 Index = tuple[int | slice | np.ndarray, ...]
 
@@ -20,7 +23,12 @@ class _Annotated:
     def numbers(self, name: str) -> np.ndarray:
         """The attribute's values in their stored type, or none."""
         values = np.ravel(self.attributes.get(name, []))
-        return values if values.dtype.kind in "iuf" else values.astype(float)
+        try:
+            return values if values.dtype.kind in "iuf" else values.astype(float)
+        except (ValueError, TypeError):
+            raise InputError(
+                "unreadable_file", f"Its attribute `{name}` is `{self.text(name)[:60]}`. Make it a number."
+            ) from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +58,10 @@ class Array(_Annotated):
     @property
     def ndim(self) -> int:
         return len(self.sizes)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.sizes.values())
 
     def whole(self) -> np.ndarray:
         return np.array(self.read((slice(None),) * self.ndim))

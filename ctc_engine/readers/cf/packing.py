@@ -47,7 +47,6 @@ class Packing:
         return values
 
     def _outside(self, values: np.ndarray) -> np.ndarray:
+        low, high = min(self._low, default=-np.inf), max(self._high, default=np.inf)
         slack = self.resolution / 2
-        return (values < min(self._low, default=-np.inf) - slack) | (
-            values > max(self._high, default=np.inf) + slack
-        )
+        return (values < low - slack) | (values > high + slack)

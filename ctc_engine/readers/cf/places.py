@@ -30,13 +30,16 @@ def read(variable: Array) -> Places:
     mapping = variable.group.arrays.get(variable.text("grid_mapping"))
     projection = mapping.text("grid_mapping_name") if mapping else ""
     labelled = {label: a for a in found.values() for label in (a.name, a.text("standard_name"))}
-    y, x = (
-        labelled.get(f"grid_{name}") or labelled.get(f"r{name[:3]}") for name in ("latitude", "longitude")
-    )
-    if y and x and mapping and projection == _ROTATED:
-        return _unrotated(y, x, mapping)
+    y = labelled.get("grid_latitude") or labelled.get("rlat")
+    x = labelled.get("grid_longitude") or labelled.get("rlon")
+    if y and x and y.ndim == x.ndim == 1 and mapping and projection == _ROTATED:
+        pole = np.concatenate([mapping.numbers(f"grid_north_pole_{n}") for n in ("latitude", "longitude")])
+        if len(pole) == 2:
+            return _unrotated(y, x, pole, mapping.numbers("north_pole_grid_longitude").sum())
     if y or projection == _ROTATED:
-        raise _unplaced(variable, "a rotated-pole grid, and lacks `rlat`, `rlon` or their `grid_mapping`")
+        raise _unplaced(
+            variable, "a rotated-pole grid, and lacks `rlat`, `rlon` or its pole's `grid_mapping`"
+        )
     if projection not in ("", "latitude_longitude") or "projection_x_coordinate" in labelled:
         raise _unplaced(variable, "a projected grid")
     if not (lat and lon and lat.ndim == lon.ndim == 1):
@@ -58,20 +61,23 @@ def _angle(found: axes.Coordinates, name: str, direction: str) -> Array | None:
     """Two-dimensional ones come first: beside them, an axis called `lat` is the model's own."""
     for axis in sorted(found.values(), key=lambda axis: -axis.ndim):
         unit = axis.text("units").lower()
-        if (axis.ndim and all(axis.sizes.values())) and (
-            axis.text("standard_name") == name
-            or re.fullmatch(f"degrees?[_ ]?{direction}", unit)
-            or (axis.name.lower() in (name, name[:3]) and unit[:3] in ("", "deg"))
+        if (
+            axis.ndim
+            and axis.size
+            and (
+                axis.text("standard_name") == name
+                or re.fullmatch(f"degrees?[_ ]?{direction}", unit)
+                or (axis.name.lower() in (name, name[:3]) and unit[:3] in ("", "deg"))
+            )
         ):
             return axis
     return None
 
 
-def _unrotated(y: Array, x: Array, mapping: Array) -> Places:
-    (pole_lat,), (pole_lon,) = (mapping.numbers(f"grid_north_pole_{n}") for n in ("latitude", "longitude"))
-    turn = mapping.numbers("north_pole_grid_longitude").sum()
+def _unrotated(y: Array, x: Array, pole: np.ndarray, turn: float) -> Places:
+    pole_lat, pole_lon = pole.tolist()
     lat, lon = np.radians(np.meshgrid(axes.decimals(y), axes.decimals(x) - turn, indexing="ij"))
-    sin, cos = np.sin(np.radians(float(pole_lat))), np.cos(np.radians(float(pole_lat)))
+    sin, cos = np.sin(np.radians(pole_lat)), np.cos(np.radians(pole_lat))
     outward, east, north = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
     true_lat = np.degrees(np.arcsin((cos * outward + sin * north).clip(-1, 1)))
     true_lon = np.degrees(np.arctan2(east, sin * outward - cos * north)) + pole_lon + 180

@@ -1,5 +1,6 @@
 """The valid times of a variable's maps, and the forecast runs that they belong to."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,11 +12,18 @@ from ctc_engine.errors import InputError
 from ctc_engine.readers import units
 from ctc_engine.readers.cf import axes
 from ctc_engine.readers.cf.group import Array
-from ctc_engine.readers.maps import DAY
+from ctc_engine.readers.maps import DAY, TIME_UNITS
 
 _CALENDARS = {"": "standard", "gregorian": "standard", "365_day": "noleap", "366_day": "all_leap"}
 _LEAD_NAMES = {"step", "lead", "leadtime", "lead_time", "forecast_period"}
 _START_NAMES = {"forecast_reference_time", "reftime", "init_time", "initial_time"}
+_MEANS_OF_MANY_DAYS = {"avgfc", "avgua", "avgia", "avgas", "avgad", "avgid"}
+"""ecCodes' step types for means over many analyses or runs, which cfgrib copies from ERA5's monthly means."""
+_ORIGIN = re.compile(
+    r"(?P<date>-?\d{1,4}-\d\d?-\d\d?)(?:[ T_]+(?P<hour>\d\d?)(?P<rest>(?::\d\d?){1,2}(?:\.\d*)?)?)?"
+    r" *(?:Z|\(?(?:UTC|GMT)\)?)? *(?:(?P<zone>[+-]\d\d?(?::?\d\d)?)| 0+:0+)?(?: UTC)?",
+    re.I,
+)
 
 
 class Line(NamedTuple):
@@ -34,6 +42,12 @@ def is_time(axis: Array) -> bool:
     return " since " in axis.text("units").lower()
 
 
+def statistic(variable: Array) -> str:
+    """What was done over time. The methods are listed as they were applied, and a mean of sums is no sum."""
+    methods = re.findall(r"time: (?:\w+: )*(\w+)", variable.text("cell_methods"))
+    return "mean" if "mean" in methods else "".join(methods[-1:])
+
+
 def lines(variable: Array) -> Iterator[Line]:
     valid, start, lead = _axes(variable)
     sizes = {name: size for axis in (valid, start, lead) if axis for name, size in axis.sizes.items()}
@@ -41,10 +55,7 @@ def lines(variable: Array) -> Iterator[Line]:
     assert dated
     calendar = dated.text("calendar").lower()
     calendar = _CALENDARS.get(calendar, calendar)
-    frequency = variable.group.text("frequency").lower()
-    if dated.text("units").lower().startswith(("month", "year")) or frequency.startswith(
-        ("mon", "yr", "year")
-    ):
+    if _is_monthly(variable, dated):
         raise InputError("not_daily", "It holds monthly or yearly values. Give daily or sub-daily data.")
 
     def instants(axis: Array) -> np.ndarray:
@@ -57,7 +68,7 @@ def lines(variable: Array) -> Iterator[Line]:
     is_analysis = (starts == seconds).all() and (
         not (start or lead) or len(np.unique(starts)) > 1 or variable.text("GRIB_dataType") == "an"
     )
-    bounds = _bounds(valid, seconds.ravel(), calendar) if valid else None
+    bounds = _bounds(variable, valid, seconds.ravel(), calendar) if valid else None
     cells = np.arange(seconds.size).reshape(seconds.shape)
     within_run = [n for n in sizes if sizes[n] > 1 and not (start and n in start.sizes)]
     dimension = max(within_run or sizes, key=sizes.__getitem__, default=None)
@@ -69,6 +80,18 @@ def lines(variable: Array) -> Iterator[Line]:
             along = np.arange(len(line)) if run is None else np.flatnonzero(starts.flat[line] == run)
             covered = None if bounds is None else bounds[line[along]]
             yield Line(dimension, along, fixed, calendar, seconds.flat[line[along]], covered, run)
+
+
+def _is_monthly(variable: Array, axis: Array) -> bool:
+    """Whether the file says so. A single map has no spacing to show it."""
+    unit, frequency = axis.text("units").lower(), variable.group.text("frequency").lower()
+    if unit.startswith(("month", "year")) or frequency.startswith(("mon", "yr", "year")):
+        return True
+    if variable.text("GRIB_stepType") in _MEANS_OF_MANY_DAYS:
+        return True
+    # These labels outlive the data that they fitted, so they count only where there is no spacing to go by.
+    period = re.match(r"(?!0000-00)\d{4}-\d\d-", axis.text("avg_period"))
+    return axis.size == 1 and bool(period or re.search(r"\bmonthly\b", variable.text("long_name"), re.I))
 
 
 def _axes(variable: Array) -> tuple[Array | None, Array | None, Array | None]:
@@ -110,13 +133,22 @@ def _lead_seconds(lead: Array) -> np.ndarray:
     return np.asarray(np.rint(counts * (unit.scale if unit else 0)), np.int64)
 
 
-def _bounds(axis: Array, seconds: np.ndarray, calendar: str) -> np.ndarray | None:
+def _bounds(variable: Array, axis: Array, seconds: np.ndarray, calendar: str) -> np.ndarray | None:
     # Tools often keep the bounds and lose the attribute that names them.
     declared = axis.text("bounds")
-    edges = axis.group.arrays.get(declared or f"{axis.name}_bnds")
+    names = [declared] if declared else [f"{axis.name}_bnds", f"{axis.name}_bounds"]
+    edges = next(filter(None, map(axis.group.arrays.get, names)), None)
     if edges is None:
+        # Picking one variable out of a file does the opposite.
+        if declared and statistic(variable) not in ("", "point") and (seconds % DAY == 0).any():
+            raise InputError(
+                "invalid_time",
+                f"Its time bounds `{declared}` are lost, so midnight may open or close the time that a map "
+                f"covers. Keep `{declared}` beside `{variable.name}`; or if midnight opens it, "
+                f"delete the attribute `bounds` of `{axis.name}`.",
+            )
         return None
-    if np.prod(list(edges.sizes.values())) == 2 * len(seconds):
+    if edges.size == 2 * len(seconds):
         bounds = _seconds(edges, (edges if is_time(edges) else axis).text("units"), calendar)
         bounds = np.sort((bounds.T if edges.dimensions[1:] == axis.dimensions else bounds).reshape(-1, 2))
         if ((bounds[:, 0] - DAY <= seconds) & (seconds <= bounds[:, 1] + DAY)).all():
@@ -135,14 +167,21 @@ def _seconds(axis: Array, unit: str, calendar: str) -> np.ndarray:
     if name == "nanoseconds":
         name, counts = "microseconds", counts / 1000
     try:
-        zero, one = cftime.num2date([0, 1], f"{name} since {origin.upper()}", calendar)
+        zero, one = cftime.num2date([0, 1], f"{name} since {_in_full(origin)}", calendar)
     except (ValueError, TypeError):
         raise InputError(
             "invalid_time", f"Its times, in `{unit}` and the `{calendar}` calendar, cannot be decoded."
         ) from None
-    offset = float(cftime.date2num(zero, dates.EPOCH, calendar)) * DAY
+    offset = float(cftime.date2num(zero, TIME_UNITS, calendar))
     seconds = np.rint(offset + counts * (one - zero).total_seconds())
     first, last = dates.ordinals(np.array([1_01_01, 9999_12_30]), calendar) * DAY
     if ((seconds < first) | (seconds > last)).any():
         raise InputError("invalid_time", f"Its times, in `{unit}`, fall outside the years 1 to 9999.")
     return np.asarray(seconds, np.int64)
+
+
+def _in_full(origin: str) -> str:
+    """cftime drops what it does not expect: the hour of `2001-01-01 12`, and the year of `01-01-2001`."""
+    if not (part := _ORIGIN.fullmatch(origin.strip())):
+        raise ValueError(origin)
+    return f"{part['date']} {part['hour'] or 0}{part['rest'] or ':00'} {part['zone'] or 'Z'}"

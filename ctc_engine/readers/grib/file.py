@@ -15,8 +15,8 @@ from ctc_engine.readers.grib.framing import Place, damaged
 from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key
 from ctc_engine.readers.grib.messages import Message, decoding, open_messages
 from ctc_engine.readers.grib.stamps import Stamp, stamp
-from ctc_engine.readers.limits import require
 from ctc_engine.readers.maps import Loader, Stack, Variable
+from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
 _MISSING = 3e38
@@ -39,7 +39,7 @@ class GribFile:
         seen: dict[bytes, tuple[parameters.Parameter, Stamp, str, float]] = {}
         with decoding(), open_messages(path) as messages:
             for count, (place, likeness, number) in enumerate(messages.frames(), 1):
-                require(limits, "max_steps", count, "It has at least {} messages")
+                require_within(limits, "max_steps", count, "It has at least {} messages")
                 if not likeness or likeness not in seen:
                     message = messages.at(place)
                     parameter = names.of(message)

@@ -92,17 +92,9 @@ def _frame(place: Place, sections: dict[int, bytes]) -> Frame:
         return Frame(place)
     number = product[_MEMBER_OCTET]
     product[_MEMBER_OCTET] = bool(number)
-    # The discipline; identity, local use and grid; the product; the packing's kind and scales.
-    parts = (
-        sections[0][:8],
-        sections[1],
-        sections.get(2, b""),
-        sections[3],
-        product,
-        packing[9:11],
-        packing[15:20],
-    )
-    return Frame(place, hashlib.sha256(b"".join(parts)).digest(), number)
+    # The discipline, identity, local use and grid; then the product, and the packing's kind and scales.
+    shared = sections[0][:8] + sections[1] + sections.get(2, b"") + sections[3]
+    return Frame(place, hashlib.sha256(shared + product + packing[9:11] + packing[15:20]).digest(), number)
 
 
 def _read(stream: BinaryIO, position: int, count: int) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 from ctc_engine.errors import InputError
 from ctc_engine.readers.grib.framing import damaged
 from ctc_engine.readers.grib.messages import Message
-from ctc_engine.readers.limits import require
+from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
 _REGULAR = {"regular_ll", "regular_gg"}
@@ -49,7 +49,7 @@ def geometry(message: Message, limits: Limits) -> Geometry:
     if kind.endswith("sh"):
         raise InputError("unsupported_grid", f"It holds spectral coefficients, and not maps. {_REGRID}")
     points = message.integer("numberOfDataPoints")
-    require(limits, "max_points", points, "A GRIB message is decoded whole. One has {} points")
+    require_within(limits, "max_points", points, "A GRIB message is decoded whole. One has {} points")
     key = grid_key(message)
     if (found := _in_use.get(key)) is None:
         found = _in_use[key] = _locate(message, kind, points)
@@ -66,9 +66,8 @@ def _locate(message: Message, kind: str, points: int) -> Geometry:
     shape = (message.integer("Nj"), message.integer("Ni")) if in_rows else (1, points)
     if not points or shape[0] * shape[1] != points or message.size("values") != points:
         raise damaged("a message's values do not fit its grid")
-    by_column, zigzag = (
-        bool(message.integer(key)) for key in ("jPointsAreConsecutive", "alternativeRowScanning")
-    )
+    by_column = bool(message.integer("jPointsAreConsecutive"))
+    zigzag = bool(message.integer("alternativeRowScanning"))
     if kind not in _SCANNED_ANY_WAY:
         # On these grids ecCodes gives the usual order's coordinates, whatever the message says.
         projected = in_rows and "gg" not in kind

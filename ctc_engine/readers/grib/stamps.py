@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ctc_engine.readers.grib.framing import damaged
 from ctc_engine.readers.grib.messages import Message
+from ctc_engine.readers.maps import TIME_UNITS
 
-_EPOCH = datetime(2000, 1, 1)
+_EPOCH = datetime.fromisoformat(TIME_UNITS.split()[-1])
 _REANALYSES = {"ea", "e6", "ei", "e4", "er", "e2", "ep", "em", "l5", "rr", "ur"}
 """MARS classes. Their rain comes from short forecasts, which are no forecasts to the user."""
 _ANALYSES = {"an", "ia", "oi", "3v", "4v"}
@@ -60,9 +61,7 @@ def _reference(message: Message) -> int:
     try:
         moment = datetime(date // 10_000, date // 100 % 100, date % 100, time // 100, time % 100)
     except ValueError:
-        raise damaged(
-            f"a message is dated {date} {time:04d}, which is not in the standard calendar"
-        ) from None
+        raise damaged(f"a message's date, {date} {time:04d}, is not in the standard calendar") from None
     return int((moment - _EPOCH).total_seconds())
 
 

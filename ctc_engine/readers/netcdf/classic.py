@@ -19,9 +19,8 @@ def require_whole(path: Path) -> None:
         try:
             needed = _Header(stream).end_of_data()
         except (EOFError, LookupError, ValueError, OSError):
-            raise InputError(
-                "truncated_file", "Its header is truncated or damaged. Download it again."
-            ) from None
+            detail = "Its header is truncated or damaged. Download it again."
+            raise InputError("truncated_file", detail) from None
     if size < needed:
         raise InputError(
             "truncated_file", f"It is truncated: it has {size:,} of {needed:,} bytes. Download it again."

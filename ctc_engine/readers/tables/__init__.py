@@ -1,10 +1,28 @@
 """Tables in text to daily series.
 
-`cells` and `stamps` give a frame of strings and its dates, whatever the strings mean. The other
-modules make numbers of them; `reading` puts the steps in order.
+`cells` (with `layout`) and `stamps` give a `table` of strings and its dates, whatever the strings mean.
+The other modules make numbers of them; `reading` puts the steps in order.
 """
 
-from ctc_engine.readers.tables.cells import is_table
-from ctc_engine.readers.tables.reading import read_table
+import codecs
+import re
+from collections.abc import Sequence
 
-__all__ = ["is_table", "read_table"]
+from ctc_engine.readers.maps import Source
+from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.stations import Stations
+
+
+def is_table(source: Source) -> bool:
+    """Whether the file is text, other than a web page or a server's message."""
+    head = source.head(4096).removeprefix(codecs.BOM_UTF8).strip()
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    return bool(head) and not re.search(rb"\A[<{]|[\x00-\x08]", head)
+
+
+def read_table(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> Stations:
+    """The daily series in these tables. Raises `InputError` wherever the right answer is in doubt."""
+    from ctc_engine.readers.tables.reading import read_stations  # Maps need not wait for pandas.
+
+    return read_stations(sources, spec, limits)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ctc_engine.readers.tables import headings
-from ctc_engine.readers.tables.cells import Table, listing
 from ctc_engine.readers.tables.headings import bare, bracketed, key
 from ctc_engine.readers.tables.measure import kind_named
+from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.readers.units import linear
 from ctc_engine.specs.table import TableSpec
 
@@ -88,11 +88,13 @@ def _values(table: Table, taken: list[str], variable: str | None, *, is_long: bo
     variables = [name for name in found if kind_named(bare(name))]
     if variable and variables and (len(found) > 1 or is_long or key(variable) != key(found[0])):
         table.column(variable, "variable")
-    if len(found) > 1 and variables:
+    # No station is called `value` or `max`, so the columns beside such a one are no stations either.
+    generic = set(found) & set(table.named(f"{headings.VALUE}|{headings.STATISTIC}"))
+    if len(found) > 1 and (variables or generic):
         raise table.error(
             "ambiguous_variable",
             f"{listing(found)} look like different variables, not stations. "
-            "Choose with `variable` or `table.values`.",
+            "Choose with `variable` or `table.values`; name a column of stations in `table.station`.",
         )
     return found
 

@@ -19,16 +19,19 @@ STATIONS = (
 ELEMENT = r"element|variable|parameter|datatype"
 UNITS = r"units?"
 VALUE = r"(data)?values?|valor|wert|valeur|"
+STATISTIC = r"min(imum)?|max(imum)?|mean|avg|average|total|sum"
 DESCRIPTIVE = "|".join(
     [
         *STATIONS,
         *(DATE, TIME, YEAR, MONTH, DAY, ELEMENT, UNITS),
         r"lat(itude)?|lon(g|gitude)?|elev(ation)?|alt(itude)?|country|obstime|index|no|unnamed\d+|eor",
-        r"notes?|comments?|remarks?|source|quality|week(day)?|doy|.*(attributes|flags?)",
+        r"notes?|comments?|remarks?|source|quality|week(day)?|.*(attributes|flags?)",
+        r"doy|dayof(year|week)|[jy]day|julian(day)?|minute",
     ]
 )
 
-_BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
+_BRACKETS = re.compile(r"\s*[(\[\uff08]([^()\[\]\uff08\uff09]*)[)\]\uff09]$")
+"""Round, square, or the wide ones of Chinese and Japanese."""
 _GHCN_ROW = re.compile(r"[A-Z]{2}\w{9},\d{8},[A-Z]\w{3},-?\d+(,\w*){4}")
 GHCN_COLUMNS = ["ID", "DATE", "ELEMENT", "DATA_VALUE", "M_FLAG", "Q_FLAG", "S_FLAG", "OBS_TIME"]
 
@@ -53,7 +56,8 @@ def are_units(cells: list[str]) -> bool:
 
 def with_units(names: list[str], units: list[str]) -> list[str]:
     units = [unit.strip("()[]") for unit in units] + [""] * len(names)
-    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=False)]
+    pairs = zip(names, units, strict=False)
+    return [name if unit in ("", bracketed(name)) else f"{name} ({unit})" for name, unit in pairs]
 
 
 def unheaded(cells: list[str]) -> list[str]:

@@ -5,8 +5,9 @@ import re
 import pandas as pd
 
 from ctc_engine.readers.maps import Source
-from ctc_engine.readers.tables.cells import Table, listing, read_cells
-from ctc_engine.readers.tables.stamps import read_stamps
+from ctc_engine.readers.tables.cells import read_cells
+from ctc_engine.readers.tables.stamps import as_dates, read_stamps
+from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.methods import Imported
 
@@ -31,14 +32,10 @@ def read_labels(source: Source, spec: Imported, limits: Limits) -> pd.Series:
     if (twice := spellings.str.casefold().duplicated()).any():
         detail = "differs from another type only in its letter case. Spell each type in one way."
         raise table.fault("ambiguous_type", twice.idxmax(), column, detail)
-    day = stamps.day[labels.index].dt
-    days = pd.DataFrame(
-        {"date": day.year * 10_000 + day.month * 100 + day.day, "label": labels}
-    ).drop_duplicates()
+    days = pd.DataFrame({"date": as_dates(stamps.day[labels.index]), "label": labels}).drop_duplicates()
     if (again := days["date"].duplicated()).any():
-        raise table.fault(
-            "conflicting_days", again.idxmax(), column, "is a second type for its day. Keep one."
-        )
+        detail = "is a second type for its day. Keep one."
+        raise table.fault("conflicting_days", again.idxmax(), column, detail)
     return days.set_index("date")["label"].sort_index()
 
 
@@ -52,6 +49,6 @@ def _column(table: Table, dated: list[str], spec: Imported) -> str:
     others = [name for name in table.cells if name not in dated]
     found = others if len(others) == 1 else table.named(_TYPE)
     if len(found) != 1:
-        detail = f"It is not clear which of {listing(list(table.cells))} holds the type. Set `method.column`."
+        detail = f"It is not clear which of {listing(table.cells)} holds the type. Set `method.column`."
         raise table.error("ambiguous_column", detail)
     return found[0]

@@ -1,16 +1,17 @@
 """What a table's numbers measure, and whether they can be that."""
 
 import re
-from dataclasses import replace
+from fractions import Fraction
 
 import pandas as pd
 
 from ctc_engine.readers import units
 from ctc_engine.readers.maps import Variable
-from ctc_engine.readers.quantities import PRESSURE, RAIN, TEMPERATURE, Conversion, Kind, conversion, kind_of
-from ctc_engine.readers.tables.cells import Table
+from ctc_engine.readers.quantities import PRESSURE, RAIN, TEMPERATURE, Conversion, Kind, kind_of, to_our_units
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.tables.numbers import fault, likely_codes
-from ctc_engine.specs.dataset import DatasetSpec, Quantity
+from ctc_engine.readers.tables.table import Table
+from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.table import TableSpec
 
 _STATION_NAMES = {
@@ -22,7 +23,8 @@ _RECORDS = {TEMPERATURE: (-90, 60), RAIN: (-1e-3, 2000)}
 """Just past what any station has measured. Rain that a model wrote may be a rounding error below 0."""
 _MOST_STRAYS = 0.001
 """The share of a column that may be impossible before its units are in doubt."""
-_SCALED = re.compile(r"(?:(0\.0*1) ?(?=\D))?(.*)", re.S)
+_FRACTION_FIRST = re.compile(r"(?P<factor>0?[.,]0*1|1/10+) ?(?P<unit>\D.*)", re.S)
+_FACTOR_LAST = re.compile(r"(?P<unit>.+?) ?(?P<sign>[/*x\N{MULTIPLICATION SIGN}]) ?(?P<factor>10+)")
 
 
 def kind_named(name: str) -> Kind | None:
@@ -35,29 +37,33 @@ def measure(table: Table, name: str, stated: str, spec: DatasetSpec) -> tuple[Co
     given = spec.table or TableSpec()
     if given.units and spec.units and given.units != spec.units:
         raise table.error("mixed_units", "`units` and `table.units` differ. Give only one.")
-    (our_scale, ours), (its_scale, its) = (
-        _SCALED.findall(text)[0] for text in (given.units or spec.units or "", stated)
-    )
-    stored, scale = ours or its, given.scale or float(our_scale or its_scale or 0) or None
+    our_scale, ours = _scale_and_unit(table, given.units or spec.units or "", given.scale)
+    its_scale, its = _scale_and_unit(table, stated, given.scale or our_scale)
+    stored, scale = ours or its, given.scale or our_scale or its_scale
     name = given.quantity or spec.variable or name
-    kind = kind_named(name) or (
-        None if given.quantity or (name and spec.variable) else _kind_in(stored, name)
-    )
+    kind = kind_named(name) or (None if given.quantity or spec.variable else _kind_in(stored, name))
     if not (name or stored):
         raise table.error(
             "unknown_quantity",
             "It does not say what its values are. Set `table.quantity` (temperature, precipitation, or any "
             "name for your own series) and `table.units`.",
         )
-    if kind is None:
-        return Conversion(Quantity(name=name or "value", units=stored), None, stored), scale
-    if not any(units.linear(stored, equivalent) for equivalent in kind.equivalents):
-        cause = f"is in `{stored}`, which cannot be converted to {kind.units}" if stored else "has no units"
-        raise table.error(
-            "unknown_units", f"`{name}` {cause}. Set `table.units`, and for tenths `table.scale` to 0.1."
-        )
-    found = conversion(Variable(kind.names[0]), spec.level, stored)
-    return replace(found, kind=kind), scale
+    remedy = "`table.units`, and for tenths `table.scale` to 0.1"
+    with blaming(table.file):
+        return to_our_units(name or "value", kind, stored, spec.level if kind else None, remedy), scale
+
+
+def _scale_and_unit(table: Table, text: str, settled: float | None) -> tuple[float | None, str]:
+    """A factor is kept from UDUNITS, which would apply it on top of `table.scale`, or to kelvins."""
+    if match := _FRACTION_FIRST.fullmatch(text):
+        return float(Fraction(match["factor"].replace(",", "."))), match["unit"]
+    match = _FACTOR_LAST.fullmatch(text)
+    if not (match and any(units.linear(match["unit"], ours) for ours in ("degC", "mm", "mm/day", "hPa"))):
+        return None, text
+    if match["sign"] != "/" and not settled:
+        detail = f"`{text}` may mean that the numbers have been multiplied, or must be. Set `table.scale`."
+        raise table.error("ambiguous_scale", detail)
+    return 1 / int(match["factor"]), match["unit"]
 
 
 def _kind_in(stored: str, name: str) -> Kind | None:

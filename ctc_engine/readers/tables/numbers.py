@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.tables.cells import Table
+from ctc_engine.readers.tables.table import Table
 from ctc_engine.specs.table import TableSpec
 
 _NOTHING = r"|na|nan|n/a|#n/a|<na>|null|none|missing|m|nd|n\.[ad]\.|[-\u2013\u2014.*?/]+"
 _TRACE = r"t|tr|trace|ip"
 _SURE_CODE = r"-9{3,}(\.9+)?"
-_LIKELY_CODE = r"-?(9{2,}(\.9+)?|9\.99+|8{3,}(\.8+)?|7{3,}|3276[678]|65535|.*e\+\d+)|-9(\.9)?|-1"
+_LIKELY_CODE = (
+    r"-?(9{2,}(\.9+)?|9\.99+|8{3,}(\.8+)?|7{3,}|3276[678]|65535|.*e\+\d+)|-(9(\.9)?|1|88\.8|77\.7|9{2,}\d)"
+)
 
 
 def _form(decimal: str, grouping: str) -> str:

@@ -10,17 +10,18 @@ import pandas as pd
 
 from ctc_engine import dates, progress
 from ctc_engine.errors import InputError
-from ctc_engine.readers import limits as limit
 from ctc_engine.readers.maps import Source
-from ctc_engine.readers.notes import naming, ranges
+from ctc_engine.readers.notes import naming, once_each, ranges
 from ctc_engine.readers.quantities import RAIN
-from ctc_engine.readers.tables.cells import listing, read_cells
+from ctc_engine.readers.refusals import require_files, require_within
+from ctc_engine.readers.tables.cells import read_cells
 from ctc_engine.readers.tables.columns import Columns, choose, flagged
 from ctc_engine.readers.tables.daily import daily
 from ctc_engine.readers.tables.headings import bare, bracketed
 from ctc_engine.readers.tables.measure import converted, kind_named, measure
 from ctc_engine.readers.tables.numbers import read_numbers
-from ctc_engine.readers.tables.stamps import read_stamps
+from ctc_engine.readers.tables.stamps import as_dates, read_stamps
+from ctc_engine.readers.tables.table import listing
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.table import TableSpec
 from ctc_engine.stations import Stations
@@ -39,15 +40,13 @@ class _Part:
     variable: str
     notes: list[str]
 
+    @property
+    def holding(self) -> str:
+        return f"`{self.variable}` ({self.quantity})"
 
-def read_table(
-    sources: Sequence[Source],
-    spec: DatasetSpec = DatasetSpec(),  # noqa: B008 (frozen)
-    limits: Limits = Limits(),  # noqa: B008 (frozen)
-) -> Stations:
-    """The daily series in these tables. Raises `InputError` wherever the right answer is in doubt."""
-    if not sources:
-        raise InputError("no_files", "There are no files to read. Give at least one.")
+
+def read_stations(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> Stations:
+    require_files(sources)
     if spec.region or spec.accumulation in ("since_midnight", "running"):
         raise InputError(
             "not_for_tables",
@@ -59,7 +58,7 @@ def read_table(
     parts = [_part(one, spec, limits) for one in progress.counted(sorted(wanted, key=lambda one: one.name))]
     _require_alike(parts)
     files = naming({part.file for part in parts})
-    notes = list(_on_files(parts))
+    notes = list(once_each([(part.file, part.notes) for part in parts]))
     notes += ["Skipped ECA&D's lists of stations and sources."] if len(wanted) < len(sources) else []
 
     rows = pd.concat([part.rows for part in parts], ignore_index=True)
@@ -68,7 +67,7 @@ def read_table(
     for _, own in rows.groupby(rows["name"].map(same)):
         name = own["name"].iloc[0]
         values, done = daily(name, own, spec.table or TableSpec())
-        values.index = values.index.year * 10_000 + values.index.month * 100 + values.index.day
+        values.index = as_dates(values.index)
         series[name] = values[dates.within(values.index.to_numpy(), spec.period)]
         notes += [f"{note}." for note in done]
     kept = {name: values.dropna() for name, values in series.items() if values.count()}
@@ -78,7 +77,7 @@ def read_table(
             f"{files}: No day has a value, or steps that cover it evenly. Check `period` and `table.values`.",
         )
     days = np.unique(np.concatenate([values.index for values in kept.values()])).astype(np.int32)
-    limit.require(limits, "max_field_bytes", 4 * len(days) * len(kept), "The series would take {} bytes")
+    require_within(limits, "max_field_bytes", 4 * len(days) * len(kept), "The series would take {} bytes")
     notes = [
         f"Read {len(kept):,} series: {listing(list(kept))}.",
         *dict.fromkeys(notes),
@@ -125,30 +124,20 @@ def _names(chosen: Columns, column: str, spec: TableSpec) -> pd.Series | str:
         return PurePath(table.file).stem if spec.station_per_file else heading
     names = table.cells[chosen.station]
     if (blank := names == "").any():
-        raise table.fault(
-            "no_station", blank.idxmax(), chosen.station, "names no station. Fill in every row."
-        )
+        detail = "names no station. Fill in every row."
+        raise table.fault("no_station", blank.idxmax(), chosen.station, detail)
     return names
 
 
 def _require_alike(parts: list[_Part]) -> None:
     first = parts[0]
     for part in parts:
-        if any(
-            str(getattr(part, one)).lower() != str(getattr(first, one)).lower()
-            for one in ("variable", "quantity")
-        ):
+        if part.holding.casefold() != first.holding.casefold():
             raise InputError(
                 "mixed_variables",
-                f"{first.file} holds `{first.variable}` ({first.quantity}), and {part.file} "
-                f"`{part.variable}` ({part.quantity}). Give one variable, named in `table.quantity`.",
+                f"{first.file} holds {first.holding}, and {part.file} {part.holding}. "
+                "Give one variable, named in `table.quantity`.",
             )
-
-
-def _on_files(parts: list[_Part]) -> Iterator[str]:
-    for note in dict.fromkeys(note for part in parts for note in part.notes):
-        files = {part.file for part in parts if note in part.notes}
-        yield f"{note}." if len(files) == len(parts) else f"{note} ({naming(files)})."
 
 
 def _on_gaps(series: dict[str, pd.Series], days: np.ndarray) -> Iterator[str]:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ctc_engine.readers.tables import headings
-from ctc_engine.readers.tables.cells import Table, listing
+from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.table import LayoutSpec
 
 _DAY_AND_TIME = (
@@ -48,18 +49,15 @@ def read_stamps(table: Table, spec: LayoutSpec) -> Stamps:
     return Stamps(columns, day + pd.Timedelta(days=spec.day_offset), *_times(table, columns[-1], clock))
 
 
+def as_dates(days: pd.Series | pd.Index) -> np.ndarray:
+    """As YYYYMMDD integers."""
+    index = pd.DatetimeIndex(days)
+    return (index.year * 10_000 + index.month * 100 + index.day).to_numpy()
+
+
 def _columns(table: Table) -> list[str]:
-    date, time, year, month, day, minute = (
-        table.named(pattern)
-        for pattern in (
-            headings.DATE,
-            headings.TIME,
-            headings.YEAR,
-            headings.MONTH,
-            headings.DAY,
-            headings.MINUTE,
-        )
-    )
+    date, time, minute = map(table.named, [headings.DATE, headings.TIME, headings.MINUTE])
+    year, month, day = map(table.named, [headings.YEAR, headings.MONTH, headings.DAY])
     first = table.cells.iloc[0]
     whole = [name for name in table.cells if re.match(r"\d{8}|\w+[-/. ]\w+,?[-/. ]\d", first[name])]
     hours = [name for name in time if name not in whole][:1]
@@ -86,16 +84,15 @@ def _days(table: Table, columns: list[str], texts: pd.Series, form: str | None) 
     best, *others = sorted(readings.values(), key=lambda days: days.isna().sum())
     if best.isna().any():
         line = best.isna().idxmax()
-        cause = f"does not match `{form}`" if form else "is no date, or not in the form of the others"
-        raise table.fault(
-            "unreadable_date",
-            line,
-            columns[-1],
-            (f"gives {texts[line][:60]}, which is no date. Correct it, or set `table.date`.")
-            if len(columns) > 1
-            else f"{cause}. Correct it, or set `table.date_format`, such as %d/%m/%y. "
-            "A spreadsheet's day numbers must be saved as dates.",
-        )
+        if len(columns) > 1:
+            detail = f"gives {texts[line][:60]}, which is no date. Correct it, or set `table.date`."
+        else:
+            cause = f"does not match `{form}`" if form else "is no date, or not in the form of the others"
+            detail = (
+                f"{cause}. Correct it, or set `table.date_format`, such as %d/%m/%y. "
+                "A spreadsheet's day numbers must be saved as dates."
+            )
+        raise table.fault("unreadable_date", line, columns[-1], detail)
     for other in others:
         if other.notna().all() and (other != best).any():
             line = (other != best).idxmax()
@@ -108,9 +105,8 @@ def _days(table: Table, columns: list[str], texts: pd.Series, form: str | None) 
                 f"or %m{mark}%d{mark}%Y.",
             )
     if form and "%y" in form and (ahead := best > pd.Timestamp.now()).any():
-        raise table.fault(
-            "ambiguous_date", ahead.idxmax(), columns[0], "has no century. Write years in full."
-        )
+        detail = "has no century. Write years in full."
+        raise table.fault("ambiguous_date", ahead.idxmax(), columns[0], detail)
     return best
 
 
@@ -118,9 +114,8 @@ def _parsed(table: Table, texts: pd.Series, form: str) -> pd.Series:
     try:
         days = pd.to_datetime(texts, format=form, errors="coerce")
     except (ValueError, re.error):
-        raise table.error(
-            "unreadable_date", f"`table.date_format` is `{form}`; write it like %d.%m.%Y."
-        ) from None
+        detail = f"`table.date_format` is `{form}`; write it like %d.%m.%Y."
+        raise table.error("unreadable_date", detail) from None
     # pandas also reads `today` and `now`, whatever the format.
     return days.where((days.dt.year >= 1583) & ~texts.isin(["now", "today"])).dt.normalize()
 
@@ -129,16 +124,11 @@ def _times(table: Table, column: str, texts: pd.Series) -> tuple[pd.Series, pd.S
     distinct = texts.drop_duplicates()
     parts = distinct.replace("", "0").str.extract(_TIME)
     if (bad := parts["hour"].isna()).any():
-        raise table.fault(
-            "unreadable_date",
-            bad.idxmax(),
-            column,
-            "has no time of day like 13:30. Correct it, or set `table.date`.",
-        )
-    hour, minute, second, east, more = (
-        parts[name].astype(float).fillna(0) for name in ("hour", "minute", "second", "east", "more")
-    )
-    hour = hour.where(parts["half"].isna(), hour % 12 + 12 * parts["half"].isin(["pm", "PM", "Pm"]))
+        detail = "has no time of day like 13:30. Correct it, or set `table.date`."
+        raise table.fault("unreadable_date", bad.idxmax(), column, detail)
+    numbers = parts[["hour", "minute", "second", "east", "more"]].astype(float).fillna(0)
+    hour, minute, second, east, more = (numbers[name] for name in numbers)
+    hour = hour.where(parts["half"].isna(), hour % 12 + 12 * distinct.str.contains("pm", case=False))
     time = pd.to_timedelta(hour * 3600 + minute * 60 + second, unit="s").dt.round("min")
     sign = parts["sign"].map({"+": 1, "-": -1}).astype(float)
     sign = sign.mask(sign.isna() & distinct.str.contains("Z|UTC|GMT", case=False), 0)

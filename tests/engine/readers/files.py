@@ -15,6 +15,7 @@ from ctc_engine.readers import Source, Target, read
 from ctc_engine.specs.dataset import DatasetSpec, Quantity
 
 LAT, LON = np.arange(40, 50, 2.5), np.arange(-5, 7, 2.5)
+GLOBE = np.arange(0, 360, 2.5)
 PRESSURE = Quantity(name="sea_level_pressure", units="hPa")
 
 
@@ -100,9 +101,8 @@ class Files:
             keys[f"{letter}DirectionIncrementInDegrees"] = abs(axis[1] - axis[0])
         with source.path.open("wb") as out:
             for hour, values in zip(data.time.values.astype(int).tolist(), data.msl.values, strict=True):
-                for key, value in (
-                    keys | {"dataDate": 20010101 + hour // 24, "dataTime": hour % 24 * 100}
-                ).items():
+                keys |= {"dataDate": 20010101 + hour // 24, "dataTime": hour % 24 * 100}
+                for key, value in keys.items():
                     eccodes.codes_set(message, key, value)
                 eccodes.codes_set_values(message, values.ravel())
                 eccodes.codes_write(message, out)

@@ -45,16 +45,6 @@ def scratch(tmp_path, monkeypatch):
     assert not list(folder.iterdir())
 
 
-@pytest.fixture
-def save(files):
-    def save(content):
-        source = files.new()
-        source.path.write_bytes(content)
-        return source
-
-    return save
-
-
 def contents(sources, **limits):
     with unpacked(sources, Limits(**limits)) as found:
         return {source.name: source.path.read_bytes() for source in found}

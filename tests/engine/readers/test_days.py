@@ -33,6 +33,35 @@ def test_dates_are_in_the_files_own_calendar(files, calendar, origin, expected):
     assert field.report().missing_days == 0
 
 
+@pytest.mark.parametrize(
+    "origin",
+    [
+        "2001-01-01 12",
+        "2001-1-1  12:0:0.0",
+        "2001-01-01T12:00:00Z",
+        "2001-01-01_12:00:00",
+        "2001-01-01 12:00:00 0:00",
+        "2001-01-01 12:00 (UTC)",
+        "2001-01-01 06:00:00 -6:00",
+        "2001-01-01 13:00:00 UTC+1",
+        "2001-01-02 +12:00",
+    ],
+)
+def test_the_hour_and_zone_of_the_origin_count(files, origin):
+    data = record([12])
+    data.time.attrs["units"] = f"hours since {origin}"
+    field = files.read(data)
+    assert field.dates.tolist() == [20010102]
+    assert noted(field, "stamped 00:00 UTC")
+
+
+@pytest.mark.parametrize("origin", ["01-01-2001", "2001-01-01 00:00 CET", "2001-01-01 6:00 PM"])
+def test_an_origin_that_is_only_partly_understood_is_refused(files, origin):
+    data = record()
+    data.time.attrs["units"] = f"hours since {origin}"
+    files.refuse("invalid_time", origin, data)
+
+
 def test_time_may_count_from_year_one(files):
     data = record([17_172_264])
     data.time.attrs["units"] = "hours since 1-1-1 00:00:0.0"
@@ -81,6 +110,16 @@ def test_bounds_decide_the_date(files):
     assert_holds(field, [record(ends).msl[:4].mean("time") / 100])
 
 
+def test_bounds_that_lost_their_name_are_found_and_lost_bounds_are_missed(files):
+    data = bounded(record([24, 48], cell_methods="time: mean"), [0, 24], [24, 48])
+    files.refuse("invalid_time", "`time_bnds` are lost", data[["msl"]])
+    at_noon = bounded(record([12, 36], cell_methods="time: mean"), [0, 24], [24, 48])
+    assert files.read(at_noon[["msl"]]).dates.tolist() == [20010101, 20010102]
+    del data.time.attrs["bounds"]
+    for name in "time_bnds", "time_bounds":
+        assert files.read(data.rename(time_bnds=name)).dates.tolist() == [20010101, 20010102]
+
+
 def test_repeats_are_dropped_and_conflicts_refused(files):
     data = record(range(0, 72, 6))
     early, late = data.isel(time=slice(7)), data.isel(time=slice(5, None)).copy(deep=True)
@@ -109,3 +148,18 @@ def test_what_is_not_daily_is_refused(files):
     files.refuse("not_daily", "5 days", record([0, 120, 240], cell_methods="time: mean"))
     files.refuse("no_complete_day", "round the clock", record([6, 12, 30, 36]))
     files.refuse("empty_selection", "2001-01-06", record(), period={"start": "2005-01-01"})
+
+
+def test_a_lone_monthly_mean_is_known_by_its_labels(files):
+    noaa = record([0])
+    noaa.time.attrs["avg_period"] = "0000-01-00 00:00:00"
+    for data in noaa, record([0], GRIB_stepType="avgua"), record([0], long_name="NCEP monthly mean"):
+        files.refuse("not_daily", "monthly", data)
+    noaa.time.attrs["avg_period"] = "0000-00-01 00:00:00"
+    assert files.read(noaa).dates.tolist() == [20010101]
+
+
+def test_monthly_means_by_hour_of_day_are_refused_and_chosen_days_are_not(files):
+    hours = np.add.outer([0, 744], [0, 6, 12, 18]).ravel()
+    files.refuse("not_daily", "first of a month", record(hours))
+    assert files.read(record(hours + 24)).dates.tolist() == [20010102, 20010202]

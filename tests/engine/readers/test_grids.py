@@ -8,9 +8,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid
 from ctc_engine.readers import regrid
 from ctc_engine.specs.dataset import Limits, Quantity
-from tests.engine.readers.files import LAT, LON, aimed, assert_holds, noted, record
-
-GLOBE = np.arange(0, 360, 2.5)
+from tests.engine.readers.files import GLOBE, LAT, LON, aimed, assert_holds, noted, record
 
 
 def smooth(lat, lon):

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -31,10 +33,8 @@ def test_a_download_cut_short_is_refused(files, flavour, unlimited):
         (b"\x89HDF\r\n\x1a\n" + b"x" * 999, "unreadable_file", "damaged"),
     ],
 )
-def test_other_content_is_named(files, content, code, cause):
-    source = files.new()
-    source.path.write_bytes(content)
-    files.refuse(code, cause, source)
+def test_other_content_is_named(files, save, content, code, cause):
+    files.refuse(code, cause, save(content))
 
 
 def test_a_url_is_not_opened(files):
@@ -102,3 +102,29 @@ def test_several_maps_for_one_time_are_named(files):
 
 def test_variables_inside_groups_are_named(files):
     files.refuse("unsupported_groups", "surface", files.save(record(), group="surface"))
+
+
+def test_text_where_a_number_belongs_is_named(files):
+    source = files.annotate(files.save(record()), "msl", missing_value="none")
+    files.refuse("unreadable_file", "`missing_value` is `none`", source)
+    files.refuse("invalid_coordinates", "`lat`", record(lat=["40N", "45N"]))
+
+
+@pytest.mark.parametrize(
+    "step", ["ctc_engine.readers.cf.places.read", "ctc_engine.readers.cf.values.Box.load"]
+)
+def test_a_fault_of_ours_is_not_laid_on_the_file(files, monkeypatch, step):
+    monkeypatch.setattr(step, lambda *_: {}["ours"])
+    with pytest.raises(KeyError, match="ours"):
+        files.read(record())
+
+
+def test_reading_imports_no_library_that_the_file_does_not_need(files):
+    script = """
+import pathlib, sys
+from ctc_engine.readers import Source, read
+read([Source(pathlib.Path(sys.argv[1]), "a.nc")])
+print(*{"eccodes", "h5py", "numba", "pandas", "scipy", "xarray", "zarr"} & set(sys.modules))
+"""
+    command = [sys.executable, "-c", script, files.save(record(), "NETCDF3_CLASSIC").path]
+    assert subprocess.check_output(command, text=True, timeout=90).split() == []

@@ -1,11 +1,16 @@
 import pytest
 import xarray as xr
 
-from tests.engine.readers.files import LON, assert_holds, noted, record
+from ctc_engine.specs.dataset import Quantity
+from tests.engine.readers.files import LAT, LON, aimed, assert_holds, noted, record
 
 
 def height(mean=5500, **attrs):
     return record(name="z", units="m", mean=mean, spread=100, **attrs)
+
+
+def temperature(name, hours=(0, 24)):
+    return record(hours, name, "K", 280, 5, standard_name="air_temperature")
 
 
 @pytest.mark.parametrize("units", ["hPa", "mb", "millibars", "mbar"])
@@ -48,6 +53,27 @@ def test_low_geopotential_labelled_as_metres_is_refused(files, level, mean):
     assert_holds(files.read(data, level=level, units="m2 s-2"), data.z / 9.80665)
 
 
+@pytest.mark.parametrize(("level", "mean"), [(975, 320), (950, 540)])
+def test_geopotential_as_large_as_a_middle_height_is_known_by_its_relief(files, level, mean):
+    data = record(name="z", units="m", mean=mean * 9.80665, spread=110 * 9.80665)
+    model = aimed(LAT, LON, Quantity(name="geopotential_height", units="m", level=500))
+    for options in None, model:
+        files.refuse("ambiguous_level", "geopotential", data, options=options)
+    assert_holds(files.read(data, level=level, units="m2 s-2"), data.z / 9.80665)
+    pole_to_tropics = record(name="z", units="m", mean=5300, spread=800)
+    assert_holds(files.read(pole_to_tropics), pole_to_tropics.z)
+
+
+def test_a_level_may_be_in_the_name_and_a_models_level_is_none(files):
+    low = record(name="z925", units="m", mean=760, spread=50)
+    assert str(files.read(low).quantity) == "geopotential_height at 925 hPa in m"
+    files.refuse("no_level", "925", low, level=850)
+    assert str(files.read(temperature("t850")).quantity) == "temperature at 850 hPa in degC"
+    lowest = temperature("t").expand_dims(level=[137])
+    lowest.level.attrs["long_name"] = "model_level_number"
+    assert files.read(lowest).quantity.level is None
+
+
 def test_the_variable_is_chosen_in_order_and_never_surface_pressure(files):
     names = ["msl", "prmsl", "slp", "psl", "mslet"]
     data = xr.merge([record(name=name) for name in ["sp", *names[::-1]]] + [height()])
@@ -64,6 +90,9 @@ def test_the_variable_is_chosen_in_order_and_never_surface_pressure(files):
 
 def test_files_of_different_things_are_not_joined(files):
     files.refuse("mixed_quantities", "geopotential_height", record(), height())
+    for name in "tasmax", "t850":
+        files.refuse("mixed_quantities", f"`{name}`", temperature("t2m"), temperature(name, [48, 72]))
+    assert len(files.read(temperature("t2m"), temperature("tas", [48, 72])).dates) == 4
     files.refuse("mixed_grids", "`region`", record(), record(lon=LON + 1))
     other = record()
     other.time.attrs["calendar"] = "noleap"

@@ -10,9 +10,7 @@ from ctc_engine.field import Field
 from ctc_engine.readers import means
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Limits
-from tests.engine.readers.files import LAT, LON, Files, assert_holds, noted, packed, record
-
-GLOBE = np.arange(0, 360, 2.5)
+from tests.engine.readers.files import GLOBE, LAT, LON, Files, assert_holds, noted, packed, record
 
 
 def turned(data, origin):
@@ -79,6 +77,7 @@ def test_memory_follows_the_region_and_not_the_files(files):
     assert peak < data.msl.nbytes / 8
 
 
+NETCDF = "NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA", "NETCDF4_CLASSIC", "NETCDF4"
 FORMS = st.fixed_dictionaries(
     {
         "name": st.sampled_from(["msl", "slp", "psl"]),
@@ -88,18 +87,7 @@ FORMS = st.fixed_dictionaries(
         "origin": st.sampled_from([0, -180, -360, 1]),
         "precision": st.sampled_from(["f4", "f8"]),
         "packed": st.booleans(),
-        "flavour": st.sampled_from(
-            [
-                "NETCDF3_CLASSIC",
-                "NETCDF3_64BIT_DATA",
-                "NETCDF4_CLASSIC",
-                "NETCDF4",
-                "zarr2",
-                "zarr3",
-                "grib1",
-                "grib2",
-            ]
-        ),
+        "flavour": st.sampled_from([*NETCDF, "zarr2", "zarr3", "grib1", "grib2"]),
         "zipped": st.booleans(),
     }
 )

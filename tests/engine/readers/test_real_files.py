@@ -37,10 +37,8 @@ def test_real_files_agree_with_xarray(shared, files, name, variable, scale, offs
     maps = data.values.reshape(len(stamps), -1)[: days * counts[0]].astype(float)
     assert_holds(field, maps.reshape(days, counts[0], -1).mean(axis=1) * scale + offset, atol=2e-3)
     assert field.dates.tolist() == dates[:days].tolist()
-    assert (field.grid.lat.tolist(), field.grid.lon.tolist()) == (
-        list(data.lat.values),
-        list(data.lon.values),
-    )
+    assert field.grid.lat.tolist() == list(data.lat.values)
+    assert field.grid.lon.tolist() == list(data.lon.values)
     assert field.report().missing_days == missing
 
 

@@ -6,6 +6,8 @@ import pytest
 from ctc_engine.readers import means
 from tests.engine.readers.files import assert_holds, noted, packed, record
 
+PICKLED = {"codecs": [{"name": "numcodecs.pickle"}]}
+
 
 @pytest.mark.parametrize("pack", [packed, lambda data: data])
 @pytest.mark.parametrize(("flavour", "chunk"), [("zarr2", "{}.0.{}"), ("zarr3", "c/{}/0/{}")])
@@ -43,15 +45,7 @@ def test_a_link_out_of_the_store_is_refused(files):
     [
         ("zarr2", ".zarray", {"filters": [{"id": "pickle"}]}),
         ("zarr2", ".zarray", {"compressor": {"id": "pickle"}}),
-        (
-            "zarr3",
-            "zarr.json",
-            {
-                "codecs": [
-                    {"name": "sharding_indexed", "configuration": {"codecs": [{"name": "numcodecs.pickle"}]}}
-                ]
-            },
-        ),
+        ("zarr3", "zarr.json", {"codecs": [{"name": "sharding_indexed", "configuration": PICKLED}]}),
         ("zarr3", "zarr.json", {"codecs": [{"name": "numcodecs.zlib", "configuration": {"id": "pickle"}}]}),
     ],
 )
@@ -60,3 +54,10 @@ def test_object_codecs_are_refused(files, flavour, name, change):
     path = source.path / "msl" / name
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     files.refuse("unsupported_codec", "pickle", source)
+
+
+@pytest.mark.parametrize("content", ["{", "[1]", '{"shape": 3}'])
+def test_damaged_metadata_is_refused(files, content):
+    source = files.save(record(), "zarr3")
+    (source.path / "msl/zarr.json").write_text(content)
+    files.refuse("unreadable_file", "metadata", source)

@@ -1,5 +1,7 @@
 """One synthetic record, saved in many ways."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -28,9 +30,7 @@ FORMS = {
     "german": dated("{}.01.1979", SEMICOLONS).replace("date", "DATUM"),
     "tabs": SEMICOLONS.replace(";", "\t"),
     "spaces and decimal commas": SEMICOLONS.replace(";\n", ";NA\n").replace(";", "   "),
-    "quoted decimal commas": CLEAN.replace("-1.5", '"-1,5"')
-    .replace("2.25", '"2,25"')
-    .replace("8.5", '"8,5"'),
+    "quoted decimal commas": re.sub(r"(-?\d)\.(\d+)", r'"\1,\2"', CLEAN),
     "titles": "Daily means,,\nDate,2024-05-01,\n,,\n" + CLEAN + "Source: a service\nTotal,0.75,15.5\n",
     "comments": "# made on 2024-05-01\n# " + CLEAN.replace("7\n", "7\n# 1979-01-13,5,5\n"),
     "empty rows and columns": "".join(f",{line},,\n,,,,\n\n" for line in CLEAN.splitlines()),
@@ -45,6 +45,7 @@ FORMS = {
     "month names": dated("{}-JAN-1979"),
     "local midnight": dated("1979-01-{}T00:00:00+01:00"),
     "three columns": dated("1979,1,{}").replace("date", "Year,MONTH,day"),
+    "day of the year": dated("1979-01-{0},{0}").replace("date", "date,Julian day"),
     "code": CLEAN.replace(",\n", ",-9999\n"),
     "code with decimals": CLEAN.replace(",\n", ",-999.90\n"),
     "impossible code": CLEAN.replace(",\n", ",99.9\n"),
@@ -104,6 +105,8 @@ def test_the_order_of_day_and_month_is_never_guessed(read):
         (CLEAN + "1979-01-12,4,7\n", r"-1.5 \(a.csv, line 2\) and 4 \(a.csv, line 5\)"),
         ("date,a\n19790101,1\n19790201,2\n19790301,2\n", "a month or more apart"),
         ("date,tmax,tmin\n19790101,1,0\n", "different variables"),
+        ("date,min,max\n19790101,1,2\n", "different variables"),
+        ("date,gauge,value\n19790101,12,1.5\n19790102,12,2\n", "`gauge`, `value`.*table.station"),
         ("date,a\n", "no rows"),
         ("Dear all,\nsee the attachment.\n", "No column of dates"),
     ],
