@@ -81,10 +81,11 @@ def _cover(part: Part) -> np.ndarray:
 def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:
     """Without bounds, only their spacing gives monthly or weekly means away."""
     instants, statistic = np.unique(end[start == end]), part.variable.statistic
-    apart, days = np.diff(instants) / DAY, np.unique(instants // DAY)
+    apart, days = np.diff(instants) / DAY, instants // DAY
     if len(apart) and apart.min() >= 28:
         raise _not_daily(f"Its maps are {apart.min():.0f} or more days apart, as monthly means are")
-    sparse = len(days) > 1 and np.diff(days).min() >= 28
+    leaps = np.diff(days)
+    sparse = leaps.any() and leaps[leaps > 0].min() >= 28
     if sparse and (dates.from_ordinals(days, part.calendar) % 100 == 1).all():
         raise _not_daily("Its maps all fall on the first of a month, as monthly means by hour of day do")
     if len(apart) > 1 and statistic in ("mean", "sum") and 2 <= apart.min() == np.median(apart):
