@@ -7,7 +7,6 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from ctc_engine import dates
-from ctc_engine.daily import VALUES as VALUES
 from ctc_engine.daily import Daily, Description
 from ctc_engine.errors import InputError
 from ctc_engine.grid import Grid

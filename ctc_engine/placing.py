@@ -1,6 +1,5 @@
 """New data onto a classification's grid, once it is known to be the same quantity."""
 
-import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -12,6 +11,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.preparation import Normals, Preparation
 from ctc_engine.readers import Source, Target, read, regrid
+from ctc_engine.readers.quantities import extreme
 from ctc_engine.selection import extract, select_points
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 
@@ -63,7 +63,7 @@ def place(preparation: Preparation, field: Field) -> tuple[tuple[Field, ...], li
         )
     for normals, given in zip(preparation.variables, field.variables, strict=True):
         ours, theirs = normals.variable, given.variable
-        if _extreme(ours) != _extreme(theirs) or (_has_twin(preparation, normals) and ours != theirs):
+        if extreme(ours) != extreme(theirs) or (_has_twin(preparation, normals) and ours != theirs):
             raise InputError(
                 "wrong_quantity",
                 f"The classification has `{ours}` where the data has `{theirs}`. Set `variable`, or give the "
@@ -77,11 +77,6 @@ def _has_twin(preparation: Preparation, normals: Normals) -> bool:
     return any(
         one.quantity == normals.quantity and one.variable != normals.variable for one in preparation.variables
     )
-
-
-def _extreme(variable: str) -> list[bool]:
-    """Whether the name is that of a daily maximum, and of a minimum. They share the mean's quantity."""
-    return [bool(re.search(form, variable, re.I)) for form in ("max|^mx|^tx$", "min|^mn|^tn$")]
 
 
 def _placed(normals: Normals, field: Field) -> Field:

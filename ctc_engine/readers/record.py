@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ctc_engine.field import VALUES, Field
+from ctc_engine.daily import VALUES
+from ctc_engine.field import Field
 from ctc_engine.readers import means, notes, output, rain
 from ctc_engine.readers.days import Days, plan
 from ctc_engine.readers.loading import StepLoader
