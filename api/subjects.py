@@ -77,14 +77,7 @@ def of_evaluation(
         ids = evaluation.spec["classifications"]
         members = [resources.get(connection, "classification", key) for key in ids]
         shown = [Shown.of(connection, store.volume, member) for member in members]
-        # A member's own name comes before an alias of the same spelling.
-        names = {member.name for member in members}
-        first, second = (
-            aliases.resolve(connection, given)
-            if given and given not in names and re.fullmatch(WORD_PATTERN, given)
-            else given
-            for given in (first, second)
-        )
+        first, second = (_unaliased(connection, given, members) for given in (first, second))
     specs = {member.id: member.spec for member in members}
     return Drawing(
         of="evaluation",
@@ -102,6 +95,13 @@ def of_evaluation(
 
 def _shown(connection: Connection, store: Store, id: str) -> Shown:
     return Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
+
+
+def _unaliased(connection: Connection, given: str | None, members: list[Row[Any]]) -> str | None:
+    """A member's own name comes before an alias of the same spelling."""
+    if given and re.fullmatch(WORD_PATTERN, given) and all(given != member.name for member in members):
+        return aliases.resolve(connection, given)
+    return given
 
 
 def _settings(row: Row[Any]) -> dict[str, Any]:

@@ -19,9 +19,9 @@ class Once:
 
     def recall(self, connection: Connection) -> str | None:
         """The id of what it made before."""
-        earlier = (
-            connection.execute(select(keys).where(keys.c.key == self._key)).first() if self._key else None
-        )
+        if not self._key:
+            return None
+        earlier = connection.execute(select(keys).where(keys.c.key == self._key)).first()
         if earlier and earlier.fingerprint != self._fingerprint:
             raise InputError(
                 "idempotency_key_reused",
@@ -34,7 +34,6 @@ class Once:
             return id
         id = add(connection)
         if self._key:
-            connection.execute(
-                insert(keys), {"key": self._key, "fingerprint": self._fingerprint, "resource": id}
-            )
+            row = {"key": self._key, "fingerprint": self._fingerprint, "resource": id}
+            connection.execute(insert(keys), row)
         return id
