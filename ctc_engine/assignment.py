@@ -39,9 +39,31 @@ class Assignment:
         return sorted(typed + untyped, key=lambda day: day["date"])
 
 
+def period_to_read(
+    classification: Classification, spec: AssignmentSpec, period: Period | None
+) -> Period | None:
+    """What the types of a period depend on: its days, those that begin their sequences, and the reference."""
+    if period is None:
+        return None
+    start, end = period.start, period.end
+    if start and classification.model.preparation.sequence > 1:
+        # No sequence is as long as a month, and every calendar has a month's first day.
+        year, month = divmod(max(int(start[:4]) * 12 + int(start[5:7]) - 2, 0), 12)
+        start = f"{year:04}-{month + 1:02}-01"
+    if reference := spec.own_reference:
+        start = start and reference.start and min(start, reference.start)
+        end = end and reference.end and max(end, reference.end)
+    return Period(start=start, end=end)
+
+
 @reproducible
-def assign(classification: Classification, field: Field, spec: AssignmentSpec | None = None) -> Assignment:
-    """Type every day of a field, which must hold the variables that were classified. Its grid may differ."""
+def assign(
+    classification: Classification,
+    field: Field,
+    spec: AssignmentSpec | None = None,
+    period: Period | None = None,
+) -> Assignment:
+    """Type a field's days in a period. It must hold the variables that were classified, on any grid."""
     spec, model, trained = spec or AssignmentSpec(), classification.model, classification.catalogue
     if spec.publish and not dates.same_calendar(field.calendar, trained.calendar):
         raise InputError(
@@ -49,14 +71,18 @@ def assign(classification: Classification, field: Field, spec: AssignmentSpec | 
             f"Days of the {field.calendar} calendar cannot extend a catalogue in the {trained.calendar} one. "
             "Leave out `publish`.",
         )
+    if not dates.within(field.dates, period).any():
+        raise InputError("empty_selection", f"`period` holds none of the days, {dates.span(field.dates)}.")
     with progress.stage("placing", 0, 0.4):
         fields, notes = place(model.preparation, field)
     if spec.own_reference:
         model = _on_own_climate(classification, fields, spec.own_reference)
     with progress.stage("assigning", 0.4, 1):
         catalogue, untyped = type_days(model, trained, fields)
-    if catalogue is None:
+    untyped = {date: why for date, why in untyped.items() if dates.within(np.array(date), period)}
+    if catalogue is None or not (asked := dates.within(catalogue.dates, period)).any():
         raise nothing_typed(model, untyped.values())
+    catalogue = catalogue.only(asked)
     if spec.publish == "provisional":
         catalogue = replace(catalogue, provisional=np.ones(len(catalogue.dates), bool))
     in_season, k = catalogue.only(~catalogue.flags[OUT_OF_SEASON]), len(classification.types)

@@ -24,14 +24,6 @@ class AssignmentRequest(AssignmentSpec, Variables, NewData):
             raise ValueError("a dataset is read already, so of the reading fields only `period` applies")
         return self
 
-    @model_validator(mode="after")
-    def _reference_is_read(self) -> Self:
-        if self.own_reference and self.period:
-            ends = filter(None, (self.own_reference.start, self.own_reference.end))
-            if not all((self.period.start or end) <= end <= (self.period.end or end) for end in ends):
-                raise ValueError("only the days of `period` are read, so widen it to hold `own_reference`")
-        return self
-
 
 class ListedAssignment(Computed):
     classification: str

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from ctc_engine import memory, model_file
-from ctc_engine.assignment import assign
+from ctc_engine.assignment import assign, period_to_read
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
 from ctc_engine.errors import InputError
@@ -72,16 +72,15 @@ class Fitted:
         self, data: Data, *, own_reference: dict[str, str] | None = None, **reading: Any
     ) -> pd.DataFrame:
         """Type new days. `attrs["summary"]` has their frequency and persistence, and the training days'."""
+        asked, preparation = DatasetSpec(**reading), self.classification.model.preparation
+        spec = AssignmentSpec.model_validate({"own_reference": own_reference})
         if isinstance(data, Field | Stations):
             field = field_of(read(data, **reading))
         else:
+            needed = period_to_read(self.classification, spec, asked.period)
             with sources(data) as found:
-                field = read_for(
-                    self.classification.model.preparation, found, DatasetSpec(**reading), Limits()
-                )
-        result = assign(
-            self.classification, field, AssignmentSpec.model_validate({"own_reference": own_reference})
-        )
+                field = read_for(preparation, found, asked.model_copy(update={"period": needed}), Limits())
+        result = assign(self.classification, field, spec, asked.period)
         days = _frame(result.days(), field.calendar)
         days.attrs["summary"] = result.summary
         return days

@@ -106,6 +106,20 @@ def test_several_variables_are_fitted_evaluated_and_assigned_without_publishing(
     assert service.submit(f"{address}/assignments", 60, dataset=main)["error"]["code"] == "wrong_quantity"
 
 
+@pytest.mark.only("embedded")
+def test_a_period_chooses_days_and_changes_none_of_them(service):
+    address = f"classifications/{fit(service, preprocessing={'sequence': 3})}/assignments"
+    files = [upload(service, WEATHER)]
+    for source in {"files": files}, {"dataset": service.submit("datasets", files=files)["id"]}:
+        for spec in source, source | {"own_reference": {"start": "2001-01-01", "end": "2002-01-10"}}:
+            whole = service.compute(address, **spec)["days"]
+            part = service.compute(address, **spec, period={"start": "2002-01-01", "end": "2002-01-05"})
+            assert part["days"] == whole[365:370]
+            assert part["summary"]["assigned"]["days"] == 5
+        beyond = service.submit(address, 60, **source, period={"start": "2002-03-01"})
+        assert beyond["error"]["code"] == "empty_selection"
+
+
 def test_only_a_long_unpublished_assignment_joins_the_training_queue(tmp_path):
     with Service(tmp_path, ["ctc", "serve", "--no-worker"], quick_bytes=5) as api:
         short, long = api.upload(b"short"), api.upload(b"much longer")

@@ -6,11 +6,6 @@ import pytest
 
 from tests.service import WARD, Service, refusal
 
-CUT_REFERENCE = {
-    "period": {"start": "2008-01-01"},
-    "own_reference": {"start": "2001-01-01", "end": "2008-12-31"},
-}
-
 
 def check(service, line, body, status, code, named):
     before = service.get("jobs")
@@ -57,7 +52,6 @@ def test_a_request_for_what_is_not_there_names_it(idle, line, body, status, code
         ("POST classifications", {"dataset": "a", "method": WARD, "sead": 1}, "sead"),
         ("POST classifications", {"dataset": "a", "method": {"name": "pct", "k": 9}}, "even"),
         ("POST classifications", {"dataset": "a", "method": {"name": "x"}}, "kmeans"),
-        ("POST classifications/a/assignments", {"dataset": "a", **CUT_REFERENCE}, "widen it"),
         ("POST evaluations", {"classifications": []}, "classifications"),
         ("POST evaluations", {"classifications": ["a", "a"]}, "once"),
         ("POST evaluations", {"classifications": list(map(str, range(51)))}, "50"),

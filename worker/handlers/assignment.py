@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctc_engine import dates, progress
-from ctc_engine.assignment import assign
-from ctc_engine.errors import InputError
+from ctc_engine.assignment import assign, period_to_read
 from ctc_engine.field import Field
 from ctc_engine.placing import read_for
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -22,8 +21,9 @@ from worker.orders import Order
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     target, id = order.main, order.main.result["classification"]
     classification = inputs.classification(id, order)
-    reading = DatasetSpec.model_validate(target.spec, extra="ignore")
+    asked = DatasetSpec.model_validate(target.spec, extra="ignore")
     spec = AssignmentSpec.model_validate(target.spec, extra="ignore")
+    reading = asked.model_copy(update={"period": period_to_read(classification, spec, asked.period)})
     with progress.stage("reading", 0, 0.6):
         if target.spec["dataset"]:
             field = _within(inputs.field(target.spec, order), reading.period)
@@ -31,7 +31,7 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
             sources, folder = inputs.sources(target.spec, order, settings), Path(tempfile.mkdtemp())
             field = read_for(classification.model.preparation, sources, reading, settings.limits, folder)
     with progress.stage("assigning", 0.6, 1):
-        assigned = assign(classification, field, spec)
+        assigned = assign(classification, field, spec, asked.period)
     result = Result(
         fields=target.result | {"summary": assigned.summary},
         days=day_files.write([assigned.days()]),
@@ -41,10 +41,9 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
 
 
 def _within(field: Field, period: Period | None) -> Field:
+    """So that only these days are regridded. If there are none, `assign` says so."""
     (rows,) = dates.within(field.dates, period).nonzero()
     if not len(rows):
-        raise InputError(
-            "empty_selection", f"`period` holds none of the dataset's days, {dates.span(field.dates)}."
-        )
+        return field
     days = slice(rows[0], rows[-1] + 1)
     return replace(field, values=field.values[days], dates=field.dates[days])
