@@ -27,7 +27,7 @@ def import_catalogue(
     if not isinstance(spec.method, Imported):
         raise InputError("not_imported", 'A catalogue file goes with the method "imported".')
     try:
-        outside = read_labels(source, spec.method, limits or Limits())
+        outside = read_labels(source, spec.method, field.calendar, limits or Limits())
     except InputError as error:
         raise InputError(error.code, error.detail.replace("`table.", "`method.")) from None
     whole = Preparations().of(field, spec)

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from ctc_engine import dates, exports
 from ctc_engine.assignment import assign
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.evaluate import Subject, evaluate
@@ -84,3 +87,21 @@ def test_crus_lamb_types_import_and_compare_with_jenkinson(record, shared):
     theirs = pd.read_csv(path, skipinitialspace=True).query("2001 <= year <= 2010").LWT
     assert [int(cru.types[number - 1].name) for number in cru.catalogue.types] == theirs.tolist()
     assert np.max(found.counts, axis=1).sum() / found.days == pytest.approx(0.76, abs=0.001)
+
+
+@pytest.mark.parametrize("calendar", ["360_day", "noleap", "all_leap"])
+@pytest.mark.parametrize("export", [exports.days_as_csv, exports.days_as_cla])
+def test_our_own_catalogue_in_a_models_calendar_comes_back(tmp_path, calendar, export):
+    field = replace(FIELD, dates=dates.from_ordinals(np.arange(400, 440), calendar), calendar=calendar)
+    ours = run(field, "ward", k=3).catalogue
+    (tmp_path / "types").write_text(export(ours.days()))
+    found = imported(field, tmp_path / "types").catalogue
+    assert (found.dates.tolist(), found.types.tolist()) == (ours.dates.tolist(), ours.types.tolist())
+    moved = imported(field, tmp_path / "types", day_offset=1).catalogue
+    assert moved.types.tolist() == ours.types[:-1].tolist()
+
+
+def test_a_catalogue_of_real_days_is_refused_for_a_360_day_dataset(tmp_path):
+    (tmp_path / "types.csv").write_text("date,type\n2001-01-30,1\n2001-01-31,2\n")
+    with pytest.raises(InputError, match=r"line 3: `2001-01-31`.*360_day"):
+        imported(replace(FIELD, calendar="360_day"), tmp_path / "types.csv")

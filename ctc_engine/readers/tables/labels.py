@@ -6,7 +6,7 @@ import pandas as pd
 
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.tables.cells import read_cells
-from ctc_engine.readers.tables.stamps import as_dates, read_stamps
+from ctc_engine.readers.tables.stamps import read_dates
 from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.methods import Imported
@@ -16,11 +16,11 @@ _NO_TYPE = ["", "-999", "-9999"]
 _NO_NUMBER = ["NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
 
 
-def read_labels(source: Source, spec: Imported, limits: Limits) -> pd.Series:
+def read_labels(source: Source, spec: Imported, calendar: str, limits: Limits) -> pd.Series:
     """Each label as text, by rising YYYYMMDD date. Days without a type are left out."""
     table = read_cells(source, spec, limits)
-    stamps = read_stamps(table, spec)
-    column = _column(table, stamps.columns, spec)
+    dated, dates = read_dates(table, spec, calendar)
+    column = _column(table, dated, spec)
     labels = table.cells[column].str.replace(r"^\+?(-?)0*(\d+)(?:[.,]0+)?$", r"\1\2", regex=True)
     is_cla = list(table.cells)[:3] == ["1", "2", "3"]
     labels = labels[~labels.isin([*_NO_TYPE, *spec.missing, *["-1"] * is_cla])]
@@ -32,7 +32,7 @@ def read_labels(source: Source, spec: Imported, limits: Limits) -> pd.Series:
     if (twice := spellings.str.casefold().duplicated()).any():
         detail = "differs from another type only in its letter case. Spell each type in one way."
         raise table.fault("ambiguous_type", twice.idxmax(), column, detail)
-    days = pd.DataFrame({"date": as_dates(stamps.day[labels.index]), "label": labels}).drop_duplicates()
+    days = pd.DataFrame({"date": dates[labels.index], "label": labels}).drop_duplicates()
     if (again := days["date"].duplicated()).any():
         detail = "is a second type for its day. Keep one."
         raise table.fault("conflicting_days", again.idxmax(), column, detail)

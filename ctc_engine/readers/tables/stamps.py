@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+import cftime
 import numpy as np
 import pandas as pd
 
+from ctc_engine import dates
 from ctc_engine.readers.tables import headings
 from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.table import LayoutSpec
@@ -35,7 +37,7 @@ class Stamps:
 
 
 def read_stamps(table: Table, spec: LayoutSpec) -> Stamps:
-    columns = [table.column(name, "table.date") for name in spec.date] if spec.date else _columns(table)
+    columns = _named(table, spec)
     cells = [table.cells[name] for name in columns]
     if len(cells) >= 3:
         texts = cells[0] + "-" + cells[1] + "-" + cells[2]
@@ -49,10 +51,39 @@ def read_stamps(table: Table, spec: LayoutSpec) -> Stamps:
     return Stamps(columns, day + pd.Timedelta(days=spec.day_offset), *_times(table, columns[-1], clock))
 
 
+def read_dates(table: Table, spec: LayoutSpec, calendar: str) -> tuple[list[str], pd.Series]:
+    """The date's columns, and each row's YYYYMMDD. cftime reads a model's calendar, which pandas cannot."""
+    if dates.same_calendar(calendar, "standard"):
+        stamps = read_stamps(table, spec)
+        return stamps.columns, pd.Series(as_dates(stamps.day), stamps.day.index)
+    columns = _named(table, spec)
+    texts, form = table.cells[columns[0]].str.extract(_DAY_AND_TIME)["day"], spec.date_format
+    if len(columns) >= 3:
+        texts, form = table.cells[columns[:3]].agg("-".join, axis=1), None
+    days = []
+    for line, text in (texts if form else _dashed(texts)).items():
+        try:
+            day = cftime.datetime.strptime(text, form or "%Y-%m-%d", calendar)
+        except ValueError:
+            detail = f"is no date in the dataset's {calendar} calendar. Check it, or set `table.date_format`."
+            raise table.fault("unreadable_date", line, columns[:3][-1], detail) from None
+        days.append(day.year * 10_000 + day.month * 100 + day.day)
+    return columns, pd.Series(dates.shifted(np.array(days), calendar, spec.day_offset), texts.index)
+
+
 def as_dates(days: pd.Series | pd.Index) -> np.ndarray:
     """As YYYYMMDD integers."""
     index = pd.DatetimeIndex(days)
     return (index.year * 10_000 + index.month * 100 + index.day).to_numpy()
+
+
+def _named(table: Table, spec: LayoutSpec) -> list[str]:
+    return [table.column(name, "table.date") for name in spec.date] if spec.date else _columns(table)
+
+
+def _dashed(texts: pd.Series) -> pd.Series:
+    plain = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3", regex=True)
+    return plain.str.replace(r"[-/., ]+", "-", regex=True)
 
 
 def _columns(table: Table) -> list[str]:
@@ -78,8 +109,7 @@ def _days(table: Table, columns: list[str], texts: pd.Series, form: str | None) 
     if form:
         readings = {form: _parsed(table, texts, form)}
     else:
-        plain = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3", regex=True)
-        plain = plain.str.replace(r"[-/., ]+", "-", regex=True)
+        plain = _dashed(texts)
         readings = {one: _parsed(table, plain, one) for one in _FORMS}
     best, *others = sorted(readings.values(), key=lambda days: days.isna().sum())
     if best.isna().any():
