@@ -29,6 +29,14 @@ class Client:
     def put(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         return self._answer(lambda: self._http.put(path, json=body))
 
+    def free(self, path: str) -> None:
+        """Delete it, unless something else uses it or has deleted it."""
+        try:
+            self._answer(lambda: self._http.delete(path))
+        except InputError as error:
+            if error.code not in ("in_use", "not_found"):
+                raise
+
     def upload(self, path: Path) -> str:
         def send() -> httpx.Response:
             with path.open("rb") as content:
@@ -59,16 +67,23 @@ class Client:
             try:
                 response = send()
             except httpx.TransportError as error:
-                cause = f"{self._http.base_url} did not answer: {error}"
+                failure = InputError("unreachable", f"{self._http.base_url} did not answer: {error}")
             else:
+                if response.status_code == 204:
+                    return {}
                 if response.is_success and "json" in response.headers.get("content-type", ""):
                     return response.json()
-                is_problem = response.headers.get("content-type") == "application/problem+json"
-                cause = f"{response.status_code}: "
-                cause += response.json()["detail"] if is_problem else f"{response.url} is no ctc server."
+                failure = _refusal(response)
                 if response.status_code not in (429, 502, 503, 504):
                     break
             if time.monotonic() + pause > self._deadline:
                 break
             time.sleep(pause)
-        raise InputError("refused", cause)
+        raise failure
+
+
+def _refusal(response: httpx.Response) -> InputError:
+    if response.headers.get("content-type") != "application/problem+json":
+        return InputError("not_ctc", f"{response.status_code}: {response.url} is no ctc server.")
+    problem = response.json()
+    return InputError(problem["code"], f"{response.status_code}: {problem['detail']}")

@@ -1,6 +1,10 @@
 """A classification's page: today's type, the forecast, and the types themselves."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
+from sqlalchemy import Connection, Row, exists, select
 
 from api.pages import unfinished
 from api.pages.naming import aliases_of
@@ -8,7 +12,7 @@ from api.pages.rendering import PageRoute, render
 from api.pages.today import present
 from api.parameters import PathId, TheStore
 from api.schemas import Classification, ModelRequest
-from ctc_store import aliases, paging, resources
+from ctc_store import aliases, paging, resources, tables
 from ctc_store.forecasts import InForce
 
 router = APIRouter(route_class=PageRoute)
@@ -24,11 +28,6 @@ def classification_page(request: Request, store: TheStore, reference: PathId) ->
             path = "models" if isinstance(classification.spec, ModelRequest) else "classifications"
             return unfinished.page(request, connection, classification, "classification", path)
         runs = InForce(connection, row.id)
-        last_posted = [
-            posted
-            for kind in ("assignment", "forecast")
-            for posted in paging.page(connection, resources.made_from(kind, row.id), None, 1)[0]
-        ]
         return render(
             request,
             "classification.html",
@@ -38,5 +37,14 @@ def classification_page(request: Request, store: TheStore, reference: PathId) ->
             datasets=[resources.get(connection, "dataset", id) for id in resources.datasets_of(row.spec)],
             present=present(connection, row),
             run=runs.newest() if runs.last_day() else None,
-            failures=[posted for posted in last_posted if posted.status == "failed"],
+            failures=list(_failures(connection, row.id)),
         )
+
+
+def _failures(connection: Connection, id: str) -> Iterator[Row[Any]]:
+    """The last request of each kind, if it failed. A later one that succeeded may have been deleted."""
+    for kind, brought in ("assignment", tables.days), ("forecast", tables.runs):
+        for last in paging.page(connection, resources.made_from(kind, id), None, 1)[0]:
+            later = exists().where(brought.c.classification == id, brought.c.posted_at > last.created_at)
+            if last.status == "failed" and not connection.scalar(select(later)):
+                yield last

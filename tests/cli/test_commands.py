@@ -1,10 +1,13 @@
 import csv
+import hashlib
 import json
 
 import pandas as pd
 import pytest
 
 import ctc_engine as ctc
+from ctc_cli.client import Client
+from ctc_cli.push import push
 from tests.operation import WEATHER, fit
 from tests.servers import free_port
 from tests.service import Service
@@ -74,14 +77,40 @@ def test_an_error_is_one_line_and_a_failing_status(shell, command, cause):
 @pytest.mark.only("embedded")
 def test_push_publishes_days_can_be_repeated_and_fails_with_the_jobs_cause(service, shell):
     id = fit(service)
-    push = ["ctc", "push", "new.nc", "--to", id, "--as", "provisional", "--url", service.url]
+    command = ["ctc", "push", "new.nc", "--to", id, "--as", "provisional", "--url", service.url]
     WEATHER[-2:].to_netcdf(shell.folder / "new.nc")
-    first, second = shell.run(push), shell.run(push)
+    first, second = shell.run(command), shell.run(command)
     latest = service.get(f"classifications/{id}/catalogue/latest")
     assert first.stdout == second.stdout
     assert first.stdout.splitlines()[-1].startswith(f"{latest['date']} {latest['type']} provisional")
+    sent = hashlib.sha256((shell.folder / "new.nc").read_bytes()).hexdigest()
+    assert service.http.get(f"files/{sent}").status_code == 404
 
     (WEATHER[-2:] / 100).assign_attrs(units="Pa").to_netcdf(shell.folder / "new.nc")
-    failed = shell.run(push)
+    failed = shell.run(command)
     assert failed.returncode == 1
     assert "failed: new.nc" in failed.stderr
+
+    page, notice = f"{service.url}/classifications/{id}", "The last assignment failed"
+    assert notice in service.http.get(page).text
+    WEATHER[-2:].to_netcdf(shell.folder / "new.nc")
+    shell.run(command).check_returncode()
+    assert notice not in service.http.get(page).text
+
+
+@pytest.mark.only("embedded")
+def test_push_sends_a_file_again_that_another_push_has_just_freed(service, tmp_path, capsys):
+    class Raced(Client):
+        raced = False
+
+        def upload(self, path):
+            id = super().upload(path)
+            if not self.raced:
+                self.raced = True
+                self.free(f"files/{id}")
+            return id
+
+    WEATHER[-3:-2].to_netcdf(tmp_path / "day.nc")
+    client = Raced(service.url, service.env.get("CTC_API_KEY"), 60)
+    push(client, [tmp_path / "day.nc"], fit(service), "final", {})
+    assert capsys.readouterr().out.startswith("2002-02-22")
