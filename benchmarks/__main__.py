@@ -22,7 +22,7 @@ def main() -> None:
         "small": lambda: small.run(files()),
         "methods": lambda: methods.run(files()[0], record.made()),
         "interfaces": lambda: interfaces.run(
-            *(Record(given.folder, *size, seed=3).made() for size in [(12, 2), (25, 0.4)])
+            *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),
         "reads": reads.run,
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
