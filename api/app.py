@@ -12,7 +12,7 @@ from api import access, pages, problems
 from api.batching import Batched
 from api.caching import Caching
 from api.etags import NotModified, Tagging
-from api.gallery import Draw, Gallery
+from api.gallery import Artist, Gallery
 from api.keyring import Keyring
 from api.parameters import refuse_unknown_query
 from api.resolving import Resolving, read_editions
@@ -51,26 +51,31 @@ add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 proble
 
 
 def create_app(
-    settings: Settings, draw: Draw, stopping: Callable[[], bool] = lambda: False, *, loopback: bool = False
+    settings: Settings,
+    artist: Artist,
+    stopping: Callable[[], bool] = lambda: False,
+    *,
+    loopback: bool = False,
 ) -> FastAPI:
-    """`draw` is only ever called in other processes. `loopback` says that only this machine can connect.
+    """`loopback` says that only this machine can connect.
 
     Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown.
     """
-
     bind_folder(settings)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with closing(Store(settings)) as store, sweeping(store):
-            yield {
-                "store": store,
-                "watcher": Watcher(store.database, stopping),
-                "keyring": Keyring(store.database),
-                "editions": Batched(store.database, read_editions),
-                "days": Batched(store.database, read_days),
-                "gallery": Gallery(store, draw),
-            }
+            gallery = Gallery(store, artist)
+            async with gallery.warming():
+                yield {
+                    "store": store,
+                    "watcher": Watcher(store.database, stopping),
+                    "keyring": Keyring(store.database),
+                    "editions": Batched(store.database, read_editions),
+                    "days": Batched(store.database, read_days),
+                    "gallery": gallery,
+                }
 
     app = FastAPIOffline(
         title="ctc",

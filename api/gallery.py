@@ -1,7 +1,9 @@
 """Gives each drawing from the volume, having it drawn in another process if it is not there yet."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol
 
 import anyio
 from anyio import to_process
@@ -14,8 +16,15 @@ from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
 from ctc_store.store import Store
 
-Draw = Callable[[Drawing, Evaluation | None], bytes]
 log = logging.getLogger(__name__)
+
+
+class Artist(Protocol):
+    """Its functions are only ever called in other processes."""
+
+    def warm_up(self) -> None: ...
+
+    def draw(self, drawing: Drawing, evaluation: Evaluation | None) -> bytes: ...
 
 
 class DrawingFailed(InputError):
@@ -24,14 +33,34 @@ class DrawingFailed(InputError):
 
 
 class Gallery:
-    def __init__(self, store: Store, draw: Draw) -> None:
+    def __init__(self, store: Store, artist: Artist) -> None:
         self._store = store
-        self._draw = draw
+        self._artist = artist
+        self._warm = anyio.Event()
         self._turns = anyio.Semaphore(store.settings.drawing_processes)
+
+    @asynccontextmanager
+    async def warming(self) -> AsyncIterator[None]:
+        """Start a process in the background, so that the first drawing need not wait for its libraries."""
+
+        async def warm_up() -> None:
+            # Whatever stops it will stop a drawing too, and is reported then.
+            with (
+                suppress(anyio.BrokenWorkerProcess, OSError),
+                anyio.move_on_after(self._store.settings.drawing_seconds),
+            ):
+                await to_process.run_sync(self._artist.warm_up, cancellable=True)
+            self._warm.set()
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(warm_up)
+            yield
+            tasks.cancel_scope.cancel()
 
     async def get(self, drawing: Drawing) -> bytes:
         if content := await run_in_threadpool(drawing.recall):
             return content
+        await self._warm.wait()
         async with self._turns:
             # A request ahead of this one may have drawn it meanwhile.
             return await run_in_threadpool(drawing.recall) or await self._make(drawing)
@@ -57,10 +86,10 @@ class Gallery:
 
     async def _draw_apart(self, drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         try:
-            return await to_process.run_sync(self._draw, drawing, evaluation, cancellable=True)
+            return await to_process.run_sync(self._artist.draw, drawing, evaluation, cancellable=True)
         except anyio.BrokenWorkerProcess:
             # The process may have died while it was idle, through no fault of this drawing.
-            return await to_process.run_sync(self._draw, drawing, evaluation, cancellable=True)
+            return await to_process.run_sync(self._artist.draw, drawing, evaluation, cancellable=True)
 
     def _evaluation(self, drawing: Drawing) -> Evaluation | None:
         if drawing.evaluation is None:

@@ -10,8 +10,8 @@ import ctc_engine as ctc
 from ctc_cli import printing
 from ctc_engine import exports, progress
 from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.specs.tables import TABLES
 
 _CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "model.nc", "report.html"
 

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ctc_store import keys, presence
-from ctc_store.database import Database
+from ctc_store import keys
 from ctc_store.errors import SetupError
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store
-from worker.drawing import draw
+from worker import drawing
 from worker.pool import working
 from worker.processes import spawn
 
@@ -47,15 +46,6 @@ def work(settings: Settings) -> None:
             signal.pause()
 
 
-def check_workers() -> None:
-    """A container's health check: exit with an error unless each queue that it serves has a live slot."""
-    settings = configure(None)
-    with Database(settings).read() as connection:
-        live = presence.workers(connection)
-    if (settings.training_slots and not live["training"]) or (settings.quick_slots and not live["quick"]):
-        sys.exit(f"ctc: a queue has no live slot: {live}")
-
-
 def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool) -> None:
     # Listening comes first: a taken port stops us at once, and early clients queue until the API is up.
     listener, loopback = _listen(settings, host, port)
@@ -71,7 +61,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
 
         from api.app import create_app
 
-        app = create_app(settings, draw, stopping=lambda: server.should_exit, loopback=loopback)
+        app = create_app(settings, drawing, stopping=lambda: server.should_exit, loopback=loopback)
         server: uvicorn.Server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
         )

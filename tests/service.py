@@ -17,7 +17,6 @@ import uvicorn
 import xarray as xr
 
 from tests.servers import COMPOSE, PATIENCE, eventually
-from tests.servers import is_gone as is_gone
 
 BIN = Path(os.environ.get("CTC_TEST_BIN", sysconfig.get_path("scripts")))
 WARD = {"name": "ward", "k": 4}

@@ -1,6 +1,9 @@
-"""The way into a drawing process. The API holds `draw` by name, and loads nothing that it needs."""
+"""The way into a drawing process. The API holds these functions by name, and loads nothing that they need."""
 
+import gc
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.evaluation import Evaluation
@@ -8,12 +11,26 @@ from ctc_store.drawings import Drawing
 from worker.processes import follow_parent
 
 
+def warm_up() -> None:
+    with _apart():
+        from worker import rendering
+
+        rendering.warm_up()
+        gc.freeze()  # Later collections then look only at what drawings have made.
+
+
 def draw(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
+    with _apart():
+        from worker import rendering
+
+        return rendering.content(drawing, evaluation)
+
+
+@contextmanager
+def _apart() -> Iterator[None]:
     follow_parent()
     try:
-        from worker.rendering import content
-
-        return content(drawing, evaluation)
+        yield
     except InputError:
         raise
     except Exception:

@@ -9,9 +9,17 @@ import xarray as xr
 from ctc_engine import model_file, plots, report
 from ctc_engine.classification import Classification
 from ctc_engine.plots.probabilities import probabilities
+from ctc_engine.plots.sheet import cells, sheet
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
 from ctc_store.results import COMPOSITES, MODEL
+
+
+def warm_up() -> None:
+    """Load what is left to its first use: the statistics of seasons, the fonts and the PNG writer."""
+    import scipy.stats  # noqa: F401
+
+    plots.render(sheet(cells(1, 1), (1, 1))[0], "png")
 
 
 def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:

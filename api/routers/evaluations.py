@@ -15,7 +15,7 @@ from api.posting import Plan, Post
 from api.schemas.evaluations import Evaluation, EvaluationRequest, ListedEvaluation
 from ctc_engine.errors import InputError
 from ctc_engine.exports import table_as_csv
-from ctc_engine.specs.tables import TABLES
+from ctc_engine.specs.flat import TABLES
 from ctc_store import aliases, evaluations, resources
 
 router = APIRouter(tags=["evaluations"])

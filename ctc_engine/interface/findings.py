@@ -16,9 +16,9 @@ from ctc_engine.evaluation.separability import Surface
 from ctc_engine.interface.data import Data, field_of, read
 from ctc_engine.interface.fitted import Fitted
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
+from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.specs.tables import TABLES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,6 +12,7 @@ from ctc_store.store import Store
 from tests.operation import documented
 from tests.servers import PATIENCE, eventually
 from tests.service import Service, refusal, serving
+from worker import drawing
 
 SERVE = ["ctc", "serve", "--no-worker"]
 
@@ -116,5 +117,5 @@ def test_only_a_key_opens_the_service_under_other_names(locked, idle):
 
 
 def test_an_app_that_is_not_told_it_is_on_loopback_is_shut_even_without_keys(idle):
-    with serving(create_app(Settings(data_dir=idle.data), draw=None)) as client:
+    with serving(create_app(Settings(data_dir=idle.data), drawing)) as client:
         refusal(client.get("files"), 401, "key_required")

@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from ctc_engine import model_file
-from tests.servers import eventually
-from tests.service import WARD, is_gone, refusal
+from tests.servers import eventually, is_gone
+from tests.service import WARD, refusal
 
 HOSTILE = '<script>alert("x")</script> $\\oops{$ & é'
 
@@ -100,3 +100,8 @@ def test_drawing_goes_on_after_its_process_is_killed(service, classification):
         process.kill()
     fetch(service, f"{plots}/spells.png")
     eventually(lambda: all(map(is_gone, killed)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finding the drawing process needs /proc")
+def test_a_process_has_the_libraries_loaded_before_anything_is_drawn(idle):
+    eventually(lambda: len(idle.holding("matplotlib")) == 1)

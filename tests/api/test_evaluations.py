@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from ctc_engine.specs.tables import TABLES
+from ctc_engine.specs.flat import TABLES
 from tests.service import WARD, refusal
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from api.app import create_app
 from tests.service import WARD, Service, refusal, serving
+from worker import drawing
 
 JSON = {"Content-Type": "application/json"}
 
@@ -60,7 +61,7 @@ def test_an_upload_that_fills_the_disk_says_so_and_leaves_nothing(store, monkeyp
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    with serving(create_app(store.settings, draw=None, loopback=True)) as client:
+    with serving(create_app(store.settings, drawing, loopback=True)) as client:
         monkeypatch.setattr(os, "fsync", full)
         assert "Free some space" in refusal(client.post("files", content=b"a"), 507, "disk_full")
         assert client.get("files").json()["items"] == []

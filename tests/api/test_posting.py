@@ -4,6 +4,7 @@ from api.app import create_app
 from ctc_store import imports
 from tests.service import refusal, serving
 from tests.store.drafts import submit
+from worker import drawing
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def client(store, tmp_path):
     (archive := tmp_path / "archive").mkdir()
     (archive / "today.nc").touch()
     settings = store.settings.model_copy(update={"import_dir": archive.resolve()})
-    with serving(create_app(settings, draw=None, loopback=True)) as client:
+    with serving(create_app(settings, drawing, loopback=True)) as client:
         yield client
 
 

@@ -5,8 +5,8 @@ from pydantic import ValidationError
 
 from ctc_engine.classify import classify
 from ctc_engine.evaluation.separability import Surface
+from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.specs.tables import TABLES
 from ctc_engine.study import run_study
 from tests.engine.fields import noise
 

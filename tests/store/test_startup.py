@@ -9,6 +9,7 @@ from ctc_store.errors import SetupError
 from ctc_store.settings import Settings
 from ctc_store.startup import bind_folder, prepare
 from ctc_store.tables import metadata
+from worker import drawing
 from worker.pool import working
 
 
@@ -36,7 +37,7 @@ def test_no_server_or_worker_starts_without_its_databases_folder(store, tmp_path
     for _ in range(2):
         bind_folder(store.settings)
     with pytest.raises(SetupError, match="mounted"):
-        create_app(unmounted, draw=None)
+        create_app(unmounted, drawing)
     with pytest.raises(SetupError, match="mounted"), working(unmounted):
         pass
 
