@@ -1,7 +1,8 @@
 """Where the days go as they are read. How many have data is known only at the end."""
 
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,10 +10,9 @@ import numpy as np
 
 
 def to_memory(blocks: Iterable[np.ndarray], most_days: int, points: int) -> np.ndarray:
-    values, days = np.empty((most_days, points), np.float32), 0
-    for block in blocks:
-        values[days : days + len(block)] = block
-        days += len(block)
+    values = np.empty((most_days, points), np.float32)
+    # The first touch of new memory can take longer than the reading, above all in a virtual machine.
+    days = _write_behind(lambda first, block: np.copyto(values[first:][: len(block)], block), blocks, 2)
     return values[:days]
 
 
@@ -21,7 +21,7 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
     try:
         with path.open("wb") as stream:
             _write_header(stream, 0, points)
-            days = _write_behind(stream, blocks)
+            days = _write_behind(lambda _, block: stream.write(block.data), blocks, 1)
             # NumPy pads the header so that the first dimension can grow in place.
             stream.seek(0)
             _write_header(stream, days, points)
@@ -31,16 +31,19 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
     return np.load(path, mmap_mode="r")
 
 
-def _write_behind(stream: BinaryIO, blocks: Iterable[np.ndarray]) -> int:
-    """Write each block while the next is read, as the two take about as long. Gives the number of days."""
-    days = 0
-    with ThreadPoolExecutor(1) as writer:
-        writing = writer.submit(stream.write, b"")
+def _write_behind(
+    write: Callable[[int, np.ndarray], object], blocks: Iterable[np.ndarray], threads: int
+) -> int:
+    """Call `write(first_day, block)` while the next blocks are read. Gives the number of days."""
+    days, writing = 0, deque[Future[object]]()
+    with ThreadPoolExecutor(threads) as writers:
         for block in filter(len, blocks):
-            writing.result()
-            writing = writer.submit(stream.write, block.data)
+            if len(writing) > threads:
+                writing.popleft().result()
+            writing.append(writers.submit(write, days, block))
             days += len(block)
-        writing.result()
+        for one in writing:
+            one.result()
     return days
 
 
