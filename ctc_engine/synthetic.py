@@ -33,12 +33,8 @@ def pressure(start: str = "2001-01-01", days: int = 1826, step: float = 2.5, see
 def ensemble(truth: xr.DataArray, members: int) -> xr.DataArray:
     """A run from the first of these days, whose members drift from them into weather of their own."""
     start, trust = truth.time.values[0], np.exp(-((np.arange(len(truth)) / 7) ** 1.5))[:, None, None]
-    normal = truth.values.mean(axis=0)
     others = [pressure(str(start)[:10], 60, seed=100 + n).values[-len(truth) :] for n in range(members)]
-    values = (
-        normal + trust * (truth.values - normal) + np.sqrt(1 - trust**2) * (others - np.mean(others, axis=0))
-    )
-    run = (
-        truth.rename(time="valid_time").expand_dims(number=np.arange(members)).copy(data=values.astype("f4"))
-    )
-    return run.assign_coords(forecast_reference_time=start)
+    normal = np.mean(others, axis=0)
+    values = normal + trust * (truth.values - normal) + np.sqrt(1 - trust**2) * (others - normal)
+    run = truth.rename(time="valid_time").expand_dims(number=np.arange(members))
+    return run.copy(data=values.astype("f4")).assign_coords(forecast_reference_time=start)

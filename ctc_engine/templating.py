@@ -1,6 +1,9 @@
 """The one set-up of Jinja, for the reports and the server's pages."""
 
+import re
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 
 def templates_of(package: str) -> Environment:
@@ -15,6 +18,12 @@ def templates_of(package: str) -> Environment:
     environment.filters |= {
         "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
         "percent": lambda share, digits=0: f"{share:.{digits}%}",
+        "prose": _prose,
         "words": lambda name: name.replace("_", " "),
     }
     return environment
+
+
+def _prose(message: str) -> Markup:
+    """A note or an error, with what it puts between backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))

@@ -45,6 +45,16 @@ def made_from(kind: str, input: str) -> Select[Any]:
     return of_kind(kind).where(resources.c.id.in_(select(inputs.c.resource).where(inputs.c.input == input)))
 
 
+def outside_studies(kind: str) -> Select[Any]:
+    """Those that are no study's parts."""
+    study = resources.alias("study")
+    return of_kind(kind).where(~exists().where(study.c.kind == "study", study.c.job == resources.c.job))
+
+
+def study_of(connection: Connection, part: Row[Any]) -> Row[Any] | None:
+    return connection.execute(of_kind("study").where(resources.c.job == part.job)).first()
+
+
 def datasets_of(spec: Mapping[str, Any]) -> list[str]:
     """The id of each variable's dataset, the main one first. An imported classification has none."""
     return [spec["dataset"], *spec["other_datasets"]] if spec.get("dataset") else []

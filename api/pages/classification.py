@@ -33,6 +33,7 @@ def classification_page(request: Request, store: TheStore, reference: PathId) ->
             "classification.html",
             resource=classification,
             reference=reference,
+            study=resources.study_of(connection, row),
             aliases=aliases_of(connection, [row.id])[row.id],
             datasets=[resources.get(connection, "dataset", id) for id in resources.datasets_of(row.spec)],
             present=present(connection, row),

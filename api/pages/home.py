@@ -22,7 +22,7 @@ _JOBS = jobs.with_status(None)
 _LISTS: dict[str, tuple[Select[Any], type[Stored]]] = {
     "aliases": (aliases.ALL, Alias),
     "jobs": (_JOBS.where(_JOBS.selected_columns.status.in_(jobs.ACTIVE)), Job),
-    "classifications": (resources.of_kind("classification"), Classification),
+    "classifications": (resources.outside_studies("classification"), Classification),
     "studies": (resources.of_kind("study"), Study),
     "datasets": (resources.of_kind("dataset"), Dataset),
 }

@@ -19,7 +19,8 @@ _OFFSETS = np.array(
 
 def fit(spec: Jenkinson, prepared: Prepared, seed: int) -> Fit:
     if (quantity := prepared.preparation.main.quantity).name != "sea_level_pressure":
-        raise InputError("wrong_quantity", f"jenkinson is defined on sea-level pressure, not on {quantity}.")
+        detail = f"jenkinson is defined on sea-level pressure, not on {quantity}. Give that, or use gwt."
+        raise InputError("wrong_quantity", detail)
     kinds = ("C", "", "A") if spec.k == 27 else ("",)
     names = [kind + wind for kind in kinds for wind in DIRECTIONS] + ["C", "A", "U"]
     return Fit({}, names=names, numbered=True)

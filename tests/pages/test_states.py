@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit
-from tests.service import Service
+from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit, upload
+from tests.service import WARD, Service
 
 
 def source(service, path, status=200):
@@ -63,11 +63,24 @@ def test_a_datasets_page_gives_its_report(service, dataset):
 
 
 @pytest.mark.only("embedded")
+def test_a_name_between_backticks_is_code_and_stays_text(service):
+    failed = service.submit("datasets", 60, files=[upload(service, WEATHER)], variable="<b>&")
+    assert "<code>&lt;b&gt;&amp;</code>" in source(service, f"/datasets/{failed['id']}")
+
+
+def test_a_studys_classifications_are_left_off_the_first_page_and_lead_to_it(service, dataset):
+    study = service.compute("studies", dataset=dataset["id"], methods=[WARD])
+    (member,), home = study["classifications"], source(service, "/")
+    assert (study["id"] in home, member in home) == (True, False)
+    assert f'href="/studies/{study["id"]}"' in source(service, f"/classifications/{member}")
+
+
+@pytest.mark.only("embedded")
 def test_a_failure_gives_its_cause_and_a_command_in_which_the_name_stays_text(service):
     name = "it's $(exit 1) <b>"
     failed = service.submit("datasets", 60, files=[service.upload(b"no maps")], name=name)
     path = f"/datasets/{failed['id']}"
-    assert " ".join(failed["error"]["detail"].split()) in words(source(service, path))
+    assert failed["error"]["detail"] in html.unescape(re.sub("</?code>", "`", source(service, path)))
     assert "<b>" not in source(service, path) + source(service, "/")
     run_command(service, path, "--json")
     again = service.get(f"datasets/{service.get('datasets')['items'][0]['id']}", wait=60)
