@@ -9,10 +9,15 @@ from ctc_engine.samples import Samples
 
 
 class Factors(NamedTuple):
-    """`left[i] @ right[j]` is the correlation of two days, to within `doubt[i] * doubt[j]`."""
+    """Two days' covariance is `scores[i] @ scores[j] + left[i] @ right[j]`.
 
+    Times `gain[i] * gain[j]`, that is their correlation, to within `doubt[i] * doubt[j]`.
+    """
+
+    scores: np.ndarray
     left: np.ndarray
     right: np.ndarray
+    gain: np.ndarray
     doubt: np.ndarray
 
 
@@ -20,10 +25,7 @@ def factors(samples: Samples) -> Factors:
     """With the offset o put back, the covariance is x_i.x_j + x_i.o + x_j.o + o.o - mean_i mean_j."""
     reduced = reduction.holding(samples, reduction.NEARLY_ALL)
     mean, _, along = samples.moments
-    one, gain, level = np.ones(len(samples)), samples.patterns.gain[:, None], samples.offset @ samples.offset
-    left = np.column_stack([reduced.scores, along + level, one, mean])
-    right = np.column_stack([reduced.scores, one, along, -mean])
+    one, gain, level = np.ones(len(samples)), samples.patterns.gain, samples.offset @ samples.offset
+    left, right = np.column_stack([along + level, one, mean]), np.column_stack([one, along, -mean])
     doubt = np.sqrt(reduced.residuals + reduction.ROUNDING * (reduced.squares + level))
-    left *= gain
-    right *= gain
-    return Factors(left, right, doubt * gain[:, 0])
+    return Factors(reduced.scores, left, right, gain, doubt * gain)

@@ -18,7 +18,7 @@ PROGRAM = 350 * 2**20
 def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bool = False) -> int:
     """The peak in bytes for fitting these specs of one selection, beyond the field, which stays on disk.
 
-    It holds for a smooth field. One as rough as noise needs up to three more copies of the selection.
+    It holds for a smooth field. One as rough as noise needs up to four more copies of the selection.
     """
     selection = specs[0].selection
     days = len(select_days(field, selection, selection.period, "selection.period"))
@@ -36,7 +36,7 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
         held += 4 * days * selected
     passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
     if evaluated:
-        passing = max(passing, 8 * days * (5 * short + len(specs) * max(spec.method.k for spec in specs)))
+        passing = max(passing, 8 * days * (2 * short + len(specs) * max(spec.method.k for spec in specs)))
     return PROGRAM + held + passing
 
 

@@ -11,6 +11,7 @@ from ctc_engine.evaluation.variance import variance_metrics
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples
 from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
+from ctc_engine.tiles import frozen, weighted_sums
 
 
 class Scores(NamedTuple):
@@ -58,11 +59,10 @@ def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
 
 def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
     scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
-    wide = scores.astype(np.float64)
 
     def ev(row: np.ndarray) -> float:
-        between = np.square(pairs.type_sums(row, wide)).sum(axis=1) @ (1 / np.bincount(row).clip(1))
-        return between / squares.sum()
+        sums = weighted_sums(frozen(scores), np.arange(len(row)), np.eye(row.max() + 1)[row])
+        return np.square(sums).sum(axis=1) @ (1 / np.bincount(row).clip(1)) / squares.sum()
 
     def spread(values: np.ndarray) -> Spread:
         return Spread(mean=values.mean(), sd=values.std(ddof=int(len(values) > 1)), values=values.tolist())

@@ -5,13 +5,13 @@ One pass over tiles of distances scores every catalogue, and the whole table is 
 """
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ctc_engine import parallel, reduction
 from ctc_engine.correlations import Factors
 from ctc_engine.counts import ratio
 from ctc_engine.parallel import kernel
 from ctc_engine.samples import Samples
+from ctc_engine.tiles import frozen, weighted_sums
 
 _TILE = 256
 
@@ -19,7 +19,7 @@ _TILE = 256
 def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     """For each row of `labels`, on these days."""
     scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
-    scores, squares = scores[days], squares[days].astype(np.float32)
+    scores, squares = scores if len(days) == len(scores) else scores[days], squares[days].astype(np.float32)
     labels = np.ascontiguousarray(labels, np.int16)
     sizes = np.array([np.bincount(row, minlength=labels.max() + 1) for row in labels])
     blocks = parallel.blocks(len(days), _TILE)
@@ -38,30 +38,33 @@ def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> 
 
 def pcr(factors: Factors, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """China eq. 14. A correlation is a product, so the sum over a type is one product with the type's sum."""
-    left, right = factors.left[days], factors.right[days]
-    itself, everyone = np.einsum("ij,ij->i", left, right), left @ right.sum(axis=0)
+    scores, left, right, gain, _ = factors
+    sides = (scores, scores), (left, right)
+    itself = (gain**2 * sum(np.einsum("ij,ij->i", *pair, dtype=np.float64) for pair in sides))[days]
+
+    def within(row: np.ndarray) -> np.ndarray:
+        """The sum of each day's correlations with its type's days."""
+        members = np.eye(row.max() + 1)[row] * gain[days, None]
+        sums = ((ours, weighted_sums(frozen(theirs), days, members)) for ours, theirs in sides)
+        return gain[days] * sum(_own_products(ours, days, theirs, row) for ours, theirs in sums)
 
     def score(row: np.ndarray) -> float:
-        size = np.bincount(row)[row]
-        own = _own_products(left, type_sums(row, right), row)
+        size, own = np.bincount(row)[row], within(row)
         inside, outside = ratio(own - itself, size - 1), ratio(everyone - own, len(row) - size)
         return np.where(size > 1, 1 - ratio(1 - inside, 1 - outside), 0).mean()
 
+    everyone = within(np.zeros(len(days), np.int64))
     return np.array(parallel.each(score, list(labels.astype(np.int64))))
 
 
-def type_sums(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ values
-
-
 @kernel
-def _own_products(days: np.ndarray, sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _own_products(values: np.ndarray, days: np.ndarray, sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
     products = np.empty(len(days))
-    for day in range(len(days)):
-        row, own, total = days[day], sums[labels[day]], 0.0
+    for index, day in enumerate(days):
+        row, own, total = values[day], sums[labels[index]], 0.0
         for dimension in range(len(row)):
             total += row[dimension] * own[dimension]
-        products[day] = total
+        products[index] = total
     return products
 
 

@@ -56,7 +56,8 @@ def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: 
     short, long = (
         reduction.holding(samples, share).scores for share in (reduction.SEARCH, reduction.NEARLY_ALL)
     )
-    temperatures = heat * max(np.square(short, dtype=np.float64).sum() - runs[0][1], 0) / len(short)
+    total = np.einsum("ij,ij->", short, short, dtype=np.float64)
+    temperatures = heat * max(total - runs[0][1], 0) / len(short)
     seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
     cooled = parallel.each(lambda n: transfer(short, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
     # The last digits of the best few turn on what the short scores leave out.

@@ -20,9 +20,11 @@ untypable = flat_maps
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     maps, everyone = prepared.maps, np.arange(len(prepared.maps))
     with progress.stage("", 0, 0.3):
-        left, right, doubt = correlations.factors(maps)
+        scores, left, right, gain, doubt = correlations.factors(maps)
     # With the doubt as one more dimension, a product is the most that a correlation can be.
-    left, right = (np.hstack([side, doubt[:, None]], dtype=np.float32) for side in (left, right))
+    left, right = (np.hstack([scores, side, doubt[:, None]], dtype=np.float32) for side in (left, right))
+    for side in left, right:
+        side[:, :-1] *= gain[:, None]
 
     def counts(days: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For each day, the most of the others that can be similar."""

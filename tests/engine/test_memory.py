@@ -6,10 +6,12 @@ import pytest
 
 from ctc_engine import memory
 from ctc_engine.errors import InputError
+from ctc_engine.evaluation.metrics import score
 from ctc_engine.grid import Grid
-from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.study import run_study
+from ctc_engine.training import prepare
 from tests.engine.fields import noise
 
 
@@ -34,3 +36,14 @@ def test_a_job_that_cannot_fit_is_refused_from_its_shapes_with_what_to_change():
     memory.check(
         field, [ClassificationSpec(method={"name": "ward", "k": 9}, selection={"coarsen": 8})], 4 * 2**30
     )
+
+
+def test_the_metrics_of_a_rough_field_make_no_copy_of_its_scores():
+    field = noise(1460, 60, 100)
+    prepared, labels = prepare(field, Selection(), Preprocessing()), np.arange(1460) % 5
+    score(prepared, [labels], [labels[None]])  # This loads the kernels, and keeps the scores.
+    tracemalloc.start()
+    score(prepared, [labels], [labels[None]])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < field.values.nbytes
