@@ -30,6 +30,8 @@ def run(*records: Record) -> None:
 
 def _rows(record: Record) -> list[list[object]]:
     warm_up()
+    for source in record.sources:
+        source.path.read_bytes()  # So that no interface pays for the disk alone.
     with serving(record.folder) as client, TemporaryDirectory(dir=record.folder) as scratch:
         return [
             [feature, *(timed(work)[1] if work else "" for work in works)]

@@ -20,6 +20,7 @@ def warm_up() -> None:
     """Run each kernel on a tiny field. The first time on a machine, this compiles them."""
     values = np.random.default_rng(0).normal(1013, 8, (6, 66 * 64)).astype(np.float32)
     grid, quantity = Grid(np.arange(66.0), np.arange(64.0)), Quantity(name="sea_level_pressure", units="hPa")
-    field = Field(values, np.arange(20010101, 20010107), "standard", grid, quantity, "msl")
+    days = np.r_[20010226:20010229, 20010301:20010304]  # Two seasons, so that their statistics load too.
+    field = Field(values, days, "standard", grid, quantity, "msl")
     study = run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
     next(iter(study.classifications.values())).composites(field)
