@@ -71,15 +71,14 @@ def study(
 
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    (folder / _REPORT).unlink(missing_ok=True)  # An earlier run's would describe other types.
+    _clear(folder, _REPORT)
     (folder / _CATALOGUE).write_bytes(exports.days_as_csv(fitted.classification.catalogue.days()).encode())
     fitted.composites().to_netcdf(folder / _COMPOSITES)
     fitted.save(folder / _MODEL)
 
 
 def _keep_all(found: "ctc.Findings", out: Path) -> None:
-    for name in _REPORT, *(f"{name}.csv" for name in TABLES):
-        (out / name).unlink(missing_ok=True)
+    _clear(out, _REPORT, *(f"{name}.csv" for name in TABLES))
     columns = {}
     for number, (label, fitted) in enumerate(progress.counted(list(found.classifications.items())), 1):
         name = "-".join([f"{number:02d}", *re.findall(r"\w+", label.lower())])
@@ -90,3 +89,10 @@ def _keep_all(found: "ctc.Findings", out: Path) -> None:
     for name, table in TABLES.items():
         if text := exports.table_as_csv(table(found.evaluation)):
             (out / f"{name}.csv").write_bytes(text.encode())
+
+
+def _clear(folder: Path, *names: str) -> None:
+    """If an earlier run wrote here, remove what this one may not replace, as it describes other types."""
+    if (folder / _CATALOGUE).exists():
+        for name in names:
+            (folder / name).unlink(missing_ok=True)

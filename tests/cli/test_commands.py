@@ -26,8 +26,10 @@ def test_the_command_python_and_http_give_one_catalogue(service, shell):
     options = (
         "-k 5 --region 35,60,-30,10 --months 1,2,3 --seed 4 --set preprocessing.anomaly=none --no-report"
     )
+    (shell.folder / "out").mkdir()
+    (own := shell.folder / "out/report.html").write_text("The user's own")
     result = shell.run(["ctc", "classify", "msl.nc", "--out", "out", *options.split()])
-    assert result.returncode == 0, result.stderr
+    assert (result.returncode, own.exists()) == (0, True), result.stderr
 
     upload = service.upload((shell.folder / "msl.nc").read_bytes())
     dataset = service.compute("datasets", files=[upload], region=region)["id"]
@@ -44,7 +46,7 @@ def test_the_command_python_and_http_give_one_catalogue(service, shell):
 def test_a_study_writes_each_member_and_the_tables_whatever_its_labels(shell):
     methods = json.dumps([{"name": "ward", "k": [3, 4], "label": "=../[red]"}])
     (out := shell.folder / "out").mkdir()
-    for name in "report.html", "stability.csv", "mine.csv":
+    for name in "catalogue.csv", "report.html", "stability.csv", "mine.csv":
         (out / name).write_text("From an earlier run")
     options = "--out", "out", "--set", f"methods={methods}", "--no-report"
     result = shell.run(["ctc", "study", "msl.nc", *options])
