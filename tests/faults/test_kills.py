@@ -8,7 +8,8 @@ from tests.faults.soak import soak
 from tests.servers import eventually, is_gone
 from tests.service import WARD, refusal
 
-SLOW = {"name": "som", "rows": 4, "cols": 4, "epochs": 200, "restarts": 10}
+SLOW = {"name": "som", "rows": 4, "cols": 4, "epochs": 200, "restarts": 200}
+"""A second or more, so that `held` finds its process between two looks."""
 
 
 @contextmanager
