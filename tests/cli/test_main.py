@@ -8,19 +8,20 @@ from tests.service import Service
 
 
 @pytest.mark.parametrize(
-    ("command", "needless"),
+    ("command", "printed", "needless"),
     [
-        ("--help", "numpy pydantic"),
-        ("inspect msl.nc", "pandas xarray scipy numba"),
-        ("classify msl.nc -k 3 --out out --no-report", "matplotlib scipy.stats scipy.optimize"),
+        ("--help", "serve", "numpy pydantic"),
+        ("inspect msl.nc", "sea_level_pressure", "pandas xarray scipy numba"),
+        ("classify msl.nc -k 3 --out out --no-report", "3 types", "matplotlib scipy.stats scipy.optimize"),
     ],
 )
-def test_a_command_imports_nothing_heavy_that_it_does_not_need(tmp_path, command, needless):
+def test_a_command_imports_nothing_heavy_that_it_does_not_need(tmp_path, command, printed, needless):
     WEATHER.to_netcdf(tmp_path / "msl.nc")
     service = Service(tmp_path)
     service.env["PYTHONPROFILEIMPORTTIME"] = "1"
     result = service.run(["ctc", *command.split()])
     result.check_returncode()
+    assert printed in result.stdout
     names = [line.split("|")[-1].strip().split(".") for line in result.stderr.splitlines()]
     imported = {".".join(name[:depth]) for name in names for depth in (1, 2)}
     assert "typer" in imported
