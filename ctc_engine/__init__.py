@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from ctc_engine.interface.fitted import Fitted, fit, load
 
 __all__ = ["Findings", "Fitted", "InputError", "evaluate", "fit", "load", "read", "run_study"]
+_MODULES = {"read": "data"}
+_MODULES |= dict.fromkeys(["Fitted", "fit", "load"], "fitted")
+_MODULES |= dict.fromkeys(["Findings", "evaluate", "run_study"], "findings")
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for module in "data", "fitted", "findings":  # Each imports those before it.
-            if found := getattr(import_module(f"{__name__}.interface.{module}"), name, None):
-                return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.interface.{_MODULES[name]}"), name)

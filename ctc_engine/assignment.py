@@ -21,6 +21,7 @@ from ctc_engine.selection import select_days
 from ctc_engine.specs.assignment import AssignmentSpec, AssignmentSummary, Occurrence
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Selection
+from ctc_engine.specs.dataset import DatasetSpec
 
 OUT_OF_SEASON = "outside_training_months"
 
@@ -39,13 +40,11 @@ class Assignment:
         return sorted(typed + untyped, key=lambda day: day["date"])
 
 
-def period_to_read(
-    classification: Classification, spec: AssignmentSpec, period: Period | None
-) -> Period | None:
-    """What the types of a period depend on: its days, those that begin their sequences, and the reference."""
-    if period is None:
-        return None
-    start, end = period.start, period.end
+def widened(asked: DatasetSpec, classification: Classification, spec: AssignmentSpec) -> DatasetSpec:
+    """What to read: the period asked for, the days that begin its sequences, and the reference."""
+    if asked.period is None:
+        return asked
+    start, end = asked.period.start, asked.period.end
     if start and classification.model.preparation.sequence > 1:
         # No sequence is as long as a month, and every calendar has a month's first day.
         year, month = divmod(max(int(start[:4]) * 12 + int(start[5:7]) - 2, 0), 12)
@@ -53,7 +52,7 @@ def period_to_read(
     if reference := spec.own_reference:
         start = start and reference.start and min(start, reference.start)
         end = end and reference.end and max(end, reference.end)
-    return Period(start=start, end=end)
+    return asked.model_copy(update={"period": Period(start=start, end=end)})
 
 
 @reproducible

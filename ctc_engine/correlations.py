@@ -19,6 +19,8 @@ class Factors(NamedTuple):
     right: np.ndarray
     gain: np.ndarray
     doubt: np.ndarray
+    itself: np.ndarray
+    """What the same product gives a day with itself: a little under 1."""
 
 
 def factors(samples: Samples) -> Factors:
@@ -28,4 +30,6 @@ def factors(samples: Samples) -> Factors:
     one, gain, level = np.ones(len(samples)), samples.patterns.gain, samples.offset @ samples.offset
     left, right = np.column_stack([along + level, one, mean]), np.column_stack([one, along, -mean])
     doubt = np.sqrt(reduced.residuals + reduction.ROUNDING * (reduced.squares + level))
-    return Factors(reduced.scores, left, right, gain, doubt * gain)
+    sides = (reduced.scores, reduced.scores), (left, right)
+    itself = gain**2 * sum(np.einsum("ij,ij->i", *pair, dtype=np.float64) for pair in sides)
+    return Factors(reduced.scores, left, right, gain, doubt * gain, itself)

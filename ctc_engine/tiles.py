@@ -30,7 +30,8 @@ def frozen(array: np.ndarray) -> np.ndarray:
 
 def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`weights.T @ values[rows]` in float64, without the copy. NaN spreads only through non-zero weights."""
-    weights, sums = np.ascontiguousarray(weights, np.float64), np.zeros((weights.shape[1], values.shape[1]))
+    values, weights = frozen(values), np.ascontiguousarray(weights, np.float64)
+    sums = np.zeros((weights.shape[1], values.shape[1]))
     strips = parallel.blocks(values.shape[1], max(2**15 // len(sums), 512) if len(rows) > 64 else 2**30)
     parallel.each(lambda strip: _add_weighted(values, rows, weights, strip.start, strip.stop, sums), strips)
     return sums

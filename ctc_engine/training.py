@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import dates, parallel
+from ctc_engine.counts import ratio
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
@@ -19,7 +20,7 @@ from ctc_engine.preparation import (
 )
 from ctc_engine.selection import extract, select_days, select_points
 from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
-from ctc_engine.tiles import frozen, weighted_sums
+from ctc_engine.tiles import weighted_sums
 
 HARMONICS = 3
 _REFERENCE_DAYS = 20
@@ -100,9 +101,7 @@ def normals(
         harmonics = np.linalg.pinv(terms[normal, 1:] - means, rtol=0.01).T
         fitting[normal] = np.column_stack([1 / normal.sum() - harmonics @ means, harmonics])
     earlier = np.isin(field.dates, _with_sequences(days, field.calendar, spec.sequence)) & ~training
-    sums = weighted_sums(
-        frozen(field.values), np.arange(len(terms)), np.column_stack([by_month, earlier, fitting])
-    )
+    sums = weighted_sums(field.values, np.arange(len(terms)), np.column_stack([by_month, earlier, fitting]))
 
     masked, counts = np.isnan(sums).any(axis=0), by_month.sum(axis=0)[:, None]
     sums[:, masked] = 0
@@ -111,7 +110,7 @@ def normals(
     weights = np.where(masked, 0, field.grid.area if spec.area_weight else 1)
     weights = weights / (weights.sum() or 1)
     coarsen = len(source.lat) // len(field.grid.lat)
-    monthly = monthly / np.where(counts, counts, np.nan)
+    monthly = ratio(monthly, counts)
     return Normals(field.quantity, field.variable, source, coarsen, weights, climatology, centre, monthly)
 
 

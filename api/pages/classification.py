@@ -11,7 +11,7 @@ from api.pages.naming import aliases_of
 from api.pages.rendering import PageRoute, render
 from api.pages.today import present
 from api.parameters import PathId, TheStore
-from api.schemas import Classification, ModelRequest
+from api.schemas.classifications import Classification, ModelRequest
 from ctc_store import aliases, paging, resources, tables
 from ctc_store.forecasts import InForce
 

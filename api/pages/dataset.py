@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from api.pages import unfinished
 from api.pages.rendering import PageRoute, render
 from api.parameters import PathId, TheStore
-from api.schemas import Dataset
+from api.schemas.datasets import Dataset
 from ctc_store import resources
 
 router = APIRouter(route_class=PageRoute)

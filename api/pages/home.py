@@ -11,7 +11,12 @@ from api.pages.naming import aliases_of
 from api.pages.rendering import PageRoute, render
 from api.pages.today import present
 from api.parameters import TheStore
-from api.schemas import Alias, Classification, Dataset, Job, Page, Stored, Study
+from api.schemas.aliases import Alias
+from api.schemas.answers import Page, Stored
+from api.schemas.classifications import Classification
+from api.schemas.datasets import Dataset
+from api.schemas.jobs import Job
+from api.schemas.studies import Study
 from ctc_store import aliases, jobs, resources
 from ctc_store.paging import CURSOR_PATTERN
 

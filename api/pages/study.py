@@ -5,7 +5,7 @@ from fastapi import APIRouter, Request, Response
 from api.pages import unfinished
 from api.pages.rendering import PageRoute, render
 from api.parameters import PathId, TheStore
-from api.schemas import Study
+from api.schemas.studies import Study
 from ctc_engine.specs.criteria import headings
 from ctc_store import evaluations, resources
 

@@ -4,7 +4,8 @@ from fastapi import Request, Response
 from sqlalchemy import Connection
 
 from api.pages.rendering import render
-from api.schemas import Computed, Job
+from api.schemas.answers import Computed
+from api.schemas.jobs import Job
 from ctc_store import jobs
 
 

@@ -11,7 +11,7 @@ from ctc_engine.evaluation.variance import variance_metrics
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples
 from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
-from ctc_engine.tiles import frozen, weighted_sums
+from ctc_engine.tiles import weighted_sums
 
 
 class Scores(NamedTuple):
@@ -61,7 +61,7 @@ def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], row
     scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
 
     def ev(row: np.ndarray) -> float:
-        sums = weighted_sums(frozen(scores), np.arange(len(row)), np.eye(row.max() + 1)[row])
+        sums = weighted_sums(scores, np.arange(len(row)), np.eye(row.max() + 1)[row])
         return np.square(sums).sum(axis=1) @ (1 / np.bincount(row).clip(1)) / squares.sum()
 
     def spread(values: np.ndarray) -> Spread:

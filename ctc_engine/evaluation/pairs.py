@@ -11,7 +11,7 @@ from ctc_engine.correlations import Factors
 from ctc_engine.counts import ratio
 from ctc_engine.parallel import kernel
 from ctc_engine.samples import Samples
-from ctc_engine.tiles import frozen, weighted_sums
+from ctc_engine.tiles import weighted_sums
 
 _TILE = 256
 
@@ -38,14 +38,13 @@ def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> 
 
 def pcr(factors: Factors, days: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """China eq. 14. A correlation is a product, so the sum over a type is one product with the type's sum."""
-    scores, left, right, gain, _ = factors
-    sides = (scores, scores), (left, right)
-    itself = (gain**2 * sum(np.einsum("ij,ij->i", *pair, dtype=np.float64) for pair in sides))[days]
+    scores, left, right, gain, _, itself = factors
+    sides, itself = ((scores, scores), (left, right)), itself[days]
 
     def within(row: np.ndarray) -> np.ndarray:
         """The sum of each day's correlations with its type's days."""
         members = np.eye(row.max() + 1)[row] * gain[days, None]
-        sums = ((ours, weighted_sums(frozen(theirs), days, members)) for ours, theirs in sides)
+        sums = ((ours, weighted_sums(theirs, days, members)) for ours, theirs in sides)
         return gain[days] * sum(_own_products(ours, days, theirs, row) for ours, theirs in sums)
 
     def score(row: np.ndarray) -> float:

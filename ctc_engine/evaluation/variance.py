@@ -5,7 +5,7 @@ import numpy as np
 from ctc_engine import parallel
 from ctc_engine.counts import ratio
 from ctc_engine.samples import Samples, Strip
-from ctc_engine.tiles import frozen, weighted_sums
+from ctc_engine.tiles import weighted_sums
 
 _STRIP = 384
 
@@ -25,7 +25,7 @@ def variance_metrics(
     days, used = sizes[:, 0].sum(axis=1)[:, None], np.count_nonzero(sizes, axis=2)
 
     def measure(strip: Strip) -> np.ndarray:
-        tiles = [frozen(samples.tile(part, strip, np.float32)[0]) for part in parts]
+        tiles = [samples.tile(part, strip, np.float32)[0] for part in parts]
         pairs = zip(tiles, members, strict=True)
         sums = _with_whole([weighted_sums(t, np.arange(len(t)), m).reshape(*shape, -1) for t, m in pairs])
         squares = _with_whole([np.einsum("ij,ij->j", t, t, dtype=np.float64)[None] for t in tiles])

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 
 from ctc_engine import memory, model_file
-from ctc_engine.assignment import assign, period_to_read
+from ctc_engine.assignment import assign, widened
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
 from ctc_engine.errors import InputError
@@ -77,9 +77,8 @@ class Fitted:
         if isinstance(data, Field | Stations):
             field = field_of(read(data, **reading))
         else:
-            needed = period_to_read(self.classification, spec, asked.period)
             with sources(data) as found:
-                field = read_for(preparation, found, asked.model_copy(update={"period": needed}), Limits())
+                field = read_for(preparation, found, widened(asked, self.classification, spec), Limits())
         result = assign(self.classification, field, spec, asked.period)
         days = _frame(result.days(), field.calendar)
         days.attrs["summary"] = result.summary

@@ -12,7 +12,7 @@ from ctc_engine.methods.lloyd import lloyd, spread_starts, transfer
 from ctc_engine.preparation import Prepared
 from ctc_engine.samples import Samples
 from ctc_engine.specs.methods import Kmeans
-from ctc_engine.tiles import frozen, weighted_sums
+from ctc_engine.tiles import weighted_sums
 
 Run = tuple[np.ndarray, float]
 """Labels, and the sum of squares between their types."""
@@ -80,7 +80,7 @@ def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
     """Go on from these labels to centroids at which, in the full field, every day is nearest to its own."""
     for scores, _ in reduction.holding(samples, reduction.SEARCH), reduction.fine(samples):
         members = np.eye(k)[labels]
-        centres = weighted_sums(frozen(scores), np.arange(len(scores)), members / members.sum(axis=0).clip(1))
+        centres = weighted_sums(scores, np.arange(len(scores)), members / members.sum(axis=0).clip(1))
         labels, _ = lloyd(scores, centres.astype(np.float32), 0)
     while True:
         used, labels = np.unique(labels, return_inverse=True)

@@ -20,7 +20,7 @@ untypable = flat_maps
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     maps, everyone = prepared.maps, np.arange(len(prepared.maps))
     with progress.stage("", 0, 0.3):
-        scores, left, right, gain, doubt = correlations.factors(maps)
+        scores, left, right, gain, doubt, _ = correlations.factors(maps)
     # With the doubt as one more dimension, a product is the most that a correlation can be.
     left, right = (np.hstack([scores, side, doubt[:, None]], dtype=np.float32) for side in (left, right))
     for side in left, right:

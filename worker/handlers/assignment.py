@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ctc_engine import dates, progress
-from ctc_engine.assignment import assign, period_to_read
+from ctc_engine.assignment import assign, widened
 from ctc_engine.field import Field
 from ctc_engine.placing import read_for
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -23,7 +23,7 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     classification = inputs.classification(id, order)
     asked = DatasetSpec.model_validate(target.spec, extra="ignore")
     spec = AssignmentSpec.model_validate(target.spec, extra="ignore")
-    reading = asked.model_copy(update={"period": period_to_read(classification, spec, asked.period)})
+    reading = widened(asked, classification, spec)
     with progress.stage("reading", 0, 0.6):
         if target.spec["dataset"]:
             field = _within(inputs.field(target.spec, order), reading.period)

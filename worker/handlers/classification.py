@@ -6,7 +6,6 @@ from ctc_engine import dates, memory, model_file
 from ctc_engine.classification import Classification
 from ctc_engine.classify import classify
 from ctc_engine.importing import import_catalogue
-from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_store import day_files
 from ctc_store.resources import datasets_of
@@ -27,7 +26,7 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     memory.check(field, [spec], settings.job_memory_bytes)
     origin = provenance(order)
     if file := order.inputs.get(target.spec["catalogue"]):
-        fitted = import_catalogue(field, spec, Source(file.path, file.name or file.id), settings.limits)
+        fitted = import_catalogue(field, spec, inputs.source(file), settings.limits)
         origin.inputs.append(_checksum(file))
     else:
         fitted = classify(field, spec)

@@ -13,7 +13,7 @@ from ctc_store import imports
 from ctc_store.resources import datasets_of
 from ctc_store.results import MODEL
 from ctc_store.settings import Settings
-from worker.orders import Order
+from worker.orders import Order, Resource
 
 
 def sources(spec: Mapping[str, Any], order: Order, settings: Settings) -> list[Source]:
@@ -21,8 +21,11 @@ def sources(spec: Mapping[str, Any], order: Order, settings: Settings) -> list[S
         # Expanded afresh, as a link may have changed since the request was checked.
         found = imports.expand(settings.import_dir, spec["paths"])
         return [Source(path=path, name=name) for path, name in found.items()]
-    files = [order.inputs[id] for id in dict.fromkeys(spec["files"])]
-    return [Source(path=file.path, name=file.name or file.id) for file in files]
+    return [source(order.inputs[id]) for id in dict.fromkeys(spec["files"])]
+
+
+def source(file: Resource) -> Source:
+    return Source(path=file.path, name=file.name or file.id)
 
 
 def field(spec: Mapping[str, Any], order: Order) -> Field:
