@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -15,6 +14,7 @@ from ctc_engine.evaluation import evaluate as evaluation
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.interface.data import Data, field_of, read
 from ctc_engine.interface.fitted import Fitted
+from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.presets import PRESETS
@@ -63,7 +63,8 @@ class Findings:
         page = evaluation_report(
             self.evaluation, self._plain, title=title, settings=settings, featured=self.featured
         )
-        Path(path).write_text(page, "utf-8")
+        with replacing(path) as draft:
+            draft.write_text(page, "utf-8")
 
     @property
     def _plain(self) -> dict[str, Classification]:

@@ -20,6 +20,7 @@ from ctc_engine.field import Field
 from ctc_engine.forecast import forecast, read_runs_for
 from ctc_engine.importing import import_catalogue
 from ctc_engine.interface.data import Data, Raw, field_of, read, sources
+from ctc_engine.interface.writing import replacing
 from ctc_engine.placing import read_for
 from ctc_engine.readers import Run
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -122,14 +123,16 @@ class Fitted:
 
         settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
         page = classification_report(self.classification, title=title, settings=settings, result=result)
-        Path(path).write_text(page, "utf-8")
+        with replacing(path) as draft:
+            draft.write_text(page, "utf-8")
 
     def settings(self, spec: dict[str, Any]) -> dict[str, Any]:
         dataset = self.field and self.field.report().model_dump(mode="json")
         return {"spec": spec, "dataset": dataset, "software": model_file.software()}
 
     def save(self, path: str | PathLike[str]) -> None:
-        self.classification.save(Path(path))
+        with replacing(path) as draft:
+            self.classification.save(draft)
 
 
 def fit(
