@@ -1,19 +1,23 @@
 """`ctc classify` and `study`: the engine on this machine, with no server."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import ctc_engine as ctc
-from ctc_cli import printing
+from ctc_cli import out_folder, printing
 from ctc_engine import exports, progress
+from ctc_engine.interface.data import sources
+from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.study import StudySpec
 
 _CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "model.nc", "report.html"
+_OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
@@ -26,18 +30,20 @@ def classify(
 ) -> None:
     spec = ClassificationSpec.model_validate(given).model_dump()
     method = spec.pop("method")
-    out.mkdir(parents=True, exist_ok=True)
-    with printing.progress_bar():
+    names = [*_OF_A_FIT, *[_REPORT] * report]
+    inputs = _paths([*files, catalogue] if catalogue else files)
+    with out_folder.claimed(out, names, inputs) as swap, printing.progress_bar():
         with progress.stage("reading", 0, 0.2):
             field = ctc.read(files, **reading)
         with progress.stage("", 0.2, 0.65 if report else 1):
             fitted = ctc.fit(field, method.pop("name"), catalogue=catalogue, **spec, **method)
-            _keep(fitted, out)
-        if report:
-            with progress.stage("", 0.65, 0.8):
-                (result,) = ctc.evaluate(fitted).evaluation.results
-            with progress.stage("drawing", 0.8, 1):
-                fitted.report(out / _REPORT, result)
+        with out_folder.writing(swap) as folder:
+            _keep(fitted, folder)
+            if report:
+                with progress.stage("", 0.65, 0.8):
+                    (result,) = ctc.evaluate(fitted).evaluation.results
+                with progress.stage("drawing", 0.8, 1):
+                    fitted.report(folder / _REPORT, result)
     printing.notes([*field.report().notes, *fitted.summary.notes])
     printing.types([dict(info) for info in fitted.classification.types], dict(fitted.summary))
     print(f"Wrote {_CATALOGUE}, {_COMPOSITES}, {_MODEL}{f' and {_REPORT}' * report} to {out}")
@@ -51,48 +57,58 @@ def study(
     surfaces: list[Path],
     report: bool,
 ) -> None:
-    StudySpec.model_validate(given)  # A bad spec is refused before any file is read.
-    out.mkdir(parents=True, exist_ok=True)
-    with printing.progress_bar():
+    methods = _folders(member.label for member in StudySpec.model_validate(given).members())
+    # Which tables have rows is known only after the work, so all their names must be free.
+    names = [_CATALOGUE, *[_REPORT] * report, *(f"{table}.csv" for table in TABLES)]
+    names += [f"{method}/{name}" for method in methods for name in _OF_A_FIT]
+    with out_folder.claimed(out, names, _paths([*files, *surfaces])) as swap, printing.progress_bar():
         with progress.stage("reading", 0, 0.1):
             field = ctc.read(files, **reading)
         with progress.stage("", 0.1, 0.75):
             found = ctc.run_study(field, surface={str(path): path for path in surfaces}, **given)
-        with progress.stage("writing", 0.75, 0.8):
-            _keep_all(found, out)
-        if report:
-            with progress.stage("drawing", 0.8, 1):
-                found.report(out / _REPORT)
+        with out_folder.writing(swap) as folder:
+            with progress.stage("writing", 0.75, 0.8):
+                _keep_all(found, folder)
+            if report:
+                with progress.stage("drawing", 0.8, 1):
+                    found.report(folder / _REPORT)
     fits = (note for one in found.classifications.values() for note in one.summary.notes)
     printing.notes(dict.fromkeys([*field.report().notes, *fits]))
     printing.evaluation(found.evaluation)
     print(f"Wrote {f'{_REPORT}, ' * report}{_CATALOGUE}, the tables and each method's folder to {out}")
 
 
+def _paths(patterns: list[Path]) -> list[Path]:
+    with sources(patterns) as found:
+        return [source.path for source in found]
+
+
+def _folders(labels: Iterable[str]) -> list[str]:
+    words = (re.findall(r"\w+", label.lower()) for label in labels)
+    return ["-".join([f"{number:02d}", *own]) for number, own in enumerate(words, 1)]
+
+
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    _clear(folder, _REPORT)
-    (folder / _CATALOGUE).write_bytes(exports.days_as_csv(fitted.classification.catalogue.days()).encode())
-    fitted.composites().to_netcdf(folder / _COMPOSITES)
+    _write(folder / _CATALOGUE, exports.days_as_csv(fitted.classification.catalogue.days()))
+    composites = fitted.composites()
+    with replacing(folder / _COMPOSITES) as draft:
+        composites.to_netcdf(draft)
     fitted.save(folder / _MODEL)
 
 
-def _keep_all(found: "ctc.Findings", out: Path) -> None:
-    _clear(out, _REPORT, *(f"{name}.csv" for name in TABLES))
-    columns = {}
-    for number, (label, fitted) in enumerate(progress.counted(list(found.classifications.items())), 1):
-        name = "-".join([f"{number:02d}", *re.findall(r"\w+", label.lower())])
-        _keep(fitted, out / name)
-        columns[name] = fitted.catalogue["type"]
+def _keep_all(found: "ctc.Findings", folder: Path) -> None:
+    fits = dict(zip(_folders(found.classifications), found.classifications.values(), strict=True))
+    for name in progress.counted(list(fits)):
+        _keep(fits[name], folder / name)
+    columns = {name: fitted.catalogue["type"] for name, fitted in fits.items()}
     catalogues = pd.DataFrame(columns).rename(index=lambda date: str(date)[:10])
-    catalogues.to_csv(out / _CATALOGUE, index_label="date")
+    _write(folder / _CATALOGUE, catalogues.to_csv(index_label="date"))
     for name, table in TABLES.items():
         if text := exports.table_as_csv(table(found.evaluation)):
-            (out / f"{name}.csv").write_bytes(text.encode())
+            _write(folder / f"{name}.csv", text)
 
 
-def _clear(folder: Path, *names: str) -> None:
-    """If an earlier run wrote here, remove what this one may not replace, as it describes other types."""
-    if (folder / _CATALOGUE).exists():
-        for name in names:
-            (folder / name).unlink(missing_ok=True)
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())

@@ -45,13 +45,10 @@ def test_the_command_python_and_http_give_one_catalogue(service, shell):
 
 def test_a_study_writes_each_member_and_the_tables_whatever_its_labels(shell):
     methods = json.dumps([{"name": "ward", "k": [3, 4], "label": "=../[red]"}])
-    (out := shell.folder / "out").mkdir()
-    for name in "catalogue.csv", "report.html", "stability.csv", "mine.csv":
-        (out / name).write_text("From an earlier run")
+    out = shell.folder / "out"
     options = "--out", "out", "--set", f"methods={methods}", "--no-report"
     result = shell.run(["ctc", "study", "msl.nc", *options])
     assert "=../[red] k=4" in result.stdout, result.stderr
-    assert [path.name for path in out.glob("*.*") if "earlier" in path.read_text()] == ["mine.csv"]
     assert (
         pd.read_csv(out / "catalogue.csv")["02-red-k-4"].tolist()
         == ctc.load(out / "02-red-k-4/model.nc").catalogue.type.tolist()

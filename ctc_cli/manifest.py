@@ -1,0 +1,35 @@
+"""The hidden record of what a run wrote to a folder: each file's name and checksum."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+from ctc_engine.interface.writing import replacing
+
+NAME = ".ctc-manifest.json"
+_RESULT = re.compile(r"([\w-]+/)?\w+\.(csv|html|nc)")
+
+Manifest = dict[str, str]
+
+
+def read(folder: Path) -> Manifest:
+    """What is damaged, or names something that is no result inside the folder, vouches for nothing."""
+    try:
+        listed = json.loads((folder / NAME).read_bytes())["sha256"]
+        return {name: digest for name, digest in listed.items() if _RESULT.fullmatch(name)}
+    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def write(folder: Path) -> None:
+    """List all that is in the folder."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    listed = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+    with replacing(folder / NAME) as draft:
+        draft.write_text(json.dumps({"sha256": listed}, indent=2))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
