@@ -54,7 +54,7 @@ def measure(table: Table, name: str, stated: str, spec: DatasetSpec) -> tuple[Co
 
 
 def _scale_and_unit(table: Table, text: str, settled: float | None) -> tuple[float | None, str]:
-    """A factor is kept from UDUNITS, which would apply it on top of `table.scale`, or to kelvins."""
+    """A factor is kept from `units.linear`, which would apply it on top of `table.scale`."""
     if match := _FRACTION_FIRST.fullmatch(text):
         return float(Fraction(match["factor"].replace(",", "."))), match["unit"]
     match = _FACTOR_LAST.fullmatch(text)
