@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ctc_engine import dates, progress, training
+from ctc_engine import annual_cycle, dates, progress, training
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
@@ -24,6 +24,7 @@ from ctc_engine.specs.classification import Selection
 from ctc_engine.specs.dataset import DatasetSpec
 
 OUT_OF_SEASON = "outside_training_months"
+NO_CLIMATOLOGY = "outside_climatology"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +75,18 @@ def assign(
         raise InputError("empty_selection", f"`period` holds none of the days, {dates.span(field.dates)}.")
     with progress.stage("placing", 0, 0.4):
         fields, notes = place(model.preparation, field)
+    asked = field.dates[dates.within(field.dates, period)]
+    if spec.publish:
+        asked, remarks = _analyses(asked, field)
+        notes += remarks
     if spec.own_reference:
         model = _on_own_climate(classification, fields, spec.own_reference)
     with progress.stage("assigning", 0.4, 1):
         catalogue, untyped = type_days(model, trained, fields)
-    untyped = {date: why for date, why in untyped.items() if dates.within(np.array(date), period)}
-    if catalogue is None or not (asked := dates.within(catalogue.dates, period)).any():
+    untyped = {date: untyped[date] for date in asked.tolist() if date in untyped}
+    if catalogue is None or len(untyped) == len(asked):
         raise nothing_typed(model, untyped.values())
-    catalogue = catalogue.only(asked)
+    catalogue = catalogue.only(np.isin(catalogue.dates, asked))
     if spec.publish == "provisional":
         catalogue = replace(catalogue, provisional=np.ones(len(catalogue.dates), bool))
     in_season, k = catalogue.only(~catalogue.flags[OUT_OF_SEASON]), len(classification.types)
@@ -92,6 +97,17 @@ def assign(
         notes=notes,
     )
     return Assignment(catalogue, untyped, summary)
+
+
+def _analyses(days: np.ndarray, field: Field) -> tuple[np.ndarray, list[str]]:
+    """Those of the days that may be published, as an analysis hides every forecast of its day; and a note."""
+    ahead = np.isin(days, [date for one in field.variables for date in one.forecast])
+    if not ahead.any():
+        return days, []
+    cause = f"The days from {dates.span(days[ahead])} lie beyond the first day of their forecast run"
+    if ahead.all():
+        raise InputError("not_an_analysis", f"{cause}, so they are no analyses. Post them as a forecast.")
+    return days[~ahead], [f"{cause}, and were not published. Post them as a forecast."]
 
 
 def type_days(
@@ -108,9 +124,15 @@ def type_days(
         available = [field.dates[shares >= least] for field, shares in zip(fields, covers, strict=True)]
         return has_sequence(available, main.dates, main.calendar, length)
 
-    typed = covered(LEAST_COVER, length)
-    causes = [~covered(-1, 1), ~covered(LEAST_COVER, 1)]
-    reasons = np.select(causes, ["missing_variable", "too_little_area"], "incomplete_sequence")
+    known = [one.holds_on(main.dates, main.calendar) for one in variables]
+    faults = {
+        "missing_variable": ~covered(-1, 1),
+        "too_little_area": ~covered(LEAST_COVER, 1),
+        NO_CLIMATOLOGY: ~np.all(known, axis=0),
+        "incomplete_sequence": ~covered(LEAST_COVER, length),
+    }
+    reasons = np.select(list(faults.values()), list(faults), "")
+    typed = reasons == ""
     untyped = dict(zip(main.dates[~typed].tolist(), reasons[~typed].tolist(), strict=True))
     if not typed.any():
         return None, untyped
@@ -136,6 +158,12 @@ def nothing_typed(model: Model, reasons: Iterable[str]) -> InputError:
             f"No day can be typed. {method} goes by a map's pattern, and one with the same value everywhere "
             "has none. Check the data.",
         )
+    if NO_CLIMATOLOGY in reasons:
+        return InputError(
+            NO_CLIMATOLOGY,
+            f"No day can be typed. They lie over {annual_cycle.SAME_SEASON} days of the year from every day "
+            "that the annual cycle was fitted to. Fit a classification to data that holds this time of year.",
+        )
     needs = f", on {preparation.sequence} days in a row" * (preparation.sequence > 1)
     return InputError(
         "too_little_area",
@@ -145,16 +173,16 @@ def nothing_typed(model: Model, reasons: Iterable[str]) -> InputError:
 
 
 def _on_own_climate(classification: Classification, fields: tuple[Field, ...], period: Period) -> Model:
-    """The model, with the climatology of these fields in the training months in place of its own."""
+    """The model, with the climatology of these fields in place of its own."""
     model = classification.model
     months = Selection(months=np.unique(dates.months(classification.catalogue.dates)).tolist())
-    raw = model.spec.preprocessing.anomaly == "none"
-    preprocessing = model.spec.preprocessing.model_copy(
-        update={"sequence": 1} | ({"anomaly": "mean"} if raw else {})
-    )
+    preprocessing = model.spec.preprocessing.model_copy(update={"sequence": 1})
 
     def own(normals: Normals, field: Field) -> Normals:
-        days = select_days(field, months, period, "own_reference")
+        raw = normals.anomaly == "none"
+        days = select_days(
+            field, Selection() if normals.anomaly == "seasonal" else months, period, "own_reference"
+        )
         # A point that is missing on one reference day would have no climatology, so such days are left out.
         rows = np.searchsorted(field.dates, days)
         covers = cover(field.values, rows, normals.weights)
@@ -166,10 +194,13 @@ def _on_own_climate(classification: Classification, fields: tuple[Field, ...], p
             )
         days, in_season = whole, field.dates[np.isin(dates.months(field.dates), months.months or [])]
         training.require_every_month(days, in_season, "own_reference")
-        learnt = training.normals(field, normals.source, days, days, preprocessing)
+        learnt = training.normals(
+            field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing
+        )
         # With no anomaly, the centre is the training mean; the new mean must land on it.
         climatology = learnt.climatology - (normals.centre if raw else 0)
-        return replace(normals, climatology=np.where(learnt.weights > 0, climatology, normals.climatology))
+        climatology = np.where(learnt.weights > 0, climatology, normals.climatology)
+        return replace(normals, climatology=climatology, reference=learnt.reference)
 
     variables = tuple(map(own, model.preparation.variables, fields))
     return replace(model, preparation=replace(model.preparation, variables=variables))

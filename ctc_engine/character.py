@@ -1,9 +1,20 @@
-"""What a composite shows, in the words of Europe's Tables 1 and 2."""
+"""What a type shows, in the words of Europe's Tables 1 and 2."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+_KINDS = {"C": "cyclonic", "A": "anticyclonic", "I": "high-low combination", "": "high-low combination"}
+_WINDS = "N", "NE", "E", "SE", "S", "SW", "W", "NW"
+_LAMB = {kind + wind: words for kind, words in _KINDS.items() for wind in _WINDS}
+_LAMB |= {"C": "cyclonic", "A": "anticyclonic", "U": "smooth"}
 _FAINT = 0.6
 _RIVAL = 0.5
+
+
+def by_name(names: Sequence[str]) -> dict[str, str]:
+    """What each name says, if all are Lamb's. They describe the map itself, which its anomaly may belie."""
+    return _LAMB if set(names) <= set(_LAMB) else {}
 
 
 def character(anomaly: np.ndarray, weights: np.ndarray, typical: float) -> str:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctc_engine import dates, progress
-from ctc_engine.character import character
+from ctc_engine import dates, outliers, progress
+from ctc_engine.character import by_name, character
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
@@ -17,8 +17,6 @@ from ctc_engine.preparation import Normals, Prepared
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.methods import AnyMethod
 from ctc_engine.training import Preparations
-
-OUTLIER_QUANTILE = 0.99
 
 
 def classify(field: Field, spec: ClassificationSpec) -> Classification:
@@ -58,9 +56,8 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     centroids = maps.centroids(labels, len(sizes))
     within = maps.squares_within(centroids, labels)
     between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
-    # The margin keeps the day that sets the limit inside it, however its distance is rounded later.
-    limit = float(np.quantile(np.sqrt(within), OUTLIER_QUANTILE)) * (1 + 1e-9)
-    model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limit)
+    limits = outliers.limits(np.sqrt(within), dates.year_fraction(prepared.dates, prepared.calendar))
+    model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limits)
 
     notes, diagnostics = list(prepared.notes), dict(found.diagnostics)
     if found.labels is not None:
@@ -76,19 +73,24 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         ev=between / (between + within.sum()),
         calendar=prepared.calendar,
         units=main.quantity.units,
+        anomaly=[one.anomaly for one in prepared.preparation.variables],
         diagnostics=diagnostics,
         notes=notes,
     )
     typical = np.sqrt((between + within.sum()) / len(labels))
+    names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
+    said = by_name(names)
     types = [
         TypeInfo(
             type=number,
-            name=found.names[label] if found.names else f"Type {number}",
+            name=name,
             days=sizes[label],
             frequency=sizes[label] / len(labels),
-            character=_character(main, centroids[label], typical) if sizes[label] else None,
+            character=(said.get(name) or _character(main, centroids[label], typical))
+            if sizes[label]
+            else None,
         )
-        for number, label in enumerate(order, 1)
+        for number, (label, name) in enumerate(zip(order, names, strict=True), 1)
     ]
     catalogue = model.catalogue(prepared, misfit, labels, within)
     return Classification(model, catalogue, summary, types, found.runs)

@@ -3,15 +3,17 @@
 import numpy as np
 import xarray as xr
 
-from ctc_engine import parallel
+from ctc_engine import annual_cycle, parallel
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.counts import ratio
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.model import Model
-from ctc_engine.parallel import kernel
+from ctc_engine.parallel import reproducible
 from ctc_engine.specs.dataset import Quantity
-from ctc_engine.tiles import TILE_POINTS, frozen
+from ctc_engine.tiles import weighted_sums
+
+_STRIP = 128
 
 
 def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
@@ -26,43 +28,45 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
         terms = shares.T @ normals.terms(catalogue.dates, catalogue.calendar)
         mean = departure + normals.centre + terms @ normals.climatology
         # With no climatology removed, the anomaly shown is still the one from the training days' mean.
-        anomaly = departure + (0 if model.spec.preprocessing.anomaly == "none" else normals.centre)
+        anomaly = departure + (0 if normals.anomaly == "none" else normals.centre)
         part = _maps(mean, anomaly, normals.grid, normals.quantity)
         parts.append(part.rename({name: f"{name}_{number}" for name in part.variables if number > 1}))
         first += normals.grid.size
     return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())
 
 
+@reproducible
 def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
-    """On the days that both have. The anomaly is from those days' mean; a missing value enters neither."""
+    """On the days that both have. A missing value enters no mean.
+
+    The anomaly is from the field's own annual cycle, or for pressure its mean, and is zero over those days.
+    """
     ours, theirs = catalogue.days_in(field.dates, field.calendar, field.variable)
-    labels, values = catalogue.types[ours] - 1, frozen(field.values)
-    sums, counts = np.zeros((2, k, field.grid.size))
-    strips = parallel.blocks(field.grid.size, TILE_POINTS)
-    parallel.each(lambda strip: _add(values, theirs, labels, strip.start, strip.stop, sums, counts), strips)
-    mean, overall = ratio(sums, counts), ratio(sums.sum(axis=0), counts.sum(axis=0))
-    maps = _maps(mean, mean - overall, field.grid, field.quantity)
-    return _described(maps, np.bincount(labels, minlength=k))
+    members = np.zeros((len(field.dates), k))
+    members[theirs, catalogue.types[ours] - 1] = 1
+    harmonics = annual_cycle.HARMONICS * annual_cycle.is_thermal(field.quantity)
+    terms = annual_cycle.terms(field.dates, field.calendar, harmonics)
 
+    # One pass serves all the points that are never missing. The others come out as NaN, and are done again.
+    weights = np.column_stack([members, annual_cycle.fitting(terms)[:, 1:]])
+    sums, cycle = np.split(weighted_sums(field.values, np.arange(len(terms)), weights), [k])
+    departures = sums - members.T @ terms[:, 1:] @ cycle
+    counts = np.repeat(members.sum(axis=0)[:, None], field.grid.size, axis=1)
 
-@kernel
-def _add(
-    values: np.ndarray,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    start: int,
-    stop: int,
-    sums: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    """At these points, add each day's values to its type's sums, and count those that are not missing."""
-    for day, label in enumerate(labels):
-        stored = values[rows[day], start:stop]
-        total, count = sums[label, start:stop], counts[label, start:stop]
-        for point in range(len(stored)):
-            present = stored[point] == stored[point]
-            total[point] += stored[point] if present else 0.0
-            count[point] += 1.0 if present else 0.0
+    def with_gaps(points: np.ndarray) -> None:
+        values = field.values[:, points]
+        counts[:, points] = members.T @ ~np.isnan(values)
+        held = counts[:, points].any(axis=0)
+        sums[:, points] = departures[:, points] = 0
+        if held.any():
+            values, points = values[:, held], points[held]
+            sums[:, points] = members.T @ np.nan_to_num(values)
+            departures[:, points] = members.T @ np.nan_to_num(annual_cycle.anomalies(values, terms))
+
+    gappy = np.flatnonzero(np.isnan(departures).any(axis=0))
+    parallel.each(with_gaps, [gappy[strip] for strip in parallel.blocks(len(gappy), _STRIP)])
+    anomaly = ratio(departures, counts) - ratio(departures.sum(axis=0), counts.sum(axis=0))
+    return _described(_maps(ratio(sums, counts), anomaly, field.grid, field.quantity), members.sum(axis=0))
 
 
 def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity) -> xr.Dataset:

@@ -16,7 +16,7 @@ VALUES = "values.npy"
 class Description(BaseModel):
     """All that is kept of a dataset but its values."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     dates: Annotated[
         np.ndarray, PlainValidator(lambda days: np.array(days, np.int32)), PlainSerializer(np.ndarray.tolist)
     ]

@@ -33,6 +33,11 @@ def seasons(dates: np.ndarray) -> np.ndarray:
     return months(dates) % 12 // 3
 
 
+def season_years(dates: np.ndarray) -> np.ndarray:
+    """Years that keep a winter whole: December counts with the next."""
+    return years(dates) + (months(dates) == 12)
+
+
 def within(dates: np.ndarray, period: Period | None) -> np.ndarray:
     """Which dates lie in the period. Its ends need not exist in the calendar."""
     period = period or Period()

@@ -1,10 +1,10 @@
 """The daily field: what every reader gives and everything else takes."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator, model_validator
 
 from ctc_engine import dates
 from ctc_engine.daily import Daily, Description
@@ -21,7 +21,15 @@ class _Description(Description):
         PlainSerializer(lambda grid: [grid.lat.tolist(), grid.lon.tolist()]),
     ]
     provisional: frozenset[int]
+    forecast: frozenset[int] = frozenset()
     span: tuple[int, int] | None
+
+    @model_validator(mode="after")
+    def _from_format_1(self) -> Self:
+        """It kept no leads, but noted that a forecast was read."""
+        if self.format == 1 and any(note.startswith("Read a forecast") for note in self.notes):
+            self.forecast = frozenset(sorted(self.provisional)[1:])
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +57,8 @@ class Field(Daily):
     """The first and last date of the files' time axis, which may reach past the days with data."""
     others: tuple["Field", ...] = ()
     """Further variables to classify together with this one. They are saved on their own."""
+    forecast: frozenset[int] = frozenset()
+    """The dates with a map from beyond the first 24 hours of a forecast run."""
 
     @property
     def extent(self) -> Region:

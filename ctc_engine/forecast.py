@@ -1,29 +1,28 @@
 """Ensemble forecasts: each member is typed by the frozen rule, and the types are counted."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ctc_engine import dates, progress
+from ctc_engine import annual_cycle, dates, progress
 from ctc_engine.assignment import nothing_typed, type_days
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.classification import Classification
+from ctc_engine.drift import Drift, leads
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.parallel import reproducible
 from ctc_engine.placing import place, targets
-from ctc_engine.preparation import Normals, Preparation
+from ctc_engine.preparation import Preparation
 from ctc_engine.readers import Run, Source, read_runs
+from ctc_engine.readers.notes import ranges
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
 
-SEASON_DAYS = 15
-
-Drift = list[dict[int, np.ndarray]]
-"""For each variable and lead, the forecast model's mean error."""
+_LACKS_DATA = "missing_variable", "too_little_area"
 
 
 class _Vote(NamedTuple):
@@ -57,53 +56,82 @@ def forecast(
     reforecasts: Sequence[Run] = (),
 ) -> list[ForecastRun]:
     """Type the runs. `reforecasts` are past runs of the same model, whose mean error by lead is removed."""
-    drift = _drift(classification.model.preparation, reforecasts) if reforecasts else None
-    expected = (spec and spec.expected_members) or 0
-    return [_typed_run(classification, run, drift, expected) for run in progress.steps(runs)]
+    drift = Drift(classification.model.preparation, reforecasts) if reforecasts else None
+    return [_typed_run(classification, run, drift, spec or ForecastSpec()) for run in progress.steps(runs)]
 
 
 def seasonal_frequency(trained: Catalogue, k: int, days: np.ndarray) -> list[np.ndarray | None]:
     """For each day, the types' shares of the training days near its time of year."""
-    fractions = dates.year_fraction(trained.dates, trained.calendar)
-    apart = np.abs((fractions - dates.year_fraction(days, trained.calendar)[:, None] + 0.5) % 1 - 0.5)
-    near = (trained.types[row <= (SEASON_DAYS + 0.5) / 365.25] for row in apart)
+    times = (dates.year_fraction(some, trained.calendar) for some in (days, trained.dates))
+    near = (trained.types[row] for row in annual_cycle.near(*times))
     return [np.bincount(types - 1, minlength=k) / len(types) if len(types) else None for types in near]
 
 
-def _typed_run(classification: Classification, run: Run, drift: Drift | None, expected: int) -> ForecastRun:
+def _typed_run(
+    classification: Classification, run: Run, drift: Drift | None, spec: ForecastSpec
+) -> ForecastRun:
     model, trained, k = classification.model, classification.catalogue, len(classification.types)
     votes: dict[int, dict[int, _Vote]] = defaultdict(dict)
-    came: set[int] = set()
-    reasons: set[str] = set()
+    brought: dict[int, int] = defaultdict(int)
+    reasons: dict[int, str] = {}
     for number, field in sorted(run.members.items()):
         if not dates.same_calendar(field.calendar, trained.calendar):
             raise InputError(
                 "wrong_calendar", f"The run is in the {field.calendar} calendar, not {trained.calendar}."
             )
         fields, _ = place(model.preparation, field)
-        if drift:
-            fields = tuple(_corrected(one, run, errors) for one, errors in zip(fields, drift, strict=True))
-        catalogue, untyped = type_days(model, trained, fields)
-        reasons |= set(untyped.values())
-        came |= set(fields[0].dates[model.preparation.sequence - 1 :].tolist())
+        catalogue, untyped = type_days(model, trained, drift.removed(fields, run) if drift else fields)
+        reasons |= untyped
+        for date in field.dates.tolist():
+            brought[date] += untyped.get(date) not in _LACKS_DATA
         for day in catalogue.days() if catalogue else ():
             votes[dates.parse(day["date"])][number] = _Vote(day["type"], day["outlier"], day["flags"])
     if not votes:
-        raise nothing_typed(model, reasons)
+        raise nothing_typed(model, reasons.values())
+    ends = dates.ordinals(np.array([min(brought), max(brought)]), trained.calendar)
+    span = dates.from_ordinals(np.arange(ends[0], ends[1] + 1), trained.calendar)
+    members = {date: len(votes[date]) if date in votes else count for date, count in brought.items()}
+    _require_whole(run.start, span, members, spec)
+
     days = np.array(sorted(votes))
-    lost = sorted(came - set(votes))
-    for date in sorted(came):
-        if len(votes[date]) < expected:
+    usual = seasonal_frequency(trained, k, days)
+    facts = zip(days, leads(run, days, trained.calendar), usual, strict=True)
+    counted = [_counted(date, lead, votes[date], shares, k) for date, lead, shares in facts]
+    notes = [*run.notes, *(["Removed the model's mean error by lead."] if drift else [])]
+    lost = {date: reasons.get(date, "missing_data") for date in np.setdiff1d(span, days).tolist()}
+    return ForecastRun(start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span)])
+
+
+def _require_whole(start: str, span: np.ndarray, members: dict[int, int], spec: ForecastSpec) -> None:
+    """`members` counts those that have each day."""
+    whole, again = [date for date, count in members.items() if count], "Post it again when it is complete"
+    for date in sorted(members):
+        if members[date] < (spec.expected_members or 0):
             raise InputError(
                 "missing_members",
-                f"The run of {run.start} has {len(votes[date])} of the {expected} `expected_members` on "
-                f"{dates.iso(date)}. Post it again when it is complete.",
+                f"The run of {start} has {members[date]} of the {spec.expected_members} `expected_members` "
+                f"on {dates.iso(date)}. {again}.",
             )
-    facts = zip(days, _leads(run, days, trained.calendar), seasonal_frequency(trained, k, days), strict=True)
-    counted = [_counted(date, lead, votes[date], usual, k) for date, lead, usual in facts]
-    notes = [*run.notes, *(["Removed the model's mean error by lead."] if drift else [])]
-    notes += [f"No member has enough data for a type on {', '.join(map(dates.iso, lost))}."] if lost else []
-    return ForecastRun(start=run.start, days=counted, notes=notes)
+    if len(gaps := np.setdiff1d(span, whole)) and not spec.allow_gaps:
+        raise InputError(
+            "missing_days",
+            f"The run of {start} lacks all or part of {ranges(gaps, span)}. "
+            f"{again}, or set `allow_gaps` if it has no more.",
+        )
+    if len(whole) < (spec.expected_days or 0):
+        raise InputError(
+            "missing_days",
+            f"The run of {start} has {len(whole)} of the {spec.expected_days} `expected_days`, "
+            f"from {dates.span(span)}. {again}.",
+        )
+
+
+def _on_lost(lost: dict[int, str], span: np.ndarray) -> Iterator[str]:
+    for reason in dict.fromkeys(lost.values()):
+        days = np.array([date for date in lost if lost[date] == reason])
+        cause = reason.replace("_", " ")
+        cause += ": a day is typed together with those before it" * (reason == "incomplete_sequence")
+        yield f"No member has a type on {ranges(days, span)} ({cause})."
 
 
 def _counted(date: int, lead: int, votes: dict[int, _Vote], usual: np.ndarray | None, k: int) -> ForecastDay:
@@ -122,42 +150,3 @@ def _counted(date: int, lead: int, votes: dict[int, _Vote], usual: np.ndarray | 
         outliers=sum(vote.outlier for vote in votes.values()),
         flags=sorted({flag for vote in votes.values() for flag in vote.flags}),
     )
-
-
-def _leads(run: Run, days: np.ndarray, calendar: str) -> list[int]:
-    start = np.array([dates.parse(run.start[:10])])
-    return (dates.ordinals(days, calendar) - dates.ordinals(start, calendar)).tolist()
-
-
-def _drift(preparation: Preparation, reforecasts: Sequence[Run]) -> Drift:
-    """The reforecasts' mean departure from the training days' climate for the time of year."""
-    totals: list[dict[int, np.ndarray]] = [{} for _ in preparation.variables]
-    for run in reforecasts:
-        for member in run.members.values():
-            fields, _ = place(preparation, member)
-            for normals, field, total in zip(preparation.variables, fields, totals, strict=True):
-                errors = field.values - _usual(normals, field)
-                for lead, error in zip(_leads(run, field.dates, field.calendar), errors, strict=True):
-                    if not np.isnan(error).all():
-                        total[lead] = total.get(lead, 0) + np.array([np.nan_to_num(error), ~np.isnan(error)])
-    return [{lead: sums / counts.clip(1) for lead, (sums, counts) in total.items()} for total in totals]
-
-
-def _usual(normals: Normals, field: Field) -> np.ndarray:
-    """Monthly means, interpolated between the middles of months; NaN in a month without training days."""
-    month = dates.months(field.dates) - 1
-    offset = np.clip(dates.year_fraction(field.dates, field.calendar) * 12 - month - 0.5, -0.5, 0.5)
-    own, neighbour = normals.monthly[month], normals.monthly[(month + np.sign(offset).astype(int)) % 12]
-    return own + np.abs(offset)[:, None] * np.nan_to_num(neighbour - own)
-
-
-def _corrected(field: Field, run: Run, errors: dict[int, np.ndarray]) -> Field:
-    leads = _leads(run, field.dates, field.calendar)
-    if lacking := sorted(set(leads) - set(errors)):
-        raise InputError(
-            "short_climatology",
-            f"The model climatology has nothing in the training months for lead day {lacking[0]}. "
-            "Give reforecasts as long as the run, or limit the run with `period`.",
-        )
-    corrected = field.values - np.array([errors[lead] for lead in leads])
-    return replace(field, values=corrected.astype(np.float32))

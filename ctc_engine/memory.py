@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import psutil
 
-from ctc_engine import parallel, reduction
+from ctc_engine import dates, parallel, reduction
 from ctc_engine.components import FIRST_TRY, SPARE
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.selection import select_days, select_points
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.tiles import TILE_POINTS
+from ctc_engine.training import anomaly_of
 
 PROGRAM = 350 * 2**20
 
@@ -33,7 +34,12 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
     held = 4 * days * (fine + principal + 2 * short) + 8 * types * (3 * points + days)
     held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
     if selected < sum(one.grid.size for one in field.variables):
-        held += 4 * days * selected
+        # An annual cycle is fitted to every month, so its days are cut out too.
+        period = specs[0].preprocessing.reference or selection.period
+        seasonal = any(
+            anomaly_of(one, specs[0].preprocessing, period) == "seasonal" for one in field.variables
+        )
+        held += 4 * max(days, seasonal * int(dates.within(field.dates, period).sum())) * selected
     passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
     if evaluated:
         passing = max(passing, 8 * days * (2 * short + len(specs) * max(spec.method.k for spec in specs)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ctc_engine import dates, outliers
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.methods import Rule, module_of
 from ctc_engine.preparation import Preparation, Prepared
@@ -22,7 +23,8 @@ class Model:
     """Each label's mean prepared day."""
     trained: np.ndarray
     """Whether each label had any training days."""
-    outlier_distance: float
+    outlier_limits: np.ndarray
+    """The distances beyond which a day is an outlier, through the year."""
 
     def assign(self, prepared: Prepared) -> Catalogue:
         """Type these days by the frozen rule."""
@@ -38,13 +40,14 @@ class Model:
         chosen, others = (labels[:, None] == self.order).argmax(axis=1), misfit[:, self.order]
         others[np.arange(len(labels)), chosen] = np.inf
         distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
+        limit = outliers.limit_at(dates.year_fraction(prepared.dates, prepared.calendar), self.outlier_limits)
         return Catalogue(
             dates=prepared.dates,
             calendar=prepared.calendar,
             types=chosen + 1,
             distance=distance,
             runner_up=np.where(np.isfinite(others.min(axis=1)), others.argmin(axis=1) + 1, 0),
-            outlier=~(distance <= self.outlier_distance),
+            outlier=~(distance <= limit),
             provisional=np.isin(
                 prepared.dates, [date for field in prepared.fields for date in field.provisional]
             ),

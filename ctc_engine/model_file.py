@@ -1,6 +1,7 @@
 """A classification as one NetCDF file: arrays as variables, and the rest as JSON in an attribute."""
 
 import hashlib
+import json
 import platform
 from functools import cache
 from importlib.metadata import version
@@ -11,6 +12,7 @@ import numpy as np
 import xarray as xr
 from pydantic import BaseModel
 
+from ctc_engine import model_formats
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
@@ -18,28 +20,28 @@ from ctc_engine.grid import Grid
 from ctc_engine.model import Model
 from ctc_engine.preparation import Normals, Preparation
 from ctc_engine.readers.netcdf.hdf5 import require_self_contained
-from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
+from ctc_engine.specs.classification import Anomaly, ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
 
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
-_NORMALS = "weights", "climatology", "centre", "monthly"
+_NORMALS = "weights", "climatology", "reference", "centre", "monthly"
 
 
 class _Variable(BaseModel):
     quantity: Quantity
     variable: str
+    anomaly: Anomaly
     share: float
     factor: float
 
 
 class _Description(BaseModel):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     software: dict[str, str]
     spec: ClassificationSpec
     variables: list[_Variable]
     summary: Summary
     types: list[TypeInfo]
-    outlier_distance: float
 
 
 @cache
@@ -52,6 +54,7 @@ def software() -> dict[str, str]:
 def save(classification: Classification, path: Path) -> None:
     model, catalogue = classification.model, classification.catalogue
     arrays = {"order": model.order, "centroids": model.centroids, "trained": model.trained}
+    arrays |= {"outlier_limits": model.outlier_limits}
     arrays |= {} if model.axes is None else {"axes": model.axes}
     arrays |= {name: getattr(catalogue, name) for name in _DAILY}
     arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
@@ -66,7 +69,6 @@ def save(classification: Classification, path: Path) -> None:
         ],
         summary=classification.summary,
         types=classification.types,
-        outlier_distance=model.outlier_distance,
     ).model_dump_json()
     xr.Dataset(
         {name: ([f"{name}_{axis}" for axis in range(array.ndim)], array) for name, array in arrays.items()},
@@ -93,10 +95,12 @@ def load(path: Path, max_bytes: int = 16 * 2**30) -> Classification:
                 raise InputError(
                     "not_a_model", "The model file has been damaged or changed. Export it again."
                 )
-        return _classification(_Description.model_validate_json(text), arrays)
+        described = json.loads(text)
+        model_formats.upgrade(described, arrays)
+        return _classification(_Description.model_validate(described), arrays)
     except InputError:
         raise
-    except (OSError, KeyError, ValueError, RuntimeError) as error:
+    except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
         detail = "The file is no `model.nc` that this version can read. Export it again, or upgrade."
         raise InputError("not_a_model", detail) from error
 
@@ -115,7 +119,7 @@ def _classification(described: _Description, arrays: dict[str, Any]) -> Classifi
         arrays["order"],
         arrays["centroids"],
         arrays["trained"],
-        described.outlier_distance,
+        arrays["outlier_limits"],
     )
     daily = {name: arrays[name] for name in _DAILY}
     catalogue = Catalogue(calendar=described.summary.calendar, indices=_unprefixed("index_", arrays), **daily)

@@ -94,7 +94,8 @@ def _placed(normals: Normals, field: Field) -> Field:
         field, field.dates, *select_points(normals.source, None, normals.coarsen), normals.coarsen
     )
     if unstated:
-        departures = (field.values[:: len(field.dates) // 100 + 1] - normals.mean)[:, normals.weights > 0]
+        usual = np.nanmean(normals.monthly, axis=0)
+        departures = (field.values[:: len(field.dates) // 100 + 1] - usual)[:, normals.weights > 0]
         departures = departures[~np.isnan(departures)]
         if len(departures) and abs(gap := np.median(departures)) > _ANOTHER_LEVEL:
             raise InputError(

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ctc_engine import components, dates, parallel
+from ctc_engine import annual_cycle, components, dates, parallel
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
 from ctc_engine.samples import Samples
 from ctc_engine.selection import coarsened
+from ctc_engine.specs.classification import Anomaly
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.tiles import Layer, frozen
 
@@ -30,8 +31,11 @@ class Normals:
     coarsen: int
     weights: np.ndarray
     """They sum to one, and are zero where the point is masked."""
+    anomaly: Anomaly
     climatology: np.ndarray
     """A constant map, then for `seasonal` the cosines' and the sines' of the harmonics."""
+    reference: np.ndarray
+    """The times of year of the days that it was fitted to."""
     centre: np.ndarray
     """The training days' mean, less the climatology."""
     monthly: np.ndarray
@@ -55,7 +59,14 @@ class Normals:
         return np.sqrt(self.weights * self.share) * self.factor
 
     def terms(self, days: np.ndarray, calendar: str) -> np.ndarray:
-        return harmonic_terms(days, calendar, len(self.climatology) // 2)
+        return annual_cycle.terms(days, calendar, len(self.climatology) // 2)
+
+    def holds_on(self, days: np.ndarray, calendar: str) -> np.ndarray:
+        """Harmonics say nothing of a time of year that lies far from every reference day."""
+        if self.anomaly != "seasonal":
+            return np.ones(len(days), bool)
+        times, which = np.unique(dates.year_fraction(days, calendar), return_inverse=True)
+        return np.take(annual_cycle.near(times, self.reference).any(axis=1), which)
 
     def layer(self, field: Field, rows: np.ndarray) -> Layer:
         """These days of a field on `grid`. A missing point takes its climatological value."""
@@ -142,13 +153,6 @@ class Prepared:
                 f"`preprocessing.pca` is {pca}, but the days span only {len(axes)} components. Lower it.",
             )
         return replace(self, axes=axes)
-
-
-def harmonic_terms(days: np.ndarray, calendar: str, harmonics: int) -> np.ndarray:
-    if not harmonics:
-        return np.ones((len(days), 1))
-    angles = 2 * np.pi * dates.year_fraction(days, calendar)[:, None] * np.arange(1, harmonics + 1)
-    return np.column_stack([np.ones(len(days)), np.cos(angles), np.sin(angles)])
 
 
 def has_sequence(available: list[np.ndarray], days: np.ndarray, calendar: str, length: int) -> np.ndarray:

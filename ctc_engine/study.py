@@ -15,9 +15,10 @@ from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.field import Field
 from ctc_engine.parallel import reproducible
+from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.training import Preparations
+from ctc_engine.training import Preparations, prepare
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,7 @@ def run_study(
             subjects.append(Subject(key, member.label, found, field, member.keep_runs, member.stability))
     ranges = list(dict.fromkeys(member.k_range for member in members if member.k_range))
     # The scores are taken now, because evaluating frees the reductions that they come from.
-    scores = (
-        leading_scores(preparations.of(field, members[0].spec, pca=False).maps) if ranges else np.empty(0)
-    )
+    scores = _without_annual_cycle(field, members[0].spec, preparations) if ranges else np.empty(0)
     end = 0.85 if ranges else 1
     with progress.stage("", split, end):
         evaluation = evaluate(subjects, surfaces, spec.stability, preparations)
@@ -57,3 +56,12 @@ def run_study(
             results = {member.spec.method.k: result for member, result in pairs if member.k_range == name}
             evaluation.choice_of_k.append(choose(name, results, scores, spec.seed))
     return Study(spec, {one.key: one.classification for one in subjects}, evaluation)
+
+
+def _without_annual_cycle(field: Field, spec: ClassificationSpec, preparations: Preparations) -> np.ndarray:
+    """The days' leading scores. The seasons cluster better than any red noise, and would be recommended."""
+    prepared = preparations.of(field, spec, pca=False)
+    if any(one.anomaly != "seasonal" for one in prepared.preparation.variables):
+        seasonal = spec.preprocessing.model_copy(update={"anomaly": "seasonal"})
+        prepared = prepare(field, spec.selection, seasonal)
+    return leading_scores(prepared.maps)

@@ -4,26 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctc_engine import dates, parallel
+from ctc_engine import annual_cycle, dates, parallel
 from ctc_engine.counts import ratio
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.grid import Grid
-from ctc_engine.preparation import (
-    LEAST_COVER,
-    Normals,
-    Preparation,
-    Prepared,
-    cover,
-    harmonic_terms,
-    has_sequence,
-)
+from ctc_engine.model import Model
+from ctc_engine.preparation import LEAST_COVER, Normals, Preparation, Prepared, cover, has_sequence
 from ctc_engine.selection import extract, select_days, select_points
-from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.classification import Anomaly, ClassificationSpec, Preprocessing, Selection
 from ctc_engine.tiles import weighted_sums
 
-HARMONICS = 3
 _REFERENCE_DAYS = 20
+_TWO_YEARS = 720
+"""Days, in the shortest calendar. An annual cycle that is fitted to fewer is largely their weather."""
 
 
 class Preparations:
@@ -33,13 +28,33 @@ class Preparations:
         self._made: dict[tuple[Field, str, int | float | None], Prepared] = {}
 
     def of(self, field: Field, spec: ClassificationSpec, *, pca: bool = True) -> Prepared:
-        settings = spec.selection.model_dump_json() + spec.preprocessing.model_dump_json(exclude={"pca"})
+        settings = _settings(spec)
         whole, wanted = (field, settings, None), (field, settings, spec.preprocessing.pca if pca else None)
         if whole not in self._made:
             self._made[whole] = prepare(field, spec.selection, spec.preprocessing)
         if wanted not in self._made:
             self._made[wanted] = self._made[whole].with_pca(spec.preprocessing.pca)
         return self._made[wanted]
+
+    def as_trained(self, field: Field, model: Model, days: np.ndarray) -> Prepared:
+        """A model's training days, by what it learnt then, which another version might learn otherwise."""
+        key = field, _settings(model.spec), None
+        made = self._made.get(key)
+        if not (made and _alike(made.preparation, model.preparation) and np.isin(days, made.dates).all()):
+            needed = _with_sequences(days, field.calendar, model.preparation.sequence)
+            fields = tuple(_cut(one, needed, model.spec.selection)[1] for one in field.variables)
+            made = Prepared.of(model.preparation, fields, days)
+            self._made[key] = made
+        return made
+
+
+def _settings(spec: ClassificationSpec) -> str:
+    return spec.selection.model_dump_json() + spec.preprocessing.model_dump_json(exclude={"pca"})
+
+
+def _alike(first: Preparation, second: Preparation) -> bool:
+    pairs = zip(first.variables, second.variables, strict=True)
+    return all(np.array_equal(one.climatology, other.climatology) for one, other in pairs)
 
 
 def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) -> Prepared:
@@ -50,16 +65,26 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
         reference = select_days(field, every_day, preprocessing.reference, "preprocessing.reference")
         require_every_month(reference, chosen, "preprocessing.reference")
     needed = np.union1d(reference, _with_sequences(chosen, field.calendar, preprocessing.sequence))
-    cuts = [select_points(one.grid, selection.region, selection.coarsen) for one in field.variables]
-    fields = tuple(
-        extract(one, needed, *cut, selection.coarsen) for one, cut in zip(field.variables, cuts, strict=True)
+    period = preprocessing.reference or selection.period
+    anomalies = [anomaly_of(one, preprocessing, period) for one in field.variables]
+    references = [
+        one.dates[dates.within(one.dates, period)] if anomaly == "seasonal" else reference
+        for one, anomaly in zip(field.variables, anomalies, strict=True)
+    ]
+    sources, fields = zip(
+        *(
+            _cut(one, np.union1d(needed, own), selection)
+            for one, own in zip(field.variables, references, strict=True)
+        ),
+        strict=True,
     )
 
     def learn(available: list[np.ndarray]) -> tuple[np.ndarray, list[Normals]]:
         days = chosen[has_sequence(available, chosen, field.calendar, preprocessing.sequence)]
+        each = zip(fields, sources, references, available, anomalies, strict=True)
         return days, [
-            normals(one, source, days, np.intersect1d(reference, held), preprocessing)
-            for one, (source, _), held in zip(fields, cuts, available, strict=True)
+            normals(one, source, days, np.intersect1d(own, held), anomaly, preprocessing)
+            for one, source, own, held, anomaly in each
         ]
 
     days, variables = learn([one.dates for one in fields])
@@ -70,8 +95,10 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
         for one in variables
         if (masked := np.count_nonzero(one.weights == 0))
     ]
+    if preprocessing.anomaly == "auto":
+        notes += [_on_auto(one) for one in variables if annual_cycle.is_thermal(one.quantity)]
     if preprocessing.reference:
-        notes.append(f"The climatology is of {len(reference)} days, from {dates.span(reference)}.")
+        notes.append(f"The climatology is of {len(references[0])} days, from {dates.span(references[0])}.")
     if short := len(chosen) - len(days):
         cause = f"have under {LEAST_COVER:.0%} of the area"
         if len(fields) * preprocessing.sequence > 1:
@@ -81,8 +108,32 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
     return replace(Prepared.of(preparation, fields, days), notes=tuple(notes))
 
 
+def anomaly_of(field: Field, spec: Preprocessing, period: Period | None) -> Anomaly:
+    """What is to be removed from this variable, by a climatology of this period."""
+    if spec.anomaly != "auto":
+        return spec.anomaly
+    days = field.dates[dates.within(field.dates, period)]
+    long = len(days) and np.ptp(dates.ordinals(days[[0, -1]], field.calendar)) + 1 >= _TWO_YEARS
+    return "seasonal" if long and annual_cycle.is_thermal(field.quantity) else "mean"
+
+
+def _on_auto(one: Normals) -> str:
+    if one.anomaly == "seasonal":
+        return f"Removed the annual cycle of {one.quantity.long_name}."
+    return (
+        f"Removed only the mean of {one.quantity.long_name}: under two years are too few for its annual "
+        "cycle, which the types may follow. Give more years, or a longer `preprocessing.reference`."
+    )
+
+
+def _cut(field: Field, days: np.ndarray, selection: Selection) -> tuple[Grid, Field]:
+    """The selected points before coarsening, and the field on them after it."""
+    source, points = select_points(field.grid, selection.region, selection.coarsen)
+    return source, extract(field, days, source, points, selection.coarsen)
+
+
 def normals(
-    field: Field, source: Grid, days: np.ndarray, reference: np.ndarray, spec: Preprocessing
+    field: Field, source: Grid, days: np.ndarray, reference: np.ndarray, anomaly: Anomaly, spec: Preprocessing
 ) -> Normals:
     """Learn from one pass over the days and the reference days. A point that is ever missing is masked."""
     if not len(days) or not len(reference):
@@ -91,15 +142,12 @@ def normals(
             "No selected day has enough of the area, with every variable and every day of its sequence. "
             "Narrow the region, or select other days.",
         )
-    terms = harmonic_terms(field.dates, field.calendar, HARMONICS if spec.anomaly == "seasonal" else 0)
+    terms = annual_cycle.terms(field.dates, field.calendar, annual_cycle.HARMONICS * (anomaly == "seasonal"))
     training, normal = np.isin(field.dates, days), np.isin(field.dates, reference)
     by_month = (dates.months(field.dates)[:, None] == np.arange(1, 13)) & training[:, None]
     fitting = np.zeros(terms.shape)
-    if spec.anomaly != "none":
-        # A few months cannot fix every harmonic; the cut-off drops the combinations that they leave free.
-        means = terms[normal, 1:].mean(axis=0)
-        harmonics = np.linalg.pinv(terms[normal, 1:] - means, rtol=0.01).T
-        fitting[normal] = np.column_stack([1 / normal.sum() - harmonics @ means, harmonics])
+    if anomaly != "none":
+        fitting[normal] = annual_cycle.fitting(terms[normal])
     earlier = np.isin(field.dates, _with_sequences(days, field.calendar, spec.sequence)) & ~training
     sums = weighted_sums(field.values, np.arange(len(terms)), np.column_stack([by_month, earlier, fitting]))
 
@@ -111,7 +159,10 @@ def normals(
     weights = weights / (weights.sum() or 1)
     coarsen = len(source.lat) // len(field.grid.lat)
     monthly = ratio(monthly, counts)
-    return Normals(field.quantity, field.variable, source, coarsen, weights, climatology, centre, monthly)
+    times = np.unique(dates.year_fraction(reference, field.calendar))
+    return Normals(
+        field.quantity, field.variable, source, coarsen, weights, anomaly, climatology, times, centre, monthly
+    )
 
 
 def require_every_month(reference: np.ndarray, days: np.ndarray, called: str) -> None:
@@ -130,7 +181,7 @@ def _with_sequences(days: np.ndarray, calendar: str, length: int) -> np.ndarray:
 
 
 def _mostly_whole(field: Field, needed: np.ndarray) -> np.ndarray:
-    """The dates that have nearly all of the points that most have."""
+    """The needed dates that have nearly all of the points that most have, and others that mask no more."""
 
     def present(rows: np.ndarray) -> np.ndarray:
         blocks = (field.values[rows[block]] for block in parallel.blocks(len(rows), 64))
@@ -139,12 +190,13 @@ def _mostly_whole(field: Field, needed: np.ndarray) -> np.ndarray:
     rows = np.flatnonzero(np.isin(field.dates, needed))
     usual = field.grid.area * (present(rows) > len(rows) / 2)
     kept = rows[cover(field.values, rows, usual) >= LEAST_COVER] if usual.any() else rows
-    if usual @ (present(kept) == len(kept)) <= usual.sum() / 2:
+    always = present(kept) == len(kept)
+    if usual @ always <= usual.sum() / 2:
         raise InputError(
             "too_little_data",
             "Under half of the area has data on every selected day. Narrow the region or the period.",
         )
-    return field.dates[kept]
+    return field.dates[cover(field.values, np.arange(len(field.dates)), always * 1.0) == 1]
 
 
 def _balanced(

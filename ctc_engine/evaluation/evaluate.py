@@ -71,8 +71,8 @@ def evaluate(
 def _scores(subjects: Sequence[Subject], preparations: Preparations) -> dict[Subject, Scores]:
     groups = defaultdict(list)
     for one in subjects:
-        prepared = preparations.of(one.field, one.classification.model.spec, pca=False)
-        groups[prepared, one.classification.catalogue.dates.tobytes()].append(one)
+        days = one.classification.catalogue.dates
+        groups[preparations.as_trained(one.field, one.classification.model, days), days.tobytes()].append(one)
     scores: dict[Subject, Scores] = {}
     for (whole, _), group in progress.steps(list(groups.items())):
         # A catalogue may lack some of the selected days.

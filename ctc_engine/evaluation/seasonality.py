@@ -12,7 +12,7 @@ from ctc_engine.specs.evaluation import SEASONS, Seasonality
 def seasonality(catalogue: Catalogue, k: int) -> Seasonality:
     labels = catalogue.types - 1
     month, season, year = (part(catalogue.dates) for part in (dates.months, dates.seasons, dates.years))
-    season_year = year + (month == 12)
+    season_year = dates.season_years(catalogue.dates)
 
     def shares(groups: np.ndarray, days: np.ndarray | slice = slice(None)) -> dict[int, list[float]]:
         names, which = np.unique(groups[days], return_inverse=True)

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine import dates, parallel
+from ctc_engine import annual_cycle, dates, parallel
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.errors import InputError
+from ctc_engine.evaluation.significance import shuffled_p
 from ctc_engine.field import Field
 from ctc_engine.preparation import LEAST_COVER
 from ctc_engine.selection import select_points
@@ -61,6 +62,14 @@ class Surface:
         names = [f"{lat:g}, {lon:g}" for lat in grid.lat for lon in (grid.lon + 180) % 360 - 180]
         return dict(zip(names, self.data.values[:, points.ravel()].T, strict=True))
 
+    @cached_property
+    def anomalies(self) -> dict[str, np.ndarray]:
+        """Each series less its own annual cycle, or for pressure its mean."""
+        harmonics = annual_cycle.HARMONICS * annual_cycle.is_thermal(self.data.quantity)
+        terms = annual_cycle.terms(self.data.dates, self.data.calendar, harmonics)
+        found = annual_cycle.anomalies(np.column_stack(list(self.series.values())), terms)
+        return dict(zip(self.series, found.T, strict=True))
+
     def _require_few(self, count: int, remedy: str) -> None:
         if count > MAX_SERIES:
             raise InputError(
@@ -73,10 +82,7 @@ class Surface:
 def separability(catalogue: Catalogue, surface: Surface) -> Separability:
     data = surface.data
     ours, theirs = catalogue.days_in(data.dates, data.calendar, surface.name)
-    is_rain = data.quantity.name == "precipitation"
-    series = [
-        _series(name, catalogue.types[ours], days[theirs], is_rain) for name, days in surface.series.items()
-    ]
+    series = [_series(catalogue, ours, surface, theirs, name) for name in surface.series]
     explained = [one.explained_variance for one in series if one.explained_variance is not None]
     return Separability(
         dataset=surface.name,
@@ -137,21 +143,39 @@ def _fit(
     return normals, given(normals, by_day, present)
 
 
-def _series(name: str, types: np.ndarray, values: np.ndarray, is_rain: bool) -> Series:
-    types, values = types[~np.isnan(values)], values[~np.isnan(values)].astype(np.float64)
-    groups = {number: values[types == number] for number in np.unique(types).tolist()}
-    explained = h = p = None
-    if len(groups) > 1 and np.ptp(values) > 0:
-        within = sum(len(group) * group.var() for group in groups.values())
-        explained = 1 - within / (len(values) * values.var())
-        h, p = scipy.stats.kruskal(*groups.values())
-    boxes = [_box(number, group, is_rain) for number, group in groups.items()]
-    return Series(
-        name=name, days=len(values), explained_variance=explained, kruskal_h=h, kruskal_p=p, types=boxes
+def _series(
+    catalogue: Catalogue, ours: np.ndarray, surface: Surface, theirs: np.ndarray, name: str
+) -> Series:
+    """`ours` and `theirs` are the rows of the days that both have."""
+    known = ~np.isnan(surface.series[name])
+    types, rows = catalogue.types[ours[known[theirs]]], theirs[known[theirs]]
+    values, anomalies = surface.series[name][rows].astype(np.float64), surface.anomalies[name][rows]
+    anomalies -= anomalies.mean() if len(rows) else 0
+    groups = {number: types == number for number in np.unique(types).tolist()}
+
+    def explained(series: np.ndarray) -> float:
+        within = sum(days.sum() * series[days].var() for days in groups.values())
+        return float(1 - within / (len(series) * series.var()))
+
+    is_rain = surface.data.quantity.name == "precipitation"
+    found = Series(
+        name=name,
+        days=len(rows),
+        explained_variance=None,
+        kruskal_h=None,
+        kruskal_p=None,
+        types=[_box(n, values[days], anomalies[days], is_rain) for n, days in groups.items()],
+        anomalies=[_box(n, anomalies[days], anomalies[days], False) for n, days in groups.items()],
     )
+    if len(groups) > 1 and np.ptp(values) > 0 and np.ptp(anomalies) > 0:
+        found.explained_variance, found.raw_explained_variance = explained(anomalies), explained(values)
+        found.kruskal_h = float(scipy.stats.kruskal(*(anomalies[days] for days in groups.values())).statistic)
+        measured = surface.data.dates[known], surface.anomalies[name][known]
+        found.kruskal_p = shuffled_p(catalogue.dates, catalogue.types, *measured)
+    return found
 
 
-def _box(number: int, values: np.ndarray, is_rain: bool) -> Box:
+def _box(number: int, values: np.ndarray, anomalies: np.ndarray, is_rain: bool) -> Box:
     minimum, q1, median, q3, maximum = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
     reach = 1.5 * (q3 - q1)
     return Box(
@@ -167,4 +191,5 @@ def _box(number: int, values: np.ndarray, is_rain: bool) -> Box:
         maximum=maximum,
         # The margin keeps 1 mm wet after it has been through float32 and other units.
         wet_frequency=np.mean(values >= WET_DAY - 1e-5) if is_rain else None,
+        anomaly=anomalies.mean(),
     )

@@ -90,6 +90,8 @@ class Fitted:
         data: Raw | Sequence[Raw],
         *,
         expected_members: int | None = None,
+        expected_days: int | None = None,
+        allow_gaps: bool = False,
         model_climatology: Raw | Sequence[Raw] | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
@@ -99,7 +101,9 @@ class Fitted:
             with sources(files) as found:
                 return read_runs_for(self.classification.model.preparation, found, spec, Limits())
 
-        asked = ForecastSpec(expected_members=expected_members)
+        asked = ForecastSpec(
+            expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
+        )
         any_period = DatasetSpec(**reading | {"period": None})
         past = [] if model_climatology is None else runs_in(model_climatology, any_period)
         runs = forecast(self.classification, runs_in(data, DatasetSpec(**reading)), asked, past)

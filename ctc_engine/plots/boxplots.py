@@ -27,7 +27,8 @@ def boxplots(results: list[Result]) -> Figure:
         own = panels[number * len(results) :][: len(results)]
         for axes, result, one in zip(own, results, surface, strict=True):
             series = one.series[best]
-            _boxes(axes, series.types, "#9ecae1" if one.quantity == "precipitation" else "#fdc980")
+            colour = "#9ecae1" if one.quantity == "precipitation" else "#fdc980"
+            _boxes(axes, series.anomalies or series.types, colour)
             name_columns(axes, numbers(result.k))
             share = series.explained_variance
             title(axes, result.label, "" if share is None else f"EV {share:.0%}", size=9.5)
@@ -43,7 +44,9 @@ def boxplots(results: list[Result]) -> Figure:
         for axes in own[-columns:]:
             axes.set_xlabel("Type", labelpad=1)
         count = len(surface[0].series)
-        heading = f"{surface[0].quantity.replace('_', ' ').capitalize()}: {surface[0].series[best].name}"
+        shown = surface[0].series[best]
+        heading = surface[0].quantity.replace("_", " ").capitalize()
+        heading += f"{' anomaly' if shown.anomalies else ''}: {shown.name}"
         heading += f" (the best separated of {count})" if count > 1 else ""
         own[0].annotate(
             literal(heading, 110), (0, 1), (0, 22), "axes fraction", "offset points", weight="bold"

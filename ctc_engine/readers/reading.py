@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ctc_engine import dates
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
 from ctc_engine.readers import notes
-from ctc_engine.readers.maps import Source, stamp
+from ctc_engine.readers.maps import DAY, Source, stamp
 from ctc_engine.readers.parts import Part, Target, by_start
 from ctc_engine.readers.record import Record, require_affordable
 from ctc_engine.readers.survey import surveyed
@@ -43,7 +44,15 @@ def read(
         first = stamp(min(runs), field.calendar)
         which = f"the run of {first}" if len(runs) == 1 else f"{len(runs):,} runs from {first} on"
         remarks.append(f"Read a forecast, {which} UTC, so its days are provisional.")
-    return replace(field, notes=(*field.notes, *remarks))
+    return replace(field, notes=(*field.notes, *remarks), forecast=_beyond_first_day(record))
+
+
+def _beyond_first_day(record: Record) -> frozenset[int]:
+    steps = record.steps
+    starts = np.array([np.inf if part.stack.start is None else part.stack.start for part in record.parts])
+    middles = (steps.start + steps.end) // 2
+    beyond = middles[middles - starts[steps.part[steps.first_map[:-1]]] >= DAY]
+    return frozenset(dates.from_ordinals(beyond // DAY, record.calendar).tolist())
 
 
 def _require_one_member(parts: Sequence[Part]) -> None:

@@ -111,7 +111,13 @@ def separability(results: list[Result]) -> Table:
                 ]
             )
     head = ["Classification", "Quantity", "Explained variance (%)", "Kruskal-Wallis H", "p"]
-    return Table("How well the types separate the surface weather.", head, rows, 2)
+    if any(series.anomalies for result in results for one in result.separability for series in one.series):
+        method = "as anomalies from its annual cycle. p comes from shuffling whole years, and needs six"
+    else:
+        method = (
+            "with its annual cycle left in. p takes days as independent, and is too small: evaluate again"
+        )
+    return Table(f"How well the types separate the surface weather, {method}.", head, rows, 2)
 
 
 def stability(results: list[Result]) -> Table:

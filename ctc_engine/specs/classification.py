@@ -9,6 +9,7 @@ from ctc_engine.specs.methods import MethodSpec
 
 MAX_VARIABLES = 8
 
+Anomaly = Literal["mean", "seasonal", "none"]
 Month = Annotated[int, Field(ge=1, le=12)]
 Step = Annotated[int, Field(ge=1, le=1000)]
 Pca = Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)]
@@ -24,8 +25,10 @@ class Selection(Spec):
 
 
 class Preprocessing(Spec):
-    anomaly: Literal["mean", "seasonal", "none"] = Field(
-        "mean", description="Remove each point's mean, its smooth annual cycle, or nothing."
+    anomaly: Literal["auto", Anomaly] = Field(
+        "auto",
+        description="Remove each point's mean, its smooth annual cycle, or nothing. "
+        "`auto` is `mean` for sea level pressure, and `seasonal` for any other variable.",
     )
     reference: Period | None = Field(None, description="The climatology's period, if not the selection's.")
     area_weight: bool = Field(True, description="Count each point by the cosine of its latitude.")
@@ -61,6 +64,9 @@ class Summary(BaseModel):
     ev: float = Field(description="The share of the prepared field's variance that lies between types.")
     calendar: str
     units: str
+    anomaly: list[Anomaly] | None = Field(
+        None, description="What was removed from each variable, the main one first. If null, see the spec."
+    )
     diagnostics: dict[str, float] = Field(description="Figures particular to the method.")
     notes: list[str]
 
@@ -70,7 +76,9 @@ class TypeInfo(BaseModel):
     name: str
     days: int
     frequency: float
-    character: str | None = Field(description="What the composite shows. Null for a type without days.")
+    character: str | None = Field(
+        description="What the composite shows, or a Lamb name says. Null for a type without days."
+    )
 
     @property
     def title(self) -> str:

@@ -100,16 +100,23 @@ class Box(BaseModel):
     q3: float
     whisker_high: float
     maximum: float
-    wet_frequency: float | None = Field(description="For rain: the share of days with 1 mm or more.")
+    wet_frequency: float | None = Field(None, description="For rain: the share of days with 1 mm or more.")
+    anomaly: float | None = Field(None, description="The mean departure from the annual cycle.")
 
 
 class Series(BaseModel):
+    """The variance and the test are of the anomalies from the series' own annual cycle."""
+
     name: str
     days: int
     explained_variance: float | None
     kruskal_h: float | None
-    kruskal_p: float | None
-    types: list[Box]
+    kruskal_p: float | None = Field(description="Among shuffles of whole years. Null under six years.")
+    types: list[Box] = Field(description="Of the raw values.")
+    raw_explained_variance: float | None = None
+    anomalies: list[Box] | None = Field(
+        None, description="Null in an evaluation by the first release, whose figures are all of raw values."
+    )
 
 
 class Separability(BaseModel):

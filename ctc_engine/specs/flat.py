@@ -44,7 +44,9 @@ def _separability(result: Result) -> Iterator[Row]:
         for series in surface.series:
             place = {"dataset": surface.dataset, "units": surface.units, "series": series.name}
             tests = series.model_dump(include={"explained_variance", "kruskal_h", "kruskal_p"})
-            yield from (place | dict(box) | tests for box in series.types)
+            for box in series.types:
+                beside = {"anomaly": box.anomaly, "raw_explained_variance": series.raw_explained_variance}
+                yield place | box.model_dump(exclude={"anomaly"}) | tests | beside
 
 
 def _stability(result: Result) -> Iterator[Row]:

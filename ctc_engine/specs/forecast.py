@@ -9,6 +9,10 @@ class ForecastSpec(Spec):
     expected_members: int | None = Field(
         None, ge=1, le=10_000, description="Refuse a run in which any day has fewer members."
     )
+    expected_days: int | None = Field(
+        None, ge=1, le=100_000, description="Refuse a run with fewer whole days."
+    )
+    allow_gaps: bool = Field(False, description="Take a run that lacks a day between its first and its last.")
 
 
 class ForecastDay(BaseModel):

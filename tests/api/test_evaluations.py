@@ -50,7 +50,7 @@ def test_every_table_is_served_and_negative_numbers_stay_numbers(service, study)
 def test_iberian_types_separate_temperature_and_rain(service, shared):
     def dataset(name):
         file = service.upload((shared / "data" / name).read_bytes())
-        period = {"start": "2001-01-01", "end": "2004-12-31"}
+        period = {"start": "1995-01-01", "end": "2004-12-31"}
         return service.submit("datasets", files=[file], period=period)["id"]
 
     pressure = dataset("daily/ncep_iberia_slp_1958-2010.nc")
@@ -60,6 +60,6 @@ def test_iberian_types_separate_temperature_and_rain(service, shared):
     assert [one["quantity"] for one in result["separability"]] == ["temperature", "precipitation"]
     for one in result["separability"]:
         (series,) = one["series"]
-        assert series["days"] == result["metrics"]["days"] > 1400
+        assert series["days"] == result["metrics"]["days"] > 3600
         assert series["explained_variance"] > 0.1
-        assert series["kruskal_p"] < 1e-10
+        assert series["kruskal_p"] == 0.001

@@ -60,6 +60,20 @@ def anomalies(field, weighted=False):
     return (values - values.mean(axis=0)) * np.sqrt(weights / weights.sum())
 
 
+def without_annual_cycle(values, dates, harmonics=3):
+    """Each column less its least-squares harmonics, fitted on the days that it has."""
+    time = pd.to_datetime(dates.astype(str))
+    angles = 2 * np.pi * ((time.day_of_year - 0.5) / (365 + time.is_leap_year)).to_numpy()
+    waves = [wave(n * angles) for n in range(1, harmonics + 1) for wave in (np.cos, np.sin)]
+    terms = np.column_stack([np.ones(len(time)), *waves])
+
+    def residual(column):
+        known = ~np.isnan(column)
+        return column - terms @ np.linalg.lstsq(terms[known], column[known])[0]
+
+    return np.apply_along_axis(residual, 0, np.asarray(values, "f8"))
+
+
 def run(field, name, *, selection=None, preprocessing=None, seed=0, **method):
     """Classify, without area weights unless they are asked for."""
     spec = ClassificationSpec(

@@ -40,7 +40,7 @@ def fitted(field):
 
 def test_the_ecmwf_ensemble_is_typed_member_by_member_as_plain_numpy_types_it(record, shared):
     heights = record("weurope_z500")
-    found = run(heights, "kmeans", k=30, restarts=3, preprocessing={"area_weight": True})
+    found = run(heights, "kmeans", k=30, restarts=3, preprocessing={"area_weight": True, "anomaly": "mean"})
     centroids = np.array([heights.values[found.catalogue.types == n].mean(0, "f8") for n in range(1, 31)])
     places = np.stack(np.meshgrid(heights.grid.lat, heights.grid.lon, indexing="ij"), -1).reshape(-1, 2)
     path, expected = shared / "data/formats/ecmwf_ens_z500_51members.grib", {}
@@ -77,18 +77,52 @@ def test_the_climatological_frequency_is_that_of_the_same_time_of_year(field, fi
     assert list(day.climatology.values()) == pytest.approx(np.bincount(near)[1:] / 93)
 
 
-def test_a_model_climatology_by_lead_removes_drift(field, fitted):
+@pytest.fixture(scope="module")
+def decades():
+    field = noise(4400, 6, 7, 1.5)
+    return field, run(field, "kmeans", k=4, restarts=2)
+
+
+def firsts(day_of_year, years, reach=15):
+    return [round(365.25 * year) + day_of_year + day for year in years for day in range(-reach, reach + 1, 3)]
+
+
+def test_a_model_climatology_removes_the_drift_of_that_time_of_year(decades):
+    field, fitted = decades
+
     def drifting(first):
-        return ensemble(field, first, 6, 1, lambda lead, _: lead * np.linspace(0, 8, 42))
+        sign = 1 if first % 365.25 < 120 else -1
+        return ensemble(field, first, 6, 1, lambda lead, _: sign * lead * np.linspace(0, 8, 42))
 
     def right(**options):
-        runs = forecast(fitted, [drifting(first) for first in range(0, 300, 6)], **options)
-        return np.mean([day.type for one in runs for day in one.days] == fitted.catalogue.types[:300])
+        starts = firsts(50, [11], reach=9) + firsts(200, [11], reach=9)
+        runs = forecast(fitted, list(map(drifting, starts)), **options)
+        truth = fitted.catalogue.types[np.add.outer(starts, range(6))]
+        return np.mean([[day.type for day in one.days] for one in runs] == truth)
 
+    past = list(map(drifting, firsts(50, range(11), 24) + firsts(200, range(11), 24)))
     assert right() < 0.75
-    assert right(reforecasts=[drifting(first) for first in range(0, 1088, 2)]) > 0.95
+    assert right(reforecasts=past) > 0.9
     with pytest.raises(InputError, match="lead day 6"):
-        forecast(fitted, [ensemble(field, 0, 8, 1)], reforecasts=[drifting(0)])
+        forecast(fitted, [ensemble(field, 50, 8, 1)], reforecasts=past)
+
+
+@pytest.mark.parametrize(
+    ("starts", "years"),
+    [(firsts(200, [10]), 1), (firsts(200, range(9)), 9), (firsts(100, range(11)), 0)],
+)
+def test_past_runs_whose_weather_has_not_averaged_out_are_refused(decades, starts, years):
+    field, fitted = decades
+    past = [ensemble(field, first, 3, 1) for first in starts]
+    with pytest.raises(InputError, match=f"from {years} years within 15 days"):
+        forecast(fitted, [ensemble(field, 4218, 3, 1)], reforecasts=past)
+
+
+def test_past_runs_on_both_sides_of_new_year_count_as_one_year(decades):
+    field, fitted = decades
+    past = [ensemble(field, first, 3, 1) for first in firsts(364, range(9))]
+    with pytest.raises(InputError, match="from 9 years"):
+        forecast(fitted, [ensemble(field, 4017, 3, 1)], reforecasts=past)
 
 
 def test_scores_of_a_case_worked_by_hand():
@@ -127,10 +161,32 @@ def test_on_real_days_plus_growing_noise_brier_matches_and_skill_falls_with_lead
     assert (np.diff([skill.climatology_skill for skill in skills]) < 0).all()
 
 
-def test_a_day_that_no_member_covers_is_noted_or_refused(field, fitted):
+@pytest.mark.parametrize("reason", ["too little area", "missing data"])
+def test_a_run_with_a_missing_day_is_refused_unless_asked(field, fitted, reason):
+    issued = ensemble(field, 0, 3, 2)
+    for number, member in issued.members.items():
+        member.values[1, :20] = np.nan
+        issued.members[number] = part_of(member, [0, 2]) if reason == "missing data" else member
+    with pytest.raises(InputError, match="lacks all or part of 2001-01-02"):
+        forecast(fitted, [issued])
+    (found,) = forecast(fitted, [issued], ForecastSpec(allow_gaps=True))
+    assert found.notes == [f"No member has a type on 2001-01-02 ({reason})."]
+    with pytest.raises(InputError, match="2 of the 3 `expected_days`"):
+        forecast(fitted, [issued], ForecastSpec(allow_gaps=True, expected_days=3))
+
+
+def test_a_day_that_no_member_covers_has_none_of_the_expected_members(field, fitted):
     issued = ensemble(field, 0, 3, 2)
     for member in issued.members.values():
         member.values[1, :20] = np.nan
-    assert "on 2001-01-02" in forecast(fitted, [issued])[0].notes[0]
     with pytest.raises(InputError, match="0 of the 2"):
-        forecast(fitted, [issued], ForecastSpec(expected_members=2))
+        forecast(fitted, [issued], ForecastSpec(expected_members=2, allow_gaps=True))
+
+
+def test_the_first_days_that_a_sequence_cannot_type_are_noted(field):
+    fitted = run(field, "kmeans", k=4, restarts=2, preprocessing={"sequence": 3})
+    (found,) = forecast(
+        fitted, [ensemble(field, 10, 5, 2)], ForecastSpec(expected_members=2, expected_days=5)
+    )
+    assert [day.lead_days for day in found.days] == [2, 3, 4]
+    assert "2001-01-11 to 2001-01-12 (incomplete sequence" in found.notes[0]

@@ -12,7 +12,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.study import run_study
-from tests.engine.fields import anomalies, noise, part_of, run, same_partition
+from tests.engine.fields import anomalies, noise, part_of, run, same_partition, without_annual_cycle
 from tests.engine.plain_metrics import plain_metrics
 
 PRESSURE = noise(240, 6, 7, 1.5)
@@ -84,5 +84,6 @@ def test_another_field_is_composited_on_the_common_days_without_its_gaps():
     members = other.values[found.catalogue.types[40:200] == 1].astype("f8")
     assert (composites["days"], composites["mean"].units) == (len(members), "m")
     np.testing.assert_allclose(composites["mean"].values.ravel(), np.nanmean(members, axis=0), atol=1e-3)
-    expected = np.nanmean(members, axis=0) - np.nanmean(other.values.astype("f8"), axis=0)
+    departures = without_annual_cycle(other.values, other.dates, harmonics=1)  # All that five months can fix.
+    expected = np.nanmean(departures[found.catalogue.types[40:200] == 1], axis=0)
     np.testing.assert_allclose(composites["anomaly"].values.ravel(), expected, atol=1e-3)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.cbook import boxplot_stats
-from scipy.stats import chi2, rankdata
+from scipy.stats import rankdata
 from statsmodels.api import OLS
 
 from ctc_engine.errors import InputError
@@ -12,7 +12,7 @@ from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.evaluation import SurfaceSpec
 from ctc_engine.stations import Stations
-from tests.engine.fields import catalogue_of, field_of
+from tests.engine.fields import catalogue_of, field_of, without_annual_cycle
 
 TYPES = np.random.default_rng(0).integers(1, 4, 300)
 RAIN = np.random.default_rng(1).exponential(TYPES[:, None, None], (300, 3, 4)).astype("f4")
@@ -27,12 +27,15 @@ def test_a_box_mean_is_split_by_type_on_the_common_days():
     spec = SurfaceSpec(region={"south": 45, "north": 70, "west": -20, "east": 0})
     (found,) = separability(catalogue, Surface("rain", rain(RAIN[:280]), spec)).series
     types = TYPES[50:280]
-    values = np.average(RAIN[50:280, 1:, :2].mean(axis=2, dtype="f8"), 1, np.cos(np.radians([50, 70])))
-    assert found.explained_variance == pytest.approx(OLS(values, pd.get_dummies(types) * 1.0).fit().rsquared)
-    ranks = pd.Series(rankdata(values)).groupby(types).agg(["mean", "size"])
+    values = np.average(RAIN[:280, 1:, :2].mean(axis=2, dtype="f8"), 1, np.cos(np.radians([50, 70])))
+    values, anomalies = values[50:], without_annual_cycle(values, rain().dates[:280], harmonics=2)[50:]
+    raw, explained = (OLS(one, pd.get_dummies(types) * 1.0).fit().rsquared for one in (values, anomalies))
+    assert (found.raw_explained_variance, found.explained_variance) == pytest.approx((raw, explained))
+    ranks = pd.Series(rankdata(anomalies)).groupby(types).agg(["mean", "size"])
     h = 12 / (230 * 231) * (ranks["size"] * (ranks["mean"] - 115.5) ** 2).sum()
-    assert (found.kruskal_h, found.kruskal_p) == pytest.approx((h, chi2.sf(h, 2)))
+    assert (found.kruskal_h, found.kruskal_p) == (pytest.approx(h), None)
     for box in found.types:
+        assert box.anomaly == pytest.approx(anomalies[types == box.type].mean() - anomalies.mean())
         group = values[types == box.type]
         (theirs,) = boxplot_stats(group)
         assert (box.count, box.wet_frequency) == (len(group), np.mean(group >= 1))

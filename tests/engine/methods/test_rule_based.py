@@ -78,3 +78,14 @@ def test_jenkinson_refuses_points_beyond_the_grid_and_other_quantities(record):
         run(noise(40, 9, 11), "jenkinson", centre={"lat": 65, "lon": 0})
     with pytest.raises(InputError, match="sea-level pressure"):
         run(record("weurope_z500"), "jenkinson", centre={"lat": 45, "lon": -3})
+
+
+@pytest.mark.parametrize(
+    "method", [{"name": "jenkinson", "centre": {"lat": 45, "lon": -5}}, {"name": "gwt", "k": 26}]
+)
+def test_a_named_types_character_follows_its_name(era, method):
+    found = {info.name: info.character for info in run(era, **method).types if info.days}
+    for name, character in found.items():
+        usual = "smooth" if name == "U" else "high-low combination"
+        assert character == {"C": "cyclonic", "A": "anticyclonic"}.get(name[0], usual), name
+    assert {"CE", "A"} <= set(found)

@@ -112,7 +112,7 @@ def test_edr_against_pcr_shows_each_method_and_the_spread_of_runs(study):
 
 
 def test_boxes_stand_at_each_types_quartiles(study):
-    boxes = study.evaluation.results[0].separability[0].series[0].types
+    boxes = study.evaluation.results[0].separability[0].series[0].anomalies
     axes = draw(study, "boxplots").axes[0]
     drawn = [tuple(path.get_extents().intervaly) for path in axes.collections[1].get_paths()]
     assert drawn == [(box.q1, box.q3) for box in boxes]
