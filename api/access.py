@@ -15,6 +15,7 @@ from ctc_store import logs
 _PROBES = "/healthz", "/readyz"
 _READING = "GET", "HEAD"
 _HOST = re.compile(r"(?:\[(.+)\]|([^:]+))(?::[0-9]*)?")
+_OF_A_PROXY = re.compile(r"forwarded|^via$|^x-original-|^x-envoy-|-(real|client|connecting)-ip$")
 
 
 class Unauthorized(InputError):
@@ -38,6 +39,7 @@ class Access:
         _refuse_other_sites(headers, writes)
         keyring: Keyring = scope["state"]["keyring"]
         if self._loopback and await keyring.is_empty():
+            _refuse_proxies(scope, headers)
             _refuse_other_hosts(headers)
             return await self._app(scope, receive, send)
         key = await keyring.find(_secret(headers))
@@ -71,6 +73,16 @@ def _refuse_other_sites(headers: Headers, writes: bool) -> None:
     foreign = origin is not None and origin.partition("://")[2] != headers.get("host")
     if foreign or (writes and site in ("cross-site", "same-site")):
         raise Forbidden("foreign_origin", "Pages of other sites may not call ctc. Call it from a server.")
+
+
+def _refuse_proxies(scope: Scope, headers: Headers) -> None:
+    """One on this machine looks like a local user. By default nginx adds no header, but speaks HTTP/1.0."""
+    if scope.get("http_version") == "1.0" or any(map(_OF_A_PROXY.search, headers.keys())):
+        raise Forbidden(
+            "forwarded_request",
+            "Without a key ctc answers no request that comes through a proxy, or in HTTP/1.0 as some "
+            "proxies' do. `ctc keys create` makes one.",
+        )
 
 
 def _refuse_other_hosts(headers: Headers) -> None:

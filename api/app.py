@@ -30,6 +30,7 @@ from api.routers import (
     health,
     jobs,
     methods,
+    runs,
     studies,
 )
 from api.screening import Screening
@@ -99,7 +100,7 @@ def create_app(
     app.add_middleware(Tracing)
     checks = [Depends(refuse_unknown_query)]
     training = files, datasets, classifications, catalogues, composites, evaluations, studies
-    for module in *training, assignments, forecasts, aliases, drawings, jobs, methods:
+    for module in *training, assignments, forecasts, runs, aliases, drawings, jobs, methods:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
     app.include_router(pages.router)

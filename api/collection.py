@@ -39,9 +39,7 @@ class Collection(Generic[Answer]):
 
     async def get(self, store: Store, watcher: Watcher, id: str, wait: float) -> Answer:
         resource = await self._awaited(store, watcher, id, wait)
-        if self.details and resource.status == "successful":
-            return await run_in_threadpool(self._detailed, store, resource, self.details)
-        return self.model.of(resource)
+        return await run_in_threadpool(self._detailed, store, resource)
 
     async def export(
         self,
@@ -71,29 +69,40 @@ class Collection(Generic[Answer]):
             resource = await run_in_threadpool(fetch)
         return resource
 
-    def _detailed(self, store: Store, resource: Row[Any], details: Details) -> Answer:
-        with store.database.read() as connection:
-            return self.model.of(resource, **dict(details(connection, resource.id)))
+    def _detailed(self, store: Store, resource: Row[Any]) -> Answer:
+        found: dict[str, Any] = {"files_gone": store.volume.has_lost(resource)}
+        if self.details and resource.status == "successful":
+            with store.database.read() as connection:
+                found |= dict(self.details(connection, resource.id))
+        return self.model.of(resource, **found)
+
+    def delete(self, store: Store, id: str) -> None:
+        with store.database.write() as connection:
+            locations = resources.remove(connection, self.kind, id)
+        store.volume.discard(locations)
 
     def add_routes(self, router: APIRouter) -> None:
+        self.add_get(router)
+        self.add_list_and_delete(router)
+
+    def add_get(self, router: APIRouter) -> None:
         @router.get(self.path + "/{id}", name=f"get_{self.kind}", response_model=self.model)
         async def get(store: TheStore, watcher: TheWatcher, id: PathId, wait: Wait = 0) -> Any:
             return await self.get(store, watcher, id, wait)
 
-        self.add_list_and_delete(router)
-
-    def add_list_and_delete(self, router: APIRouter) -> None:
+    def add_list(self, router: APIRouter) -> None:
         @router.get(self.path, name=f"list_{self.path[1:]}", response_model=self._page)
         def list_all(store: TheStore, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Any:
             """Newest first."""
             return list_page(store, resources.of_kind(self.kind), self._listed, cursor, limit)
 
+    def add_list_and_delete(self, router: APIRouter) -> None:
+        self.add_list(router)
+
         @router.delete(self.path + "/{id}", name=f"delete_{self.kind}", status_code=204)
         def delete(store: TheStore, id: PathId) -> None:
             """Refused while anything uses it. Its job is cancelled and its disk space freed."""
-            with store.database.write() as connection:
-                locations = resources.remove(connection, self.kind, id)
-            store.volume.discard(locations)
+            self.delete(store, id)
 
     def add_list_by_classification(self, router: APIRouter) -> None:
         path = "/classifications/{id}" + self.path

@@ -24,5 +24,5 @@ def attachment(name: str, content: str | bytes) -> Response:
 def stored_netcdf(store: Store, kind: str, id: str, name: str) -> FileResponse:
     """A file in a resource's folder."""
     with store.database.read() as connection:
-        folder = store.volume.root / resources.get_finished(connection, kind, id).location
+        folder = store.volume.path_of(resources.get_finished(connection, kind, id))
     return FileResponse(folder / name, media_type=NetcdfResponse.media_type, filename=f"{id}_{name}")

@@ -66,7 +66,7 @@ class Creation:
     def _once(self, body: BaseModel) -> Once:
         # The path as the client wrote it, so that a retry is known for one even if its alias has moved.
         path = self.request.scope["raw_path"].decode("latin-1")
-        return Once(self.key, [path, body.model_dump(mode="json")])
+        return Once(self.key, path, body)
 
     def _commit(self, body: BaseModel, add: Callable[[Connection], str]) -> str:
         return self.store.database.write_racing(partial(self._once(body).create, add=add))

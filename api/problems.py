@@ -18,7 +18,7 @@ from api.schemas.text import REMEDIES
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import describe
 from ctc_store.database import is_outage
-from ctc_store.errors import Busy, Conflict, NotFound, TooLarge, is_disk_full
+from ctc_store.errors import Busy, Conflict, Gone, NotFound, TooLarge, is_disk_full
 from ctc_store.text import storable
 
 MEDIA_TYPE = "application/problem+json"
@@ -27,6 +27,7 @@ _STATUSES: dict[type[InputError], int] = {
     Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
+    Gone: 410,
     TooLarge: 413,
     Busy: 429,
     DrawingFailed: 500,

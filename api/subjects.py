@@ -58,7 +58,7 @@ def of_composite(store: Store, id: str, format: Format) -> Drawing:
     with store.database.read() as connection:
         row = resources.get_finished(connection, "composite", id)
         shown = _shown(connection, store, row.result["classification"])
-    return Drawing(of="composite", format=format, folder=store.volume.root / row.location, shown=[shown])
+    return Drawing(of="composite", format=format, folder=store.volume.path_of(row), shown=[shown])
 
 
 def of_evaluation(
@@ -82,7 +82,7 @@ def of_evaluation(
     return Drawing(
         of="evaluation",
         format=format,
-        folder=store.volume.root / row.location,
+        folder=store.volume.path_of(row),
         shown=shown,
         evaluation=evaluation.id,
         figure=figure,

@@ -59,7 +59,7 @@ class Timeline:
         return [day for day in days if day["reason"] not in _LEFT_OUT]
 
     def _analysed(self, start: str, end: str) -> list[Day]:
-        ordinals = np.arange(self._ordinal(start), self._ordinal(end) + 1)
+        ordinals = np.arange(self._around(start)[1], self._around(end)[0] + 1)
         if len(ordinals) > MAX_DAYS:
             raise InputError("invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow it.")
         stored = self._stored(start, end)
@@ -94,12 +94,21 @@ class Timeline:
         return int(now // 86_400) + self._ordinal("1970-01-01") - self._ordinal(date)
 
     def _ordinal(self, date: str) -> int:
-        number = dates.parse(date)
-        if date >= "0001" or self.calendar not in ("standard", "julian"):  # These have no year 0.
-            ordinal = dates.ordinals(np.array([number]), self.calendar)
-            if dates.from_ordinals(ordinal, self.calendar)[0] == number:
-                return int(ordinal[0])
-        raise InputError("invalid_date", f"This catalogue's {self.calendar} calendar has no {date}.")
+        before, after = self._around(date)
+        if before != after:
+            raise self._no_such(date)
+        return before
+
+    def _around(self, date: str) -> tuple[int, int]:
+        """The day's ordinal twice; or those on either side, for one that lies past the end of its month."""
+        if date < "0001" and self.calendar in ("standard", "julian"):
+            raise self._no_such(date)
+        ordinal = dates.ordinals(np.array([dates.parse(date)]), self.calendar)
+        reached, own = int(dates.from_ordinals(ordinal, self.calendar)[0]), int(ordinal[0])
+        return (own, own) if reached == dates.parse(date) else (own - reached % 100, own - reached % 100 + 1)
+
+    def _no_such(self, date: str) -> InputError:
+        return InputError("invalid_date", f"This catalogue's {self.calendar} calendar has no {date}.")
 
     @cached_property
     def _first_ordinal(self) -> int:

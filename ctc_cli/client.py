@@ -37,10 +37,12 @@ class Client:
             if error.code not in ("in_use", "not_found"):
                 raise
 
-    def upload(self, path: Path) -> str:
+    def upload(self, path: Path, holder: str | None = None) -> str:
+        query = {"name": path.name} | ({"holder": holder} if holder else {})
+
         def send() -> httpx.Response:
             with path.open("rb") as content:
-                return self._http.post("files", params={"name": path.name}, content=content)
+                return self._http.post("files", params=query, content=content)
 
         return self._answer(send)["id"]
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ctc_cli import keys, options
+from ctc_cli import keys, options, set_aside
 from ctc_engine.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(keys.app, name="keys")
+app.add_typer(set_aside.app, name="set-aside")
 
 
 @app.command()
@@ -117,7 +118,8 @@ def serve(
     """Serve the HTTP API, and run its jobs."""
     from ctc_cli import services
 
-    services.serve(services.start(data_dir, migrate=migrate), host, port, worker=worker, demo=demo)
+    settings = services.start(data_dir, migrate=migrate, log_level="WARNING" if demo else "INFO")
+    services.serve(settings, host, port, worker=worker, demo=demo)
 
 
 @app.command()
@@ -150,6 +152,8 @@ def main() -> None:
     except typer.TyperException as error:
         print(f"ctc: {error.format_message()}", file=sys.stderr)
         sys.exit(2)
+    except typer.Abort:
+        sys.exit("ctc: Stopped, with nothing changed.")
     except (InputError, SetupError, OSError) as error:
         sys.exit(f"ctc: {' '.join(str(error).split())}")
     except ValueError as error:

@@ -9,13 +9,28 @@ from typing import Annotated, Any
 
 import typer
 
+
+def _folder(text: str) -> Path:
+    """A script's unset variable would otherwise mean the current folder."""
+    if not text:
+        raise typer.BadParameter("it is empty; give a folder")
+    return Path(text)
+
+
 Files = Annotated[
     list[Path], typer.Argument(metavar="FILE...", help="NetCDF, GRIB, Zarr or zips.", show_default=False)
 ]
 DataDir = Annotated[
-    Path | None, typer.Option(help="Where the server's data is kept.  [default: CTC_DATA_DIR, or ctc-data]")
+    Path | None,
+    typer.Option(
+        parser=_folder,
+        metavar="DIR",
+        help="Where the server's data is kept.  [default: CTC_DATA_DIR, or ctc-data]",
+    ),
 ]
-Out = Annotated[Path, typer.Option(help="The folder to write to.", show_default=False)]
+Out = Annotated[
+    Path, typer.Option(parser=_folder, metavar="DIR", help="The folder to write to.", show_default=False)
+]
 Months = Annotated[
     str | None, typer.Option(metavar="M,M,...", help="The months to classify, such as 12,1,2.")
 ]

@@ -20,18 +20,21 @@ from worker.pool import working
 from worker.processes import spawn
 
 
-def configure(data_dir: Path | None) -> Settings:
+def configure(data_dir: Path | None, log_level: str = "INFO") -> Settings:
+    """CTC_LOG_LEVEL comes before `log_level`."""
     try:
         settings = Settings(data_dir=data_dir) if data_dir else Settings()
     except ValidationError as error:
         faults = (f"CTC_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
         raise SetupError(" ".join(faults)) from error
+    if "log_level" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"log_level": log_level})
     settings.start_logging()
     return settings
 
 
-def start(data_dir: Path | None, *, migrate: bool) -> Settings:
-    settings = configure(data_dir)
+def start(data_dir: Path | None, *, migrate: bool, log_level: str = "INFO") -> Settings:
+    settings = configure(data_dir, log_level)
     prepare(settings, migrate=migrate)
     # Exit by an exception, so that running jobs are handed back on the way out.
     for number in signal.SIGINT, signal.SIGTERM:

@@ -1,6 +1,7 @@
 """Celery, which wakes workers. A message says only that a queue has work; the database says which job."""
 
 import logging
+import os
 from typing import Any, get_args
 
 from celery import Celery
@@ -11,7 +12,7 @@ from sqlalchemy import Engine
 
 from ctc_store import jobs
 from ctc_store.database import Database, sqlite_engine
-from ctc_store.settings import QueueName, Settings
+from ctc_store.settings import BROKER_FILE, QueueName, Settings
 
 TASK = "ctc.run_next_job"
 log = logging.getLogger(__name__)
@@ -40,9 +41,12 @@ TRANSPORT_ALIASES["embedded"] = f"{__name__}:EmbeddedTransport"
 class Broker:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database = database
+        # Celery would put these, which are meant for some other program, before our own settings.
+        for name in [name for name in os.environ if name.startswith("CELERY_")]:
+            del os.environ[name]
         self.celery = Celery("ctc", set_as_current=False)
         self.celery.conf.update(
-            broker_url=settings.broker_url or f"embedded+sqlite:///{settings.data_dir / 'broker.sqlite'}",
+            broker_url=settings.broker_url or f"embedded+sqlite:///{settings.data_dir / BROKER_FILE}",
             # Without these, publishing to a frozen or absent Redis would hold up a request for ever.
             broker_transport_options={"socket_timeout": 2, "socket_connect_timeout": 2, "max_retries": 0},
             task_publish_retry=False,
@@ -67,6 +71,12 @@ class Broker:
             with self._database.read() as connection:
                 queues = jobs.queues_with_work(connection)
             for queue in queues:
-                self.celery.send_task(TASK, queue=queue)
+                self._wake(queue)
         except Exception as error:
             log.warning("Workers could not be woken, and will be tried again: %s", error)
+
+    def _wake(self, queue: str) -> None:
+        """One message is enough, as the slot that takes it passes the word on."""
+        with self.celery.producer_or_acquire() as producer:
+            if not self.celery.amqp.queues[queue](producer.channel).queue_declare().message_count:
+                self.celery.send_task(TASK, queue=queue, producer=producer)

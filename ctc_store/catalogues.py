@@ -15,6 +15,7 @@ from ctc_store.errors import NotFound
 from ctc_store.tables import arrived_by, days, types
 
 _AT_ONCE = 32
+_later = days.alias("later")
 _STORED = (*DAY_KEYS, "indices")
 
 
@@ -132,9 +133,15 @@ def confirm(connection: Connection, classification: str, dates: Collection[str],
 
 
 def typed_span(connection: Connection, classification: str, as_of: float | None) -> tuple[str, str] | None:
-    """The first and the last date that have a type. No later revision takes a type away."""
+    """The first and the last date that have a type."""
+    revised = exists().where(
+        _later.c.classification == days.c.classification,
+        _later.c.date == days.c.date,
+        _later.c.revision > days.c.revision,
+        arrived_by(_later, as_of),
+    )
     typed = select(days.c.date).where(
-        days.c.classification == classification, days.c.type.is_not(None), arrived_by(days, as_of)
+        days.c.classification == classification, days.c.type.is_not(None), arrived_by(days, as_of), ~revised
     )
     ends = (typed.order_by(order).limit(1).scalar_subquery() for order in (days.c.date, days.c.date.desc()))
     first, last = connection.execute(select(*ends)).one()

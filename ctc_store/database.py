@@ -9,11 +9,9 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, fun
 from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from ctc_store.settings import Settings
+from ctc_store.settings import DATABASE_FILE, Settings
 
 T = TypeVar("T")
-# Without these, a database machine that vanishes would hold its callers for many minutes.
-_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15_000}
 
 
 def is_outage(error: Exception) -> bool:
@@ -39,12 +37,14 @@ def sqlite_engine(url: URL | str, *, synchronous: str) -> Engine:
 class Database:
     def __init__(self, settings: Settings) -> None:
         self._lease_seconds = settings.lease_seconds
-        embedded = URL.create("sqlite", database=str(settings.data_dir / "ctc.sqlite"))
+        embedded = URL.create("sqlite", database=str(settings.data_dir / DATABASE_FILE))
         url = make_url(settings.database_url or embedded)
         if url.get_backend_name() == "sqlite":
             self.engine = sqlite_engine(url, synchronous="FULL")
         else:
-            self.engine = create_engine(url, pool_pre_ping=True, connect_args=_TIMEOUTS)
+            from ctc_store import postgres  # Its driver is slow to load.
+
+            self.engine = postgres.engine_for(url)
 
     def read(self) -> Connection:
         return self.engine.connect()

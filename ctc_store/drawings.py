@@ -28,7 +28,7 @@ class Shown(BaseModel):
     @classmethod
     def of(cls, connection: Connection, volume: Volume, row: Row[Any]) -> Self:
         types = catalogues.get_types(connection, row.id)
-        return cls(id=row.id, folder=volume.root / row.location, types=types)
+        return cls(id=row.id, folder=volume.path_of(row), types=types)
 
 
 class Drawing(BaseModel):

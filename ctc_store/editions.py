@@ -1,5 +1,6 @@
 """A classification's edition: a number that rises with each change to what it answers."""
 
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
@@ -29,3 +30,8 @@ def advance(connection: Connection, classification: str) -> int:
 def arrival(connection: Connection) -> float:
     """Now, to the millisecond, so that a time which was written as text gives the same number again."""
     return round(connection.execute(select(Now())).scalar_one(), 3)
+
+
+def minute(seconds: float) -> str:
+    """In the form of a run's start, so that the two compare. A date compares as its own first moment."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M")

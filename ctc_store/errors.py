@@ -17,6 +17,14 @@ class Conflict(InputError):
     """The request is sound, but not in the present state."""
 
 
+class Gone(InputError):
+    """The database has the resource, and the data folder lacks its files."""
+
+    def __init__(self, id: str) -> None:
+        remedy = "Restore them from a backup or with `ctc set-aside restore`, or make it again."
+        super().__init__("files_gone", f"The files of {id} are gone from the data folder. {remedy}")
+
+
 class TooLarge(InputError):
     """The request is past a limit on size."""
 

@@ -1,7 +1,7 @@
 """Files that already lie on the server, under CTC_IMPORT_DIR."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
@@ -36,6 +36,30 @@ def files_in(source: Path) -> list[Path]:
 def size(source: Path) -> int:
     with _reading(source.name):
         return sum(path.stat().st_size for path in files_in(source))
+
+
+@contextmanager
+def unchanging(sources: Mapping[Path, str]) -> Iterator[None]:
+    """Refuse what was read within, if a file changed meanwhile. Its dates and its maps are read apart."""
+    before = {path: _state(path) for path in sources}
+    try:
+        yield
+    finally:  # After an error too, as a file that is being written looks damaged.
+        for path, name in sources.items():
+            if _state(path) != before[path]:
+                raise InputError(
+                    "source_changed",
+                    f"{name!r} was changed or replaced while it was being read. Post it again.",
+                )
+
+
+def _state(source: Path) -> list[tuple[object, ...]] | None:
+    """A copy can keep a file's size and its time of writing, but not the time of its inode's last change."""
+    try:
+        found = ((path, path.stat()) for path in files_in(source))
+        return [(path, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in found]
+    except OSError:
+        return None
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, select
+from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, or_, select
 
 from ctc_engine.errors import InputError
 from ctc_store import jobs, tables
@@ -14,6 +14,11 @@ from ctc_store.settings import QueueName
 from ctc_store.tables import aliases, inputs, resources
 
 _WITH_STATUS = select(resources, tables.jobs.c.status, tables.jobs.c.error).outerjoin(tables.jobs)
+# Days and runs outlive the requests that brought them, so nothing else shows that such a part is in use.
+_HAS_PUBLISHED = or_(
+    exists().where(tables.days.c.classification == resources.c.id, tables.days.c.posted_at.is_not(None)),
+    exists().where(tables.runs.c.classification == resources.c.id),
+)
 
 
 def new_id(kind: str) -> str:
@@ -105,14 +110,6 @@ def inputs_of(connection: Connection, ids: Sequence[str]) -> Sequence[Row[Any]]:
     return connection.execute(_WITH_STATUS.where(resources.c.id.in_(used))).all()
 
 
-def add_file(connection: Connection, *, sha256: str, name: str | None, size: int, location: str) -> str:
-    """The same bytes are kept once, under the name that they first had."""
-    if find(connection, "file", sha256) is None:
-        row = {"id": sha256, "kind": "file", "name": name, "result": {"size": size}, "location": location}
-        connection.execute(insert(resources), row)
-    return sha256
-
-
 def submit(connection: Connection, queue: QueueName, main: Draft, *parts: Draft) -> str:
     """Accept one job, of the main draft's kind, that computes all the drafts. They may use each other."""
     job = new_id("job")
@@ -146,23 +143,23 @@ def remove(connection: Connection, kind: str, id: str) -> list[str]:
     """
     resource = get(connection, kind, id)
     its_job = (resources.c.job == resource.job) & (tables.jobs.c.resource == id)
-    parts = connection.execute(_WITH_STATUS.where(its_job, resources.c.id != id)).all()
+    parts = connection.execute(_WITH_STATUS.where(its_job, resources.c.id != id, ~_HAS_PUBLISHED)).all()
     # The job's row is locked before the resource's, in the same order as by a worker that is finishing.
     if resource.job:
         jobs.dismiss(connection, resource.job)
-    if users := _delete_unless_used(connection, id):
+    if users := delete_unless_used(connection, id):
         more = f" and {len(users) - 20} more" if len(users) > 20 else ""
         raise Conflict("in_use", f"{id} is used by {', '.join(users[:20])}{more}. Delete those first.")
     # Parts use each other, so one that goes may free more.
     left = list(parts)
-    while len(used := [part for part in left if _delete_unless_used(connection, part.id)]) < len(left):
+    while len(used := [part for part in left if delete_unless_used(connection, part.id)]) < len(left):
         left = used
     unused = ~exists().where(resources.c.job == resource.job)
     connection.execute(delete(tables.jobs).where(tables.jobs.c.id == resource.job, unused))
     return [row.location for row in (resource, *parts) if row.location and row not in left]
 
 
-def _delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
+def delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
     """Return its users."""
     connection.execute(select(resources.c.id).where(resources.c.id == id).with_for_update())
     names = connection.scalars(select(aliases.c.id).where(aliases.c.classification == id).order_by("id"))

@@ -12,9 +12,6 @@ from ctc_engine.specs.evaluation import Evaluation
 from ctc_store import catalogues, day_files, evaluations, forecasts, jobs, publishing
 from ctc_store.tables import resources
 
-MODEL, COMPOSITES = "model.nc", "composites.nc"
-"""The files in a classification's folder."""
-
 
 class Checksum(BaseModel):
     name: str

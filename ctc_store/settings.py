@@ -19,6 +19,8 @@ from ctc_engine.specs.dataset import Limits
 from ctc_store import logs
 
 QueueName = Literal["training", "quick"]
+DATABASE_FILE, BROKER_FILE = "ctc.sqlite", "broker.sqlite"
+"""In the data folder, where no URL is set."""
 
 
 class Settings(BaseSettings, Limits):

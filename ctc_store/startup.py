@@ -21,6 +21,7 @@ _MIGRATION_LOCK = 0x637463
 def prepare(settings: Settings, *, migrate: bool) -> None:
     try:
         with closing(Store(settings)) as store:
+            store.volume.create()
             with store.database.write() as connection:
                 _check_schema(connection, migrate)
                 store.volume.check_mark(connection.execute(select(identity.c.id)).scalar_one())
@@ -33,16 +34,18 @@ def prepare(settings: Settings, *, migrate: bool) -> None:
 
 def bind_folder(settings: Settings) -> None:
     """Call it before using files. The first folder becomes the database's own, and any other is refused."""
-    with closing(Store(settings)) as store, store.database.write() as connection:
-        id, has_folder = connection.execute(select(identity).with_for_update()).one()
-        if not store.volume.check_mark(id):
-            if has_folder:
-                raise SetupError(
-                    f"{settings.data_dir} does not hold this database's files. "
-                    "Set CTC_DATA_DIR to the folder that does, and check that it is mounted."
-                )
-            store.volume.mark(id)
-        connection.execute(update(identity).values(has_folder=True))
+    with closing(Store(settings)) as store:
+        with store.database.write() as connection:
+            id, has_folder = connection.execute(select(identity).with_for_update()).one()
+            if not store.volume.check_mark(id):
+                if has_folder:
+                    raise SetupError(
+                        f"{settings.data_dir} does not hold this database's files. "
+                        "Set CTC_DATA_DIR to the folder that does, and check that it is mounted."
+                    )
+                store.volume.mark(id)
+            connection.execute(update(identity).values(has_folder=True))
+        store.orphans.restore()
 
 
 def _check_schema(connection: Connection, migrate: bool) -> None:

@@ -17,7 +17,7 @@ def sweep(store: Store, *, expire: bool = True) -> None:
         with store.database.write() as connection:
             jobs.expire_leases(connection)
     store.broker.dispatch()
-    store.volume.remove_orphans()
+    store.orphans.sweep()
     store.volume.clear_scratch()
 
 

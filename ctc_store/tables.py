@@ -96,7 +96,7 @@ resources = Table(
     # Its file or folder on the volume. Whatever no row names here is an orphan.
     Column("location", Text, index=True),
     Column("created_at", Double, nullable=False, default=Now()),
-    # It rises when days are published, a run arrives or a type is renamed. Cached answers go by it.
+    # It rises when days or runs are published or withdrawn, or a type is renamed. Cached answers go by it.
     Column("edition", Integer, nullable=False, default=0),
     Index("resources_by_age", "kind", "created_at", "id"),
 )
@@ -175,6 +175,9 @@ runs = Table(
     Column("posted_at", Double, nullable=False),
     Column("arrived_at", Double, nullable=False),
     Column("document", JSON, nullable=False),
+    Column("withdrawn_at", Double),
+    # Whether it was asked to replace a fuller run.
+    Column("forced", Boolean, nullable=False, server_default=true()),
     Index("runs_by_start", "classification", "start", "system"),
     Index("runs_by_reach", "classification", "last_day"),
 )

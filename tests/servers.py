@@ -73,6 +73,21 @@ class Server:
         eventually(lambda: all(map(is_gone, family)))
 
     @contextmanager
+    def frozen(self):
+        top = psutil.Process(self._process.pid)
+        top.suspend()
+        family = [top, *top.children()]
+        try:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
     def running(self):
         try:
             self.start()

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.operation import WEATHER, content, documented, ensemble, fit
+from tests.operation import WEATHER, content, dated, documented, ensemble, fit
 
 
 @pytest.mark.only("embedded")
@@ -10,6 +10,7 @@ from tests.operation import WEATHER, content, documented, ensemble, fit
 def test_the_recipe_is_safe_to_repeat_and_fails_aloud(service):
     (service.folder / "push.sh").write_text(documented("forecasting.md", "With curl alone"))
     (service.folder / "today.nc").write_bytes(content(WEATHER[380:381]))
+    (service.folder / "trained.nc").write_bytes(content(dated(WEATHER[380:381], "2001-06-01")))
     (service.folder / "run.nc").write_bytes(content(ensemble("2002-01-17", [[3, 4], [5, 6]])))
     service.http.put("aliases/cron", json={"classification": fit(service)}).raise_for_status()
 
@@ -31,6 +32,7 @@ def test_the_recipe_is_safe_to_repeat_and_fails_aloud(service):
         "cron final absent.nc": "absent.nc",
         "nobody final today.nc": "not_found",
         "cron forecast run.nc ens 3": "missing_members",
+        "cron final trained.nc": '"refused":1',
     }
     for arguments, cause in failures.items():
         failed = push(arguments)

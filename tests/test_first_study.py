@@ -15,6 +15,7 @@ def test_the_pages_commands_and_snippet_run_as_written(tmp_path):
 
     assert re.search(r"days +1096\npoints +493", printed[0].stdout)
     assert {path.name for path in (tmp_path / "types").iterdir()} == {
+        ".ctc-manifest.json",
         "catalogue.csv",
         "composites.nc",
         "model.nc",

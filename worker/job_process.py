@@ -17,7 +17,7 @@ from ctc_engine import progress
 from ctc_store import logs
 from ctc_store.results import Result
 from ctc_store.settings import Settings
-from ctc_store.volume import sync
+from ctc_store.volume import UNFINISHED, sync
 from worker.failures import explain
 from worker.orders import Order, Progress, Report, Success
 from worker.processes import spawn
@@ -110,14 +110,17 @@ def _run(
 
     try:
         folders = [resource.path for resource in (order.main, *order.parts)]
-        for folder in *folders, order.scratch:
+        order.scratch.mkdir()
+        for folder in folders:
             folder.mkdir()
+            (folder / UNFINISHED).touch()
         # The system's own folder may be small or in memory, and a killed job would leave its files there.
         tempfile.tempdir = str(order.scratch)
         with progress.listen(tell):
             results = handler(order, settings)
         # Here rather than in the slot, whose heartbeats must not wait for a slow disk.
         for folder in folders:
+            (folder / UNFINISHED).unlink()
             sync(folder)
         send(Success(results=results))
     except Exception as error:

@@ -12,7 +12,7 @@ from ctc_engine.plots.probabilities import probabilities
 from ctc_engine.plots.sheet import cells, sheet
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
-from ctc_store.results import COMPOSITES, MODEL
+from ctc_store.volume import COMPOSITES, MODEL
 
 
 def warm_up() -> None:

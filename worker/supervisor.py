@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from sqlalchemy.exc import DBAPIError
 
 from ctc_store import jobs, resources
-from ctc_store.errors import Conflict
+from ctc_store.errors import Conflict, Gone
 from ctc_store.store import Store
 from worker.failures import explain, over_limit
 from worker.job_process import Crashed, JobProcess
@@ -36,7 +36,7 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
     try:
         process.begin(_order(store, attempt, made, used))
         outcome = _watch(store, attempt, process, stopping)
-    except Conflict as error:
+    except (Conflict, Gone) as error:
         outcome = explain(error, attempt.job)
     except Crashed as crash:
         # A service manager signals every process at once, which is no fault of the job's.
@@ -62,7 +62,7 @@ def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: 
             name=row.name,
             spec=row.spec or {},
             result=row.result or {},
-            path=store.volume.root / row.location,
+            path=store.volume.path_of(row),
         )
 
     main, *parts = sorted(map(describe, made), key=lambda resource: resource.kind != attempt.kind)

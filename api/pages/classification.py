@@ -23,7 +23,7 @@ def classification_page(request: Request, store: TheStore, reference: PathId) ->
     """The page links by id, so that its pictures match its words even if the alias moves."""
     with store.database.read() as connection:
         row = resources.get(connection, "classification", aliases.resolve(connection, reference))
-        classification = Classification.of(row)
+        classification = Classification.of(row, files_gone=store.volume.has_lost(row))
         if row.status != "successful":
             path = "models" if isinstance(classification.spec, ModelRequest) else "classifications"
             return unfinished.page(request, connection, classification, "classification", path)

@@ -14,7 +14,8 @@ router = APIRouter(route_class=PageRoute)
 @router.get("/datasets/{id}")
 def dataset_page(request: Request, store: TheStore, id: PathId) -> Response:
     with store.database.read() as connection:
-        dataset = Dataset.of(resources.get(connection, "dataset", id))
+        row = resources.get(connection, "dataset", id)
+        dataset = Dataset.of(row, files_gone=store.volume.has_lost(row))
         if dataset.status != "successful":
             return unfinished.page(request, connection, dataset, "dataset", "datasets")
     return render(request, "dataset.html", resource=dataset)

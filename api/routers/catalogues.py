@@ -13,7 +13,7 @@ from api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
 from api.timeline import Timeline
 from ctc_engine import exports
 from ctc_engine.specs.base import Date
-from ctc_store import resources
+from ctc_store import publishing, resources
 from ctc_store.store import Store
 
 router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
@@ -55,6 +55,14 @@ def get_day(store: TheStore, id: PathId, date: Date, as_of: AsOf = None, system:
     """Final, else provisional, else the newest forecast, else `type: null` and a `reason`."""
     with _timeline(store, id, as_of, system) as timeline:
         return timeline.day(date) | {"classification": id}
+
+
+@router.delete("/{date}", status_code=204)
+def withdraw_day(store: TheStore, id: PathId, date: Date) -> None:
+    """Take back a published day, as a revision without a type. An earlier `as_of` still shows it."""
+    with store.database.write() as connection:
+        resources.get_finished(connection, "classification", id)
+        publishing.withdraw(connection, id, date)
 
 
 @router.get("/{date}/revisions", response_model=Revisions)

@@ -16,7 +16,7 @@ from api.schemas.classifications import Classification, ClassificationRequest, M
 from api.schemas.requests import Named, Sources
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store import catalogues, resources
-from ctc_store.results import COMPOSITES, MODEL
+from ctc_store.volume import COMPOSITES, MODEL
 
 router = APIRouter(tags=["classifications"])
 CLASSIFICATIONS = Collection("classification", "/classifications", Classification)

@@ -11,7 +11,7 @@ from api.parameters import PathId, TheStore
 from api.posting import Plan, Post
 from api.routers.classifications import dependant
 from api.schemas.composites import Composite, CompositeRequest
-from ctc_store.results import COMPOSITES
+from ctc_store.volume import COMPOSITES
 
 router = APIRouter(tags=["composites"])
 OF_DATASETS = Collection("composite", "/composites", Composite)

@@ -12,14 +12,15 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ByteSize
 
 from api.collection import Collection
+from api.parameters import PathId, TheStore
 from api.posting import Post
 from api.schemas.files import File
-from api.schemas.text import Name
+from api.schemas.text import WORD_PATTERN, Name
 from api.screening import chunks_within
 from ctc_engine.errors import InputError
-from ctc_store import resources
+from ctc_store import uploads
 from ctc_store.errors import TooLarge
-from ctc_store.volume import sync
+from ctc_store.volume import UNFINISHED, sync
 
 router = APIRouter(tags=["files"])
 FILES = Collection("file", "/files", File)
@@ -28,6 +29,13 @@ _RAW_BODY = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
+Holder = Annotated[
+    str | None,
+    Query(
+        pattern=WORD_PATTERN,
+        description="A word of your own, for a file that you need only for a while. Give it again to delete.",
+    ),
+]
 
 
 class _Upload(BaseModel):
@@ -37,13 +45,15 @@ class _Upload(BaseModel):
 
 
 @router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY})
-async def upload_file(post: Post, name: Annotated[Name | None, Query()] = None) -> File:
+async def upload_file(
+    post: Post, name: Annotated[Name | None, Query()] = None, holder: Holder = None
+) -> File:
     """The body is the file itself, not a form. The id is its SHA-256, so the same bytes are kept once."""
     volume = post.store.volume
     location = volume.new_upload()
     chunks = _body(post.request, post.store.settings.max_upload_bytes)
     upload = await _save(chunks, volume.root / location, name)
-    add = partial(resources.add_file, **dict(upload), location=location)
+    add = partial(uploads.add, volume=volume, location=location, holder=holder, **dict(upload))
     try:
         return await post.create(FILES, upload, add)
     finally:
@@ -61,20 +71,33 @@ def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
 
 
 async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Upload:
-    digest, size = hashlib.sha256(), 0
+    digest, size, arriving = hashlib.sha256(), 0, path.with_suffix(UNFINISHED)
     try:
-        async with await anyio.open_file(path, "xb") as file:
+        async with await anyio.open_file(arriving, "xb") as file:
             async for chunk in chunks:
                 digest.update(chunk)
                 size += await file.write(chunk)
         if not size:
             raise InputError("empty_upload", f"The body is empty. {_REMEDY}")
+        await anyio.Path(arriving).rename(path)
         await run_in_threadpool(sync, path)
     except BaseException:
         # Without asking the database, which a full disk may have stopped too.
-        path.unlink(missing_ok=True)
+        for one in arriving, path:
+            one.unlink(missing_ok=True)
         raise
     return _Upload(sha256=digest.hexdigest(), size=size, name=name)
 
 
-FILES.add_routes(router)
+@router.delete(FILES.path + "/{id}", status_code=204)
+def delete_file(store: TheStore, id: PathId, holder: Holder = None) -> None:
+    """Refused while anything uses it. With `holder`, it goes only if no other client needs the same bytes."""
+    if holder is None:
+        return FILES.delete(store, id)
+    with store.database.write() as connection:
+        locations = uploads.release(connection, id, holder)
+    return store.volume.discard(locations)
+
+
+FILES.add_get(router)
+FILES.add_list(router)

@@ -25,7 +25,7 @@ FORECASTS = Collection("forecast", "/forecasts", Forecast, ListedForecast, _deta
 
 @router.post("/classifications/{id}/forecasts", status_code=202)
 async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Forecast:
-    """Type each member of each run. A run replaces, whole, any earlier one of its system and start."""
+    """Type each member of each run. It replaces an earlier one of its system and start that is no fuller."""
 
     def plan(connection: Connection) -> Plan:
         past = body.model_climatology

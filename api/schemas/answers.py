@@ -14,6 +14,11 @@ Item = TypeVar("Item")
 class Stored(BaseModel):
     id: str
     created_at: datetime
+    files_gone: bool = Field(
+        False,
+        description="True if the data folder has lost its files. Lists do not look.",
+        exclude_if=lambda gone: not gone,
+    )
 
     @classmethod
     def of(cls, row: Row[Any], **details: Any) -> Self:

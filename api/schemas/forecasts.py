@@ -11,7 +11,10 @@ from ctc_engine.specs.forecast import ForecastRun, ForecastSpec, LeadSkill
 class ForecastRequest(ForecastSpec, NewData):
     system: str = Field("default", pattern=WORD_PATTERN, description="Your name for the forecast model.")
     model_climatology: Sources | None = Field(
-        None, description="Past runs of that model. Their mean error by lead is removed."
+        None, description="Ten years or more of that model's runs. Their mean error by lead is removed."
+    )
+    replace: bool = Field(
+        False, description="Replace a run of this start even if it has more days or members."
     )
 
 

@@ -119,3 +119,31 @@ def test_only_a_key_opens_the_service_under_other_names(locked, idle):
 def test_an_app_that_is_not_told_it_is_on_loopback_is_shut_even_without_keys(idle):
     with serving(create_app(Settings(data_dir=idle.data), drawing)) as client:
         refusal(client.get("files"), 401, "key_required")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Forwarded",
+        "X-Forwarded-For",
+        "X-Forwarded-Host",
+        "X-Forwarded-Proto",
+        "X-Real-IP",
+        "Via",
+        "CF-Connecting-IP",
+    ],
+)
+def test_a_forwarded_request_needs_a_key(idle, locked, header):
+    forwarded = {header: "127.0.0.1"}
+    assert "ctc keys create" in refusal(idle.http.get("files", headers=forwarded), 403, "forwarded_request")
+    assert idle.http.get(f"{idle.url}/readyz", headers=forwarded).status_code == 200
+    assert locked.http.get("files", headers=forwarded | bearer(locked.keys["read"])).status_code == 200
+
+
+def test_so_does_one_as_nginx_forwards_it_by_default(idle):
+    host, port = idle.url.removeprefix("http://").split(":")
+    with socket.create_connection((host, port), PATIENCE) as connection:
+        connection.sendall(
+            f"GET /v1/files HTTP/1.0\r\nHost: {host}:{port}\r\nConnection: close\r\n\r\n".encode()
+        )
+        assert connection.recv(1024).split()[1] == b"403"

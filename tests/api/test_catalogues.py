@@ -58,7 +58,7 @@ def test_days_that_the_selection_leaves_out_are_not_listed(service, dataset):
     ("ending", "code"),
     [
         ("/2001-01-31", "invalid_date"),
-        ("?end=2001-12-31", "invalid_date"),
+        ("/2001-12-31/revisions", "invalid_date"),
         ("/yesterday", "invalid_request"),
         ("?start=2002-01-01&end=2001-01-01", "invalid_range"),
         ("?start=0001-01-01&end=9999-01-01", "invalid_range"),

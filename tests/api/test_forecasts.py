@@ -14,7 +14,7 @@ from tests.service import refusal
 def test_the_ecmwf_ensemble_is_typed_as_plain_numpy_types_it(service, shared):
     analyses = shared / "data/daily/erainterim_weurope_z500_2000-2010.nc"
     dataset = service.submit("datasets", files=[service.upload(analyses.read_bytes())])["id"]
-    method, plain = {"name": "kmeans", "k": 30, "restarts": 2}, {"area_weight": False}
+    method, plain = {"name": "kmeans", "k": 30, "restarts": 2}, {"area_weight": False, "anomaly": "mean"}
     id = service.compute("classifications", dataset=dataset, method=method, preprocessing=plain)["id"]
     labels = np.array([day["type"] for day in service.get(f"classifications/{id}/catalogue")["days"]])
     with xr.open_dataset(analyses) as stored:
@@ -49,7 +49,7 @@ def test_forecasts_fill_the_timeline_until_analyses_arrive_and_verify_them(servi
     first = service.get(f"{address}/forecasts/latest")["arrived_at"]
     issue(service, id, "2002-01-01", [[c, c, c, c]], system="old")
     assert ahead() == [(3, "old"), *[(1, "new")] * 4]
-    again = issue(service, id, "2002-01-02", [[b, a], [b, a], [b, a], [a, a]], system="new")
+    again = issue(service, id, "2002-01-02", [[b, a], [b, a], [b, a], [a, a]], system="new", replace=True)
     service.http.delete(f"forecasts/{again['id']}").raise_for_status()
     assert ahead() == [(3, "old"), (2, "new"), (1, "new"), (3, "old")]
     assert ahead(system="old") == [(3, "old")] * 4
@@ -84,7 +84,8 @@ def test_past_runs_remove_a_models_bias(service):
         return [upload(service, run.copy(data=run.values + bias))]
 
     spec = {"files": biased("2002-01-15", [[rows[2]]]), "period": {"start": "2002-01-01"}}
-    past = {"files": biased("2001-01-15", [[row] for row in range(31)])}
+    years = (biased(f"{1990 + year}-01-15", [[row] for row in range(year, 31, 10)]) for year in range(10))
+    past = {"files": [file for (file,) in years]}
     made = [
         service.compute(f"classifications/{id}/forecasts", **spec, model_climatology=one)
         for one in (None, past)

@@ -98,12 +98,12 @@ def test_push_publishes_days_can_be_repeated_and_fails_with_the_jobs_cause(servi
 
 
 @pytest.mark.only("embedded")
-def test_push_sends_a_file_again_that_another_push_has_just_freed(service, tmp_path, capsys):
+def test_push_sends_a_file_again_that_someone_has_just_deleted(service, tmp_path, capsys):
     class Raced(Client):
         raced = False
 
-        def upload(self, path):
-            id = super().upload(path)
+        def upload(self, path, holder):
+            id = super().upload(path, holder)
             if not self.raced:
                 self.raced = True
                 self.free(f"files/{id}")

@@ -8,6 +8,7 @@ def test_the_demo_prints_its_types_and_links_that_work(tmp_path):
         output = service.log.read_text()
         links = [word for word in output.split("The pages")[-1].split() if word.startswith("http")]
         assert len(links) == 6, output
+        assert '"level":' not in output
         for link in links:
             assert service.http.get(link).status_code == 200
         made = service.get("classifications")["items"][-1]

@@ -1,8 +1,9 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ctc_store import catalogues, publishing
+from ctc_store import catalogues, forecasts, publishing
 from tests.store.drafts import submit, write
 
 DATE = "2001-02-30"
@@ -55,6 +56,30 @@ def test_a_training_day_never_changes(store, status):
     id = holding(store, day(1, status))
     assert publish(store, id, day(2, "final")).kept == 1
     assert write(store, catalogues.get_days, id) == {DATE: day(1, status)}
+
+
+def test_a_slow_job_cannot_bring_back_a_day_that_was_withdrawn_after_its_post(store):
+    id = holding(store)
+    publish(store, id, day(1, "final"), posted_at=1)
+    write(store, publishing.withdraw, id, DATE)
+    assert publish(store, id, day(2, "final"), posted_at=2).refused == 1
+    assert publish(store, id, day(3, "provisional"), posted_at=time.time() + 1).replaced == 1
+
+
+@pytest.mark.parametrize(("replace", "days"), [(False, 3), (True, 1)])
+def test_part_of_a_run_displaces_the_whole_only_if_asked_whichever_job_ends_first(store, replace, days):
+    def add(name, length, posted_at, replace=False):
+        facts = {"type": 1, "members": 1, "probabilities": {}, "member_types": {}, "climatology": None}
+        facts |= {"outliers": 0, "flags": []}
+        own = [facts | {"date": f"2001-01-0{lead + 1}", "lead_days": lead} for lead in range(length)]
+        runs = [{"start": "2001-01-01T00:00", "days": own}]
+        issue = forecasts.Issue(classification=id, system="a", runs=runs, replace=replace)
+        write(store, forecasts.add, name, issue, posted_at)
+
+    id = holding(store)
+    add("part", 1, 1.7e9 + 2, replace)
+    add("whole", 3, 1.7e9 + 1)
+    assert len(write(store, lambda connection: forecasts.InForce(connection, id).newest()).days) == days
 
 
 def test_rival_commits_leave_the_final_days_that_were_posted_last(store):

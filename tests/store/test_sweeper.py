@@ -1,6 +1,6 @@
 import os
 import socket
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from sqlalchemy import text
@@ -10,7 +10,8 @@ from ctc_store import jobs
 from ctc_store.database import is_outage
 from ctc_store.store import Store
 from ctc_store.sweeper import sweep
-from tests.servers import eventually
+from ctc_store.volume import UNFINISHED
+from tests.servers import eventually, private_redis
 from tests.store.drafts import claim, finish, look, submit, write
 
 
@@ -23,6 +24,27 @@ def test_a_sweep_publishes_for_a_job_whose_message_was_lost(store):
         assert channel.basic_get("training", no_ack=True) is not None
         assert channel.basic_get("quick") is None
         assert channel.session.scalar(text("SELECT count(*) FROM kombu_message")) == 0
+
+
+@pytest.mark.parametrize("redis", [False, True])
+def test_a_queue_that_nobody_serves_holds_one_message(store, redis):
+    submit(store)
+    with private_redis() if redis else nullcontext() as server:
+        settings = store.settings.model_copy(update={"broker_url": server and server.url})
+        with closing(Store(settings)) as own, own.broker.celery.connection_for_read() as connection:
+            for _ in range(2):
+                for _ in range(3):
+                    sweep(own)
+                taken = [connection.default_channel.basic_get("training", no_ack=True) for _ in range(2)]
+                assert [message is not None for message in taken] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"])
+def test_another_programs_celery_settings_are_not_ours(store, monkeypatch, name):
+    monkeypatch.setenv(name, "memory://")
+    with closing(Store(store.settings)) as own:
+        for connect in own.broker.celery.connection_for_read, own.broker.celery.connection_for_write:
+            assert connect().hostname.endswith("broker.sqlite")
 
 
 def test_a_broker_that_never_answers_neither_blocks_nor_loses_the_job(store, caplog):
@@ -41,14 +63,15 @@ def test_a_sweep_removes_only_what_nothing_owns(store):
         attempt = claim(store)
         folder = store.volume.root / look(store, id).location
         folder.mkdir()
+        (folder / UNFINISHED).touch()
         return id, attempt, folder
 
     (id, attempt, finished), (_, _, running), (_, doomed, failed) = start(), start(), start()
     finish(store, attempt, id)
     write(store, jobs.fail, doomed, "bad", "Bad.")
-    arriving, stalled = (store.volume.root / store.volume.new_upload() for _ in range(2))
-    arriving.touch()
-    stalled.touch()
+    arriving, stalled = (store.volume.root / (store.volume.new_upload() + UNFINISHED) for _ in range(2))
+    arriving.write_text("The first bytes")
+    stalled.write_text("The first bytes")
     os.utime(stalled, (0, 0))
     sweep(store)
     assert set(store.volume.root.glob("*/*")) == {finished, running, arriving}

@@ -28,8 +28,9 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
         if target.spec["dataset"]:
             field = _within(inputs.field(target.spec, order), reading.period)
         else:
-            sources, folder = inputs.sources(target.spec, order, settings), Path(tempfile.mkdtemp())
-            field = read_for(classification.model.preparation, sources, reading, settings.limits, folder)
+            with inputs.sources(target.spec, order, settings) as sources:
+                folder = Path(tempfile.mkdtemp())
+                field = read_for(classification.model.preparation, sources, reading, settings.limits, folder)
     with progress.stage("assigning", 0.6, 1):
         assigned = assign(classification, field, spec, asked.period)
     result = Result(

@@ -9,8 +9,9 @@ from ctc_engine.importing import import_catalogue
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_store import day_files
 from ctc_store.resources import datasets_of
-from ctc_store.results import COMPOSITES, MODEL, Checksum, Provenance, Result
+from ctc_store.results import Checksum, Provenance, Result
 from ctc_store.settings import Settings
+from ctc_store.volume import COMPOSITES, MODEL
 from worker.handlers import inputs
 from worker.orders import Order, Resource
 

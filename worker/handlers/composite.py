@@ -1,8 +1,9 @@
 """Average another dataset by a classification's types."""
 
 from ctc_engine.datasets import open_field
-from ctc_store.results import COMPOSITES, Result
+from ctc_store.results import Result
 from ctc_store.settings import Settings
+from ctc_store.volume import COMPOSITES
 from worker.handlers import inputs
 from worker.orders import Order
 

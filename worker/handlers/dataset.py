@@ -17,15 +17,15 @@ from worker.orders import Order
 
 def run(order: Order, settings: Settings) -> dict[str, Result]:
     dataset = order.main
-    sources = inputs.sources(dataset.spec, order, settings)
     known = {file.path: file.id for file in order.inputs.values()}
-
-    # Hashing runs beside the reading. It is not waited for after an error, which ends the process.
-    checksums = ThreadPoolExecutor(1).map(lambda source: _checksum(source, known.get(source.path)), sources)
     spec = DatasetSpec.model_validate(dataset.spec, extra="ignore")
-    found = read_dataset(sources, spec, folder=dataset.path, limits=settings.limits)
+    with inputs.sources(dataset.spec, order, settings) as sources:
+        # Hashing runs beside the reading. It is not waited for after an error, which ends the process.
+        hashing = ThreadPoolExecutor(1).map(lambda source: _checksum(source, known.get(source.path)), sources)
+        found = read_dataset(sources, spec, folder=dataset.path, limits=settings.limits)
+        checksums = list(hashing)
     found.save(dataset.path)
-    return {dataset.id: Result(fields={"report": found.report(), "inputs": list(checksums)})}
+    return {dataset.id: Result(fields={"report": found.report(), "inputs": checksums})}
 
 
 def _checksum(source: Source, sha256: str | None) -> Checksum:

@@ -20,9 +20,9 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
     spec, classification = target.spec, inputs.classification(id, order)
 
     def read(named: Mapping[str, Any]) -> list[Run]:
-        sources = inputs.sources(named, order, settings)
         reading = DatasetSpec.model_validate(named, extra="ignore")
-        return list(read_runs_for(classification.model.preparation, sources, reading, settings.limits))
+        with inputs.sources(named, order, settings) as sources:
+            return read_runs_for(classification.model.preparation, sources, reading, settings.limits)
 
     with progress.stage("reading", 0, 0.5):
         runs = read(spec)
@@ -31,5 +31,5 @@ def run(order: Order, settings: Settings) -> dict[str, Result]:
         past = read(spec | spec["model_climatology"] | {"period": None}) if spec["model_climatology"] else []
     with progress.stage("assigning", 0.8, 1):
         typed = forecast(classification, runs, ForecastSpec.model_validate(spec, extra="ignore"), past)
-    issue = Issue(classification=id, system=spec["system"], runs=typed)
+    issue = Issue(classification=id, system=spec["system"], runs=typed, replace=spec.get("replace", False))
     return {target.id: Result(fields=target.result, issue=issue)}

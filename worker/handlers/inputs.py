@@ -1,6 +1,7 @@
 """What a spec names, as the engine takes it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
@@ -11,17 +12,21 @@ from ctc_engine.field import Field
 from ctc_engine.readers import Source
 from ctc_store import imports
 from ctc_store.resources import datasets_of
-from ctc_store.results import MODEL
 from ctc_store.settings import Settings
+from ctc_store.volume import MODEL
 from worker.orders import Order, Resource
 
 
-def sources(spec: Mapping[str, Any], order: Order, settings: Settings) -> list[Source]:
-    if spec["paths"]:
-        # Expanded afresh, as a link may have changed since the request was checked.
-        found = imports.expand(settings.import_dir, spec["paths"])
-        return [Source(path=path, name=name) for path, name in found.items()]
-    return [source(order.inputs[id]) for id in dict.fromkeys(spec["files"])]
+@contextmanager
+def sources(spec: Mapping[str, Any], order: Order, settings: Settings) -> Iterator[list[Source]]:
+    """Read them within the block."""
+    if not spec["paths"]:
+        yield [source(order.inputs[id]) for id in dict.fromkeys(spec["files"])]
+        return
+    # Expanded afresh, as a link may have changed since the request was checked.
+    found = imports.expand(settings.import_dir, spec["paths"])
+    with imports.unchanging(found):
+        yield [Source(path=path, name=name) for path, name in found.items()]
 
 
 def source(file: Resource) -> Source:

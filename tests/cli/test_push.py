@@ -1,0 +1,53 @@
+"""What `ctc push` says, and what it leaves on the server."""
+
+import hashlib
+
+import pytest
+
+from tests.operation import WEATHER, content, dated, ensemble, examples, fit
+from tests.service import Service
+
+pytestmark = pytest.mark.only("embedded")
+
+
+@pytest.fixture
+def push(service, tmp_path):
+    def run(maps, id, kind):
+        (tmp_path / "new.nc").write_bytes(content(maps))
+        return Service(tmp_path).run(
+            ["ctc", "push", "new.nc", "--to", id, "--as", kind, "--url", service.url]
+        )
+
+    return run
+
+
+def test_it_prints_what_is_in_force_and_fails_if_all_was_refused(service, push):
+    id = fit(service)
+    last = service.get(f"classifications/{id}/catalogue/latest")["type"]
+    other = last % 4 + 1
+    correction = dated(WEATHER[[examples(service, id)[other]] * 2], "2001-12-31")
+
+    refused = push(correction[:1], id, "final")
+    assert (refused.returncode, refused.stdout) == (1, f"2001-12-31 {last} final (sent: {other} final)\n")
+    assert "Nothing was published" in refused.stderr.splitlines()[-1]
+    partly = push(correction, id, "final")
+    assert (partly.returncode, partly.stdout) == (0, f"{refused.stdout}2002-01-01 {other} final\n")
+    assert "Converted Pa to hPa" in partly.stderr
+    assert "on 1 of the 2 days" in partly.stderr
+
+
+def test_it_prints_a_runs_notes(service, push):
+    done = push(ensemble("2002-01-01", [[0, 1, 2]]), fit(service, preprocessing={"sequence": 2}), "forecast")
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["2002-01-02", "2002-01-03"]
+    assert "No member has a type on 2002-01-01" in done.stderr
+
+
+@pytest.mark.parametrize("query", [{}, {"holder": "another"}])
+def test_it_leaves_the_same_bytes_to_another_client_that_uploaded_them(service, push, query):
+    maps = WEATHER[400 : 402 + len(query)]
+    file = f"files/{hashlib.sha256(content(maps)).hexdigest()}"
+    service.http.post("files", params=query, content=content(maps)).raise_for_status()
+    push(maps, fit(service), "final").check_returncode()
+    assert service.http.get(file).status_code == 200
+    service.http.delete(file, params=query).raise_for_status()
+    assert service.http.get(file).status_code == 404
