@@ -12,6 +12,7 @@ import numpy as np
 from ctc_engine import dates
 
 if TYPE_CHECKING:
+    import pandas as pd
     import xarray as xr
 
 HOUR = 3600
@@ -34,6 +35,8 @@ class Source:
     """What messages call the file. They never show the path."""
     dataset: "xr.Dataset | None" = field(default=None, compare=False)
     """Maps in memory, to read in place of a file."""
+    frame: "pd.DataFrame | None" = field(default=None, compare=False)
+    """Likewise a table."""
 
     def head(self, size: int) -> bytes:
         """The first bytes, by which a format is known. What is not a file has none."""

@@ -8,12 +8,16 @@ from ctc_engine.specs.base import Date, Period, Region, Spec
 from ctc_engine.specs.table import TableSpec
 
 Accumulation = Literal["day", "step", "since_midnight", "running"]
+KnownQuantity = Literal["sea_level_pressure", "geopotential_height", "temperature", "precipitation"]
 
 
 class DatasetSpec(Spec):
     """Each field is needed only where the files leave a doubt, or to read less than all."""
 
     variable: str | None = Field(None, description="The variable's name in the files.")
+    quantity: KnownQuantity | None = Field(
+        None, description="What the variable measures, where its name and labels do not say."
+    )
     level: float | None = Field(None, gt=0, description="A pressure level, in hPa.")
     units: str | None = Field(None, description="The units of the stored values, in place of the files' own.")
     accumulation: Accumulation | None = Field(
