@@ -9,17 +9,11 @@ from ctc_engine.readers import Source
 
 
 def source_of(item: object, scratch: Path) -> Source:
-    """A table is written to `scratch`, whose name is the object's number."""
+    """`scratch` is a path that holds nothing, and whose name is the object's number."""
     if isinstance(item, xr.DataArray):
         item = item.to_dataset(name=item.name or "values")
     if isinstance(item, xr.Dataset):
         return Source(scratch, f"xarray object {scratch.name}", item)
     if not isinstance(item, pd.DataFrame | pd.Series):
         raise TypeError(f"Give a path, or an xarray or pandas object, and no {type(item).__name__}.")
-    frame = pd.DataFrame(item).rename(
-        columns=lambda name: name if isinstance(name, str) else f"series {name}"
-    )
-    if isinstance(frame.index, pd.DatetimeIndex):
-        frame = frame.reset_index(names="date")
-    frame.to_csv(scratch, index=False)
-    return Source(scratch, f"pandas object {scratch.name}")
+    return Source(scratch, f"pandas object {scratch.name}", frame=pd.DataFrame(item))

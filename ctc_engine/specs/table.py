@@ -20,7 +20,8 @@ class LayoutSpec(Spec):
         None,
         min_length=1,
         max_length=5,
-        description="The columns of the date: one; a date and a time; or year, month, day, hour and minute.",
+        description="The columns of the date: one; a date and a time; or year, month, day, hour and minute. "
+        "A day of the year may stand for month and day.",
     )
     date_format: str | None = Field(
         None, max_length=40, description="The date without its time of day.", examples=["%d.%m.%Y"]
@@ -42,6 +43,13 @@ class TableSpec(LayoutSpec):
     scale: float | None = Field(None, gt=0, description="0.1 for tenths.")
     decimal: Literal[".", ","] | None = None
     missing: list[float | str] = Field([], description="Codes for no value, beside the usual ones.")
+    trace: list[float | str] = Field([], description="Codes for too little to measure, which count as 0.")
+    flags: dict[str, list[float | str]] | None = Field(
+        None,
+        description="Columns of quality flags, each with the codes that reject its row. "
+        "They take the place of a known provider's.",
+        examples=[{"quality": [2, "suspect"]}],
+    )
     genuine: list[float] = Field([], description="Numbers that look like missing codes, but are true values.")
     stamp: Literal["start", "end"] | None = Field(
         None, description="Within a day, whether a row's time opens or closes the step that it covers."

@@ -9,6 +9,7 @@ from ctc_engine.assignment import assign
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.importing import import_catalogue
+from ctc_engine.interface.fitted import fit
 from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.evaluation import StabilitySpec
@@ -63,6 +64,38 @@ def test_among_names_na_is_a_type_unless_it_is_said_to_be_none(tmp_path):
 def test_a_doubtful_catalogue_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         labels_of(tmp_path, text)
+
+
+def test_a_type_is_one_however_its_spaces_and_accents_are_typed(tmp_path):
+    text = "date,type\n2001-01-01,Föhn S\n2001-01-02,Fo\u0308hn\xa0S\n2001-01-03,NAO+\n2001-01-04,NAO-\n"
+    assert labels_of(tmp_path, text) == {1: (1, "Föhn S"), 2: (1, "Föhn S"), 3: (2, "NAO+"), 4: (3, "NAO-")}
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy", "change"),
+    [
+        ("date,a,b\n20010101,1,2\n20010102,2,1", "method.column", {"column": "a"}),
+        ("date,type\n01/01/2001,1\n02/01/2001,2", "method.date_format", {"date_format": "%d/%m/%Y"}),
+        ("date,type\n20010101,A\n20010102,B\n20010103,B.", "Spell them alike", ("B.", "B")),
+        ("date,type\n20010101,A\n20010102,a", "rename one", (",a", ",B")),
+        ("date,type\n20010101,A\n20010102,B\n20010102,C", "Keep one", ("20010102,C", "")),
+        ("date,type,b\n20010101,1,1\n20010102,1,2", "method.column", {"column": "b"}),
+    ],
+)
+def test_following_a_remedy_gives_the_right_types(tmp_path, text, remedy, change):
+    with pytest.raises(InputError, match=remedy):
+        labels_of(tmp_path, text)
+    method, text = (change, text) if isinstance(change, dict) else ({}, text.replace(*change))
+    found = labels_of(tmp_path, text, **method)
+    assert (found[1][0], {number for day, (number, _) in found.items() if day > 1}) == (1, {2})
+
+
+@pytest.mark.parametrize("calendar", ["standard", "360_day", "noleap"])
+def test_our_own_catalogue_comes_back_from_pandas(calendar):
+    field = replace(FIELD, dates=dates.from_ordinals(np.arange(400, 440), calendar), calendar=calendar)
+    ours = fit(field, "ward", k=3).catalogue
+    for given in ours, ours["type"]:
+        assert fit(field, "imported", catalogue=given).catalogue["type"].equals(ours["type"])
 
 
 def test_a_catalogue_with_gaps_is_evaluated_on_its_own_days(record, cost733, tmp_path):

@@ -1,7 +1,6 @@
-"""Tables in text to daily series.
+"""Tables, in text or from pandas, to daily series.
 
-`cells` (with `layout`) and `stamps` give a `table` of strings and its dates, whatever the strings mean.
-The other modules make numbers of them; `reading` puts the steps in order.
+`cells` gives a `table`, and `stamps` its dates. The other modules make numbers of it, as `reading` directs.
 """
 
 import codecs
@@ -14,9 +13,9 @@ from ctc_engine.stations import Stations
 
 
 def is_table(source: Source) -> bool:
-    """Whether the file is text, other than a web page or a server's message."""
+    """Whether it is from pandas, or is text other than a web page or a server's message."""
     head = source.head(4096).removeprefix(codecs.BOM_UTF8).strip()
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if source.frame is not None or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
     return bool(head) and not re.search(rb"\A[<{]|[\x00-\x08]", head)
 

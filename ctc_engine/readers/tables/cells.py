@@ -1,60 +1,64 @@
-"""Text to a frame of strings."""
+"""Text or a pandas object, as cells under headings."""
 
 import csv
-import unicodedata
+import re
 from collections.abc import Iterator
+from datetime import date
 from itertools import islice
 
+import cftime
 import pandas as pd
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.refusals import blaming, require_within
-from ctc_engine.readers.tables import headings, layout
-from ctc_engine.readers.tables.layout import Rows
+from ctc_engine.readers.tables import headings, layout, providers
+from ctc_engine.readers.tables.spelling import tidy
 from ctc_engine.readers.tables.table import Table
 from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.table import LayoutSpec
 
+DATE_OBJECTS = (date, pd.Period, cftime.datetime)
 # Commas come late, as the others may stand between numbers with decimal commas.
 _SEPARATORS = "\t;|, "
-_SAMPLE = 500
 _BYTES_PER_CHARACTER = 50
 """What a table takes in memory while it is read."""
+_ASIDE = re.compile(r"((grand )?totals?|sum|mean|average)\|.*|[-=+` |]+|[^\W\d][^|]*\|*", re.I | re.S)
+"""A total, a rule or a remark, with `|` between its cells."""
+_FIGURE = re.compile(r"(?!0\.0*1 ?[^\d\s])[-+]?\d")
+"""A row without one, under the header, holds units. `0.1 mm` is no number."""
 
 
 def read_cells(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
     with blaming(source.name):
-        lines = _lines(source, spec, limits)
-    sample = dict(islice(lines.items(), _SAMPLE))
-    splits = {separator: dict(_split(sample, separator, source.name)) for separator in _SEPARATORS}
-    separator = max(splits, key=lambda one: layout.fitness(splits[one], spec))
-    with blaming(source.name):
-        header, first = layout.top(splits[separator], spec)
-
-    below = {line: text for line, text in lines.items() if line >= first and not text.startswith("#")}
-    rows = {line: cells for line, cells in _split(below, separator, source.name) if any(cells)}
-    names = splits[separator][header] if header else []
-    skipped = layout.asides(rows, names)
-    rows = {line: cells for line, cells in rows.items() if line not in skipped}
-    if names and rows and headings.are_units(units := rows[min(rows)]) and layout.date_place(units) is None:
-        names = headings.with_units(names, units)
-        del rows[min(rows)]
-    if not rows:
-        raise InputError("no_data", f"{source.name}: It has no rows with a date, as a table needs.")
-    names = spec.columns or _aligned(names, rows)
-    titles = [text for line, text in sample.items() if line < (header or first)]
-    notes = [f"Skipped {len(titles)} lines of titles"] if titles else []
-    if skipped:
-        notes.append(f"Skipped a total, a remark or a repeated header, first on line {min(skipped)}")
-    return Table(source.name, _frame(rows, names, source.name), separator, titles, notes)
+        if source.frame is None:
+            return _from_text(source, spec, limits)
+        require_within(limits, "max_steps", len(source.frame), "The table has {} rows")
+        return Table(source.name, _from_pandas(source.frame, spec))
 
 
-def _lines(source: Source, spec: LayoutSpec, limits: Limits) -> dict[int, str]:
+def _from_pandas(frame: pd.DataFrame, spec: LayoutSpec) -> pd.DataFrame:
+    columns = []
+    for level, name in enumerate(frame.index.names if len(frame) else []):
+        index = frame.index.get_level_values(level)
+        if name is None and (isinstance(index[0], DATE_OBJECTS) or layout.DATE.fullmatch(tidy(index[0]))):
+            name = "date"
+        elif name is None and (frame.index.nlevels > 1 or index.dtype.kind not in "iu"):
+            raise InputError("ambiguous_column", "Its index holds no dates and has no name. Name or drop it.")
+        if name is not None and not index.equals(pd.Index(frame.get(name, []))):
+            columns.append(pd.Series(index, name=name))
+    columns += [column.reset_index(drop=True) for _, column in frame.items()]
+    names = [one.name if isinstance(one.name, str) else f"series {one.name}" for one in columns]
+    if len(names := spec.columns or names) != len(columns):
+        raise InputError("ragged_table", f"Give `table.columns` {len(columns)} names, the index's first.")
+    return _headed(names, columns)
+
+
+def _from_text(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
     size = source.path.stat().st_size * _BYTES_PER_CHARACTER
     require_within(limits, "max_field_bytes", size, "Reading the table would take about {} bytes")
     try:
-        text = source.path.read_text(spec.encoding)
+        text = source.path.read_text(spec.encoding).replace("\ufeff", "").rstrip("\x1a")
     except UnicodeError:
         raise InputError(
             "unknown_encoding",
@@ -62,11 +66,27 @@ def _lines(source: Source, spec: LayoutSpec, limits: Limits) -> dict[int, str]:
             "Windows in the West writes cp1252, and a spreadsheet's Unicode text is utf-16.",
         ) from None
     require_within(limits, "max_steps", text.count("\n"), "The table has {} lines")
-    lines = unicodedata.normalize("NFC", text).replace("\ufeff", "").rstrip("\x1a").split("\n")
-    return {number: line for number, line in enumerate(lines, 1) if line.strip()}
+    lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    sample = dict(islice(lines.items(), 500))
+    splits = {separator: dict(_split(sample, separator)) for separator in _SEPARATORS}
+    separator = max(splits, key=lambda one: layout.fitness(splits[one], spec))
+    header, first = layout.top(splits[separator], spec)
+    if first is None:
+        detail = "No column of dates was found. Name it in `table.date`, and its form in `table.date_format`."
+        raise InputError("no_dates", detail)
+    names = splits[separator][header] if header else []
+    below = {line: text for line, text in lines.items() if line >= first and not text.startswith("#")}
+    rows = {line: cells for line, cells in _split(below, separator) if any(cells)}
+    asides = [line for line, cells in rows.items() if not cells[0][:1].isdigit() and _is_aside(cells, names)]
+    for line in asides:
+        del rows[line]
+    titles = [text for line, text in sample.items() if line < (header or first)]
+    notes = [f"Skipped {len(titles)} lines of titles"] if titles else []
+    notes += [f"Skipped a total, a remark or a repeated header, first on line {line}" for line in asides[:1]]
+    return Table(source.name, _framed(names, rows, spec), separator, "\n".join(titles), notes)
 
 
-def _split(lines: dict[int, str], separator: str, file: str) -> Iterator[tuple[int, list[str]]]:
+def _split(lines: dict[int, str], separator: str) -> Iterator[tuple[int, list[str]]]:
     texts = ((" ".join(text.split()) if separator == " " else text) + "\n" for text in lines.values())
     numbers, reader, done = list(lines), csv.reader(texts, delimiter=separator, skipinitialspace=True), 0
     try:
@@ -74,50 +94,55 @@ def _split(lines: dict[int, str], separator: str, file: str) -> Iterator[tuple[i
             yield numbers[done], [cell.strip() for cell in cells]
             done = reader.line_num
     except csv.Error:
-        raise _unclosed(file, numbers[done]) from None
+        raise _unclosed(numbers[done]) from None
 
 
-def _unclosed(file: str, line: int) -> InputError:
-    return InputError("unreadable_file", f"{file}, line {line}: A cell runs over rows. Close its quotes.")
+def _unclosed(line: int) -> InputError:
+    return InputError("unreadable_file", f"A cell on line {line} runs over rows. Close its quotes.")
 
 
-def _aligned(names: list[str], rows: Rows) -> list[str]:
-    cells = rows[min(rows)]
+def _is_aside(cells: list[str], names: list[str]) -> bool:
+    is_odd = cells == names or _ASIDE.fullmatch("|".join(cells))
+    return bool(is_odd) and layout.date_place([*cells, ""]) is None
+
+
+def _framed(names: list[str], rows: layout.Rows, spec: LayoutSpec) -> pd.DataFrame:
+    under = next(iter(rows.values()), [])
+    if names and under and not any(map(_FIGURE.match, under)) and layout.date_place(under) is None:
+        for place, unit in enumerate(unit.strip("()[]") for unit in rows.pop(min(rows))[: len(names)]):
+            names[place] += "" if unit in ("", headings.bracketed(names[place])) else f" ({unit})"
+    first = next(iter(rows.values()), names)
     if not names:
-        return headings.unheaded(cells)
-    names = [name.lstrip("# ") for name in names[names[0] == "#" and len(names) > len(cells) :]]
-    # R leaves its column of row numbers out of the header.
-    if len(cells) == len(names) + 1 and cells[0] == "1" and layout.date_place(cells):
-        return ["", *names]
-    return names
-
-
-def _frame(rows: Rows, names: list[str], file: str) -> pd.DataFrame:
-    width = max(place for place, name in enumerate(names, 1) if name)
+        is_ghcn = providers.GHCN_ROW.fullmatch(",".join(first))
+        names = providers.GHCN_COLUMNS if is_ghcn else [str(place + 1) for place in range(len(first))]
+    names = [name.lstrip("# ") for name in names[names[0] == "#" and len(names) > len(first) :]]
+    if len(first) == len(names) + 1 and first[0] == "1" and layout.date_place(first):
+        names = ["", *names]  # R leaves its column of row numbers out of the header.
+    names = spec.columns or names
+    width = max((place for place, name in enumerate(names, 1) if name), default=0)
     for line, cells in rows.items():
-        if layout.DATE.search("".join(cell.partition("\n")[2] for cell in cells if "\n" in cell)):
-            raise _unclosed(file, line)
+        if any(layout.DATE.search(cell.partition("\n")[2]) for cell in cells if "\n" in cell):
+            raise _unclosed(line)
         if len(cells) < width or any(cells[width:]):
             raise InputError(
                 "ragged_table",
-                f"{file}, line {line}: It has {len(cells)} cells, beginning `{cells[0][:60]}`, and the table "
+                f"On line {line}, it has {len(cells)} cells, beginning `{cells[0][:60]}`, and the table "
                 f"has {width} columns. Give each row every column, with a code such as NA for no value. "
                 "Decimal commas need quotes or another separator.",
             )
     frame = pd.DataFrame([cells[:width] for cells in rows.values()], index=list(rows), dtype=object)
-    kept: dict[str, pd.Series] = {}
-    for place, name in enumerate(names[:width]):
-        column = frame[place]
-        if not name and ((column == "").all() or _counts_rows(column)):
-            continue
-        name = name or str(place + 1)
-        if name.casefold() in map(str.casefold, kept):
-            raise InputError(
-                "repeated_column", f"{file}: Two columns are called `{name}`. Name them in `table.columns`."
-            )
-        kept[name] = column
-    return pd.DataFrame(kept)
+    kept = [place for place in frame if names[place] or not _is_filler(frame[place].tolist())]
+    return _headed([names[place] or str(place + 1) for place in kept], [frame[place] for place in kept])
 
 
-def _counts_rows(column: pd.Series) -> bool:
-    return any(column.tolist() == [str(n + start) for n in range(len(column))] for start in (0, 1))
+def _is_filler(cells: list[str]) -> bool:
+    return not any(cells) or any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
+
+
+def _headed(names: list[str], columns: list[pd.Series]) -> pd.DataFrame:
+    if not columns or columns[0].empty:
+        raise InputError("no_data", "It has no rows with a date, as a table needs.")
+    tidied = pd.Index(map(tidy, names))
+    for name in tidied[tidied.str.casefold().duplicated()]:
+        raise InputError("repeated_column", f"Two columns are called `{name}`. Name them in `table.columns`.")
+    return pd.DataFrame(dict(zip(tidied, columns, strict=True)))

@@ -6,94 +6,86 @@ import numpy as np
 import pandas as pd
 
 from ctc_engine.errors import InputError
+from ctc_engine.readers.maps import DAY
 from ctc_engine.specs.table import TableSpec
 
-_DAY = pd.Timedelta(days=1)
+_EPOCH = np.datetime64("2000-01-01T00:00:00")
+_NOUNS = {"sum": "totals", "mean": "means", "max": "maxima", "min": "minima"}
 
 
-def daily(name: str, rows: pd.DataFrame, spec: TableSpec) -> tuple[pd.Series, list[str]]:
-    """Values by date, and notes. A day that is covered only in part is NaN."""
+def daily(name: str, rows: pd.DataFrame, spec: TableSpec, notes: list[str]) -> pd.Series:
+    """Values by the day's ordinal. A day that is covered only in part is NaN."""
     times = rows.drop_duplicates(["day", "time"])
     if times.duplicated("day", keep=False).mean() > 0.5:
-        return _from_steps(name, rows, spec)
-    days = np.sort(times["day"].unique())
-    if len(days) > 2 and np.median(np.diff(days)) >= 28 * _DAY:
-        raise InputError(
-            "not_daily",
-            f"{rows['file'].iloc[0]}: The rows of `{name}` are a month or more apart. Give daily values, "
-            "or check `table.date_format`.",
-        )
-    rows, notes = _once(name, rows.assign(at=rows["day"]))
-    if (rows["time"] > pd.Timedelta(0)).any():
-        notes.append("Took one row a day as the date written, whatever its time")
-    return rows.set_index("at")["value"].dropna(), notes
+        return _from_steps(name, rows, spec, notes)
+    if len(days := np.unique(times["day"])) > 2 and np.median(np.diff(days)) >= 28:
+        remedy = "Give daily values" + ", or correct `table.date_format`" * bool(spec.date_format)
+        raise InputError("not_daily", f"{_first(rows)}: `{name}` has rows a month or more apart. {remedy}.")
+    if rows["time"].any():
+        notes.append("Took one row a day as the date written, whatever its time.")
+    return _once(name, rows.assign(at=rows["day"] * DAY), notes).set_index("day")["value"].dropna()
 
 
-def _from_steps(name: str, rows: pd.DataFrame, spec: TableSpec) -> tuple[pd.Series, list[str]]:
-    is_amount = rows["is_amount"].all()
-    stamp = spec.stamp or ("end" if (rows["time"] == _DAY).any() else None)
-    if rows["is_amount"].any() and not (stamp and is_amount):
+def _from_steps(name: str, rows: pd.DataFrame, spec: TableSpec, notes: list[str]) -> pd.Series:
+    statistic, *others = rows["statistic"].unique()
+    stamp = spec.stamp or ("end" if (rows["time"] == DAY).any() else None)
+    if others or (statistic == "sum" and not stamp):
         raise InputError(
             "ambiguous_accumulation",
-            f"{rows['file'].iloc[0]}: `{name}` has several amounts of rain a day. Give them in one unit, and "
+            f"{_first(rows)}: `{name}` has several amounts of rain a day. Give them in one unit, and "
             "set `table.stamp` to `end` if each fell before its time, or to `start` if after.",
         )
-    in_utc = bool(spec.timezone) or rows["east"].notna().any()
-    rows, notes = _once(name, rows.assign(at=_instants(rows, spec.timezone)))
-    at = rows["at"] - pd.Timedelta(seconds=int(stamp == "end"))
-    day = at.dt.floor("D")
+    clock = "in UTC" if spec.timezone or rows["east"].notna().any() else "by the clock as written"
+    rows = _once(name, rows.assign(at=_instants(rows, spec.timezone)), notes)
+    at = rows["at"].astype(int) - (stamp == "end")
+    day = at // DAY
     # A network may change its step, so each month has its own.
-    gaps = at.groupby(day).diff()
-    step = gaps.groupby(at.dt.to_period("M")).transform("quantile", 0.25, interpolation="lower")
-    slots = rows["value"].groupby([day, (at - day) // step])
-    by_day = (slots.sum(min_count=1) if is_amount else slots.mean()).groupby(level=0)
-    whole = (by_day.count() * step.groupby(day).first() == _DAY).reindex(day.unique(), fill_value=False)
-    values = (by_day.sum() if is_amount else by_day.mean()).reindex(whole.index).where(whole)
-    notes.append(
-        f"Made daily {'totals' if is_amount else 'means'} of whole days, "
-        f"{'in UTC' if in_utc else 'by the clock as written'}, "
-        f"with 00:00 {'closing' if stamp == 'end' else 'opening'} the day"
-    )
-    return values[rows["value"].notna().groupby(day).any()], notes
+    month = (_EPOCH + at.to_numpy()).astype("datetime64[M]").astype(int)
+    step = at.groupby(day).diff().groupby(month).transform("quantile", 0.25, interpolation="lower")
+    slots = rows["value"].dropna().groupby([day, at % DAY // step]).agg(statistic).groupby(level=0)
+    whole = slots.count() * step.groupby(day).first() == DAY
+    midnight = "closing" if stamp == "end" else "opening"
+    notes.append(f"Made daily {_NOUNS[statistic]} of whole days, {clock}, with 00:00 {midnight} the day.")
+    return slots.agg(statistic).where(whole).reindex(day[rows["value"].notna()].unique())
 
 
 def _instants(rows: pd.DataFrame, timezone: str | None) -> pd.Series:
-    written = rows["day"] + rows["time"]
+    written = rows["day"] * DAY + rows["time"]
     if not timezone:
-        return written - rows["east"].fillna(pd.Timedelta(0))
+        return written - rows["east"].fillna(0)
     try:
         zone = ZoneInfo(timezone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise InputError(
-            "unknown_timezone", f"`table.timezone` is `{timezone}`. Give a name such as Europe/Madrid."
-        ) from None
+        detail = f"`table.timezone` is `{timezone}`. Give a name such as Europe/Madrid."
+        raise InputError("unknown_timezone", detail) from None
     # When the clocks go back, an hour comes twice, first in summer time.
-    first = ~rows.duplicated(["file", "day", "time"]).to_numpy()
-    local = written.dt.tz_localize(zone, ambiguous=first, nonexistent="NaT").dt.tz_convert(None)
-    instants = (written - rows["east"]).fillna(local)
+    first = ~rows.duplicated(["place", "day", "time"]).to_numpy()
+    local = pd.Series(_EPOCH + written.to_numpy(int), rows.index)
+    local = local.dt.tz_localize(zone, ambiguous=first, nonexistent="NaT").dt.tz_convert(None)
+    instants = (written - rows["east"]).fillna((local - _EPOCH).dt.total_seconds())
     if (lost := rows[instants.isna() & rows["value"].notna()]).size:
-        raise InputError(
-            "unreadable_date",
-            f"{lost['file'].iloc[0]}, line {lost['line'].iloc[0]}: The clocks of {timezone} skipped "
-            f"{written[lost.index[0]]}. Check `table.timezone`.",
-        )
+        detail = "If its clock has no summer time, set `table.timezone` to such as Etc/GMT-1, which is UTC+1."
+        raise InputError("unreadable_date", f"{_first(lost)}: {timezone} skipped this time. {detail}")
     return instants
 
 
-def _once(name: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+def _once(name: str, rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """In order of time, without repeats. A value is preferred to none."""
     rows = rows.dropna(subset="at").sort_values(["at", "value"])
     again = rows["at"].duplicated() & rows["value"].notna()
     if (clash := again & ~np.isclose(rows["value"], rows["value"].shift(), rtol=1e-6, atol=1e-9)).any():
-        place = int(clash.to_numpy().argmax())
-        one, other = (
-            f"{row.value:g} ({row.file}, line {row.line})" for row in rows[place - 1 : place + 1].itertuples()
-        )
-        when = str(rows["at"].iloc[place]).removesuffix(" 00:00:00")
-        raise InputError(
-            "conflicting_values",
-            f"`{name}` has two values for {when}: {one} and {other}. Remove one. If they are different "
-            "stations, set `table.station` or `table.station_per_file`; if different hours, `table.date`; "
-            "if the clocks went back, `table.timezone`.",
-        )
-    return rows.drop_duplicates("at"), ["Dropped identical repeats"] if again.any() else []
+        pair = rows.iloc[clash.argmax() - 1 :][:2]
+        one, other = (f"{row.value:g} ({row.place} {row.line})" for row in pair.itertuples())
+        when = str(pd.Timestamp(_EPOCH + int(pair["at"].iloc[0]))).removesuffix(" 00:00:00")
+        remedy = "If the clocks went back, set `table.timezone`. " if rows["time"].any() else ""
+        remedy += "If a column names stations, set `table.station`; if it holds hours, add it to `table.date`"
+        if pair["place"].nunique() > 1:
+            remedy = "Give one variable's files. If each is a station, set `table.station_per_file`"
+        detail = f"`{name}` has two values for {when}: {one} and {other}. {remedy}. Or remove the wrong one."
+        raise InputError("conflicting_values", detail)
+    notes.extend(["Dropped identical repeats."] if again.any() else [])
+    return rows.drop_duplicates("at")
+
+
+def _first(rows: pd.DataFrame) -> str:
+    return f"{rows['place'].iloc[0]} {rows['line'].iloc[0]}"

@@ -9,7 +9,7 @@ from ctc_engine.readers import units
 from ctc_engine.readers.maps import Variable
 from ctc_engine.readers.quantities import PRESSURE, RAIN, TEMPERATURE, Conversion, Kind, kind_of, to_our_units
 from ctc_engine.readers.refusals import blaming
-from ctc_engine.readers.tables.numbers import fault, likely_codes
+from ctc_engine.readers.tables.numbers import TRACE_OR, among, likely_codes, spelled
 from ctc_engine.readers.tables.table import Table
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.table import TableSpec
@@ -35,22 +35,24 @@ def kind_named(name: str) -> Kind | None:
 def measure(table: Table, name: str, stated: str, spec: DatasetSpec) -> tuple[Conversion, float | None]:
     """How the numbers reach our units, and the scale to apply first, if the spec or the file gives one."""
     given = spec.table or TableSpec()
-    if given.units and spec.units and given.units != spec.units:
-        raise table.error("mixed_units", "`units` and `table.units` differ. Give only one.")
+    for field, code in ("units", "mixed_units"), ("quantity", "mixed_variables"):
+        if len({getattr(given, field), getattr(spec, field)} - {None}) > 1:
+            raise table.error(code, f"`{field}` and `table.{field}` differ. Give only one.")
     our_scale, ours = _scale_and_unit(table, given.units or spec.units or "", given.scale)
     its_scale, its = _scale_and_unit(table, stated, given.scale or our_scale)
-    stored, scale = ours or its, given.scale or our_scale or its_scale
-    name = given.quantity or spec.variable or name
-    kind = kind_named(name) or (None if given.quantity or spec.variable else _kind_in(stored, name))
+    stored, said = ours or its, given.quantity or spec.quantity or spec.variable
+    kind = kind_named(name := said or name)
     if not (name or stored):
-        raise table.error(
-            "unknown_quantity",
-            "It does not say what its values are. Set `table.quantity` (temperature, precipitation, or any "
-            "name for your own series) and `table.units`.",
-        )
-    remedy = "`table.units`, and for tenths `table.scale` to 0.1"
+        detail = "Set `table.quantity` (temperature, precipitation, or a name of your own) and `table.units`."
+        raise table.error("unknown_quantity", f"It does not say what its values are. {detail}")
+    if not (kind or said) and units.linear(stored, "degC") and not re.search("anom|diff|range", name, re.I):
+        kind = TEMPERATURE
+    elif not name and stored in ("mm", "mm/day"):  # Millimetres with a name may be snow or evaporation.
+        kind = RAIN
+    remedy = f"`{'units' if spec.units else 'table.units'}`, and for tenths `table.scale` to 0.1"
     with blaming(table.file):
-        return to_our_units(name or "value", kind, stored, spec.level if kind else None, remedy), scale
+        how = to_our_units(name or "value", kind, stored, spec.level if kind else None, remedy)
+    return how, given.scale or our_scale or its_scale
 
 
 def _scale_and_unit(table: Table, text: str, settled: float | None) -> tuple[float | None, str]:
@@ -60,60 +62,47 @@ def _scale_and_unit(table: Table, text: str, settled: float | None) -> tuple[flo
     match = _FACTOR_LAST.fullmatch(text)
     if not (match and any(units.linear(match["unit"], ours) for ours in ("degC", "mm", "mm/day", "hPa"))):
         return None, text
+    factor = int(match["factor"])
     if match["sign"] != "/" and not settled:
-        detail = f"`{text}` may mean that the numbers have been multiplied, or must be. Set `table.scale`."
-        raise table.error("ambiguous_scale", detail)
-    return 1 / int(match["factor"]), match["unit"]
-
-
-def _kind_in(stored: str, name: str) -> Kind | None:
-    """Millimetres with a name of their own may be snow or evaporation."""
-    if units.linear(stored, "degC"):
-        return None if re.search("anom|diff|range", name, re.I) else TEMPERATURE
-    return RAIN if stored in ("mm", "mm/day") and not name else None
+        detail = f"If the numbers have been multiplied, set `table.scale` to {1 / factor}; else to {factor}."
+        raise table.error("ambiguous_scale", f"`{text}` has two meanings. {detail}")
+    return 1 / factor, match["unit"]
 
 
 def converted(
     table: Table, numbers: pd.DataFrame, how: Conversion, scale: float | None, genuine: list[float]
-) -> tuple[pd.DataFrame, list[str]]:
-    """The values in our units, without those that cannot be true, and notes."""
+) -> pd.DataFrame:
+    """The values in our units, without those that cannot be true."""
     low, high = _RECORDS.get(how.kind, how.plausible) if how.kind else how.plausible
     values = numbers * (scale or 1) * how.scale + how.offset
-    impossible = (values < low) | (values > high)
-    notes = []
+    impossible, is_rain = (values < low) | (values > high), how.kind is RAIN
+    # Networks mark a trace, or a dry day, with rain below zero. Without those days the rest is too wet.
+    below = pd.Series(numbers.to_numpy()[(values < low).to_numpy() & is_rain])
+    marks = set(below[below.duplicated() | (below == -1)])
     for column in numbers:
-        for code in sorted(set(likely_codes(numbers[column], signed=how.kind is TEMPERATURE)) - set(genuine)):
-            where = numbers[[column]] == code
-            if not impossible[column][where[column]].all():
-                detail = "looks like a code for no value. List it in `table.missing`, or in `table.genuine`."
-                raise fault(table, where, "ambiguous_code", detail)
-            values[column] = values[column].mask(where[column])
-            notes.append(f"Took {code:g} as missing")
+        for code in sorted({*likely_codes(numbers[column], signed=how.kind is TEMPERATURE), *marks}):
+            if (where := numbers[column] == code).any() and not among([code], genuine)[0]:
+                can_be = not impossible[column][where].all()
+                if can_be or not spelled([code], r"-?9[9.]*|.*e\+.*")[0]:
+                    remedy = TRACE_OR * (how.kind in (RAIN, None)) + "`table.missing` if it means no value"
+                    remedy += ", or `table.genuine` if it is true" * can_be
+                    table.refuse(where, "ambiguous_code", f"looks like a code. List it in {remedy}.")
+                values[column] = values[column].mask(where)
+                table.notes.append(f"Took {code:g} as missing")
     impossible &= values.notna()
+    unscaled = (numbers.where(values.notna()).fillna(0) % 1 == 0).all() & (scale is None)
     # Rain below zero says nothing of the units, so a short record may have one too.
-    allowed = (values.count() * _MOST_STRAYS).clip(lower=(values < low).any() * int(how.kind is RAIN))
-    if (too_many := impossible & (impossible.sum() > allowed)).any(axis=None):
-        raise fault(
-            table,
-            too_many,
-            "implausible_values",
-            f"cannot be {how.quantity.name} in {how.stored_units}{f' times {scale:g}' if scale else ''}. "
-            "Check `table.units`; set `table.scale` to 0.1 for tenths; or list a code in `table.missing`.",
-        )
-    if count := int(impossible.sum().sum()):
-        first = fault(table, impossible, "", f"cannot be {how.quantity.name}")
-        notes.append(f"Left out impossible values, {count:,} in all. The first is in {first}")
+    allowed = (values.count() * _MOST_STRAYS).clip(lower=(values < low).any() * int(is_rain))
+    remedy = "If the numbers are tenths, set `table.scale` to 0.1. " if unscaled.any() else ""
+    remedy += "For other units, set `table.units`. If it means no value, list it in `table.missing`"
+    cause = f"cannot be {how.quantity.name} in {how.stored_units}{f' times {scale:g}' if scale else ''}"
+    table.refuse(impossible & (impossible.sum() > allowed), "implausible_values", f"{cause}. {remedy}.")
+    if count := impossible.sum().sum():
+        table.notes.append(f"Left out impossible values, {count:,} in all. {table.first(impossible)} {cause}")
     values = values.mask(impossible)
-    if scale is None and (tenths := _like_tenths(numbers.where(values.notna()), values, how)).any():
-        largest = (values == values.max()) & tenths
-        detail = "and the rest are whole numbers that look like tenths. Set `table.scale` to 0.1, or to 1."
-        raise fault(table, largest, "ambiguous_scale", detail)
-    return (values.clip(lower=0) if how.kind is RAIN else values), notes
-
-
-def _like_tenths(numbers: pd.DataFrame, values: pd.DataFrame, how: Conversion) -> pd.Series:
-    """Tenths of rain, or of a temperature near 0, are possible values, but too heavy or too changeable."""
-    whole = (numbers.fillna(0) % 1 == 0).all()
-    if how.kind is RAIN:
-        return whole & (values.where(values > 0).mean() > 12)
-    return whole & (values.diff().abs().median() > 7) & (how.kind is TEMPERATURE)
+    # Tenths of rain, or of a temperature near 0, are possible values, but too heavy or too changeable.
+    odd = values.where(values > 0).mean() > 12 if is_rain else values.diff().abs().median() > 7
+    odd = odd & (how.kind in _RECORDS) | bool(re.search(r"(?i)\bin (0[.,]1|1/10|tenths)\b", table.titles))
+    detail = "and the rest are whole numbers that look like tenths. Set `table.scale` to 0.1 if so, or to 1."
+    table.refuse((values == values.max()) & unscaled & odd, "ambiguous_scale", detail)
+    return values.clip(lower=0) if is_rain else values

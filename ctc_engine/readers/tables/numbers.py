@@ -1,82 +1,76 @@
-"""Strings to numbers: decimal marks, and the codes that stand for no value."""
+"""Cells to numbers: decimal marks, and the codes that stand for a trace or for no value."""
 
 import re
+from collections.abc import Iterable
+from numbers import Number
 
 import numpy as np
 import pandas as pd
 
-from ctc_engine.errors import InputError
 from ctc_engine.readers.tables.table import Table
 from ctc_engine.specs.table import TableSpec
 
-_NOTHING = r"|na|nan|n/a|#n/a|<na>|null|none|missing|m|nd|n\.[ad]\.|[-\u2013\u2014.*?/]+"
-_TRACE = r"t|tr|trace|ip"
+_NOTHING = r"|na[nt]?|n/a|#n/a|<na>|null|none|missing|m|nd|n\.[ad]\.|[-\u2013\u2014.*?/]+"
+TRACE_OR = "`table.trace` if it means none or too little to measure, or "
 _SURE_CODE = r"-9{3,}(\.9+)?"
-_LIKELY_CODE = (
-    r"-?(9{2,}(\.9+)?|9\.99+|8{3,}(\.8+)?|7{3,}|3276[678]|65535|.*e\+\d+)|-(9(\.9)?|1|88\.8|77\.7|9{2,}\d)"
-)
+_TOO_LARGE = r"-?(9{2,}(\.9+)?|9\.99+|8{3,}(\.8+)?|7{3,}|327(00|6[678])|65535|.*e\+[1-9]\d)"
+_LIKELY_CODE = _TOO_LARGE + r"|-(9(\.9)?|1|88\.8|77\.7|9{2,}\d)"
+_FORM = r"[-+]?(?:(?:[1-9]\d{0,2}(?:[G' \xa0\u202f\u2019]\d{3})+|\d+)(?:[D]\d*)?|[D]\d+)(?:e[-+]?\d\d?)?"
+_FORMS = {mark: _FORM.replace("D", mark).replace("G", other) for mark, other in [(".", ","), (",", ".")]}
+"""D is the decimal mark, and G groups thousands."""
 
 
-def _form(decimal: str, grouping: str) -> str:
-    whole = rf"[1-9]\d{{0,2}}(?:[{grouping}' \xa0\u202f\u2019]\d{{3}})+|\d+"
-    return rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d{{1,2}})?"
-
-
-_FORMS = {".": _form(".", ","), ",": _form(",", ".")}
-
-
-def fault(table: Table, where: pd.DataFrame, code: str, detail: str) -> InputError:
-    """An error about the first of these cells."""
-    line = where.any(axis=1).idxmax()
-    return table.fault(code, line, where.loc[line].idxmax(), detail)
-
-
-def read_numbers(
-    table: Table, columns: list[str], spec: TableSpec, *, is_rain: bool
-) -> tuple[pd.DataFrame, list[str]]:
-    """The numbers as written, with NaN for the codes that leave no doubt, and notes."""
-    cells = table.cells[columns]
-    which, distinct = pd.factorize(cells.to_numpy().ravel())
-    texts = pd.Series(distinct, dtype=object).str.casefold().str.replace("\N{MINUS SIGN}", "-")
+def read_numbers(table: Table, columns: list[str], spec: TableSpec, *, is_rain: bool) -> pd.DataFrame:
+    """The numbers as written, with 0 for a trace, and NaN for the codes that leave no doubt."""
+    which, distinct = pd.factorize(table.cells[columns].to_numpy().ravel(), use_na_sentinel=False)
+    numbers = pd.Series([cell if isinstance(cell, Number) else None for cell in distinct], dtype=float)
+    texts = pd.Series(["" if isinstance(cell, Number) else _plain(cell) for cell in distinct], dtype=object)
 
     def spread(each: pd.Series) -> pd.DataFrame:
-        return pd.DataFrame(each.to_numpy()[which].reshape(cells.shape), cells.index, columns)
+        return pd.DataFrame(each.to_numpy()[which].reshape(-1, len(columns)), table.cells.index, columns)
 
-    words = [code.strip().casefold() for code in spec.missing if isinstance(code, str)]
-    nothing = texts.str.fullmatch(_NOTHING) | texts.isin(words)
-    trace = texts.str.fullmatch(_TRACE) & is_rain & ~nothing
-    fits = {mark: texts.str.fullmatch(form) & ~nothing for mark, form in _FORMS.items()}
+    missing, trace = (texts.isin({*map(_plain, codes)} - {""}) for codes in (spec.missing, spec.trace))
+    trace |= texts.isin(["t", "tr", "trace", "ip"]) & is_rain & ~missing
+    word = trace | missing | texts.str.fullmatch(_NOTHING)
+    fits = {mark: texts.str.fullmatch(form) & ~word for mark, form in _FORMS.items()}
     mark = spec.decimal or ("," if fits[","].sum() > fits["."].sum() else ".")
-    if (bad := ~(fits[mark] | nothing | trace)).any():
-        raise fault(
-            table,
-            spread(bad),
-            "unreadable_value",
-            f"is not a number with `{mark}` as its decimal mark. Correct it, list it in `table.missing`, "
-            "or check `table.decimal`, `table.values` and `table.station`.",
-        )
+    if (bad := ~(fits[mark] | word)).any():
+        remedy = _remedy(texts[bad].iloc[0], mark, is_column=spread(bad).all().any(), is_rain=is_rain)
+        table.refuse(spread(bad), "unreadable_value", f"is not a number. {remedy}.")
     if not spec.decimal and fits["."].equals(fits[","]):
-        # Between commas, a point is never a mark of thousands.
-        doubtful = fits["."] & texts.str.contains("," if table.separator == "," else "[.,]")
-        if doubtful.any():
-            detail = "may have a decimal mark or a mark of thousands. Set `table.decimal`."
-            raise fault(table, spread(doubtful), "ambiguous_number", detail)
+        # Between commas, and in Python, a point is never a mark of thousands.
+        doubtful = fits["."] & texts.str.contains("," if table.separator in ("", ",") else "[.,]")
+        detail = "may have a decimal mark or a mark of thousands. Set `table.decimal`."
+        table.refuse(spread(doubtful), "ambiguous_number", detail)
+    bare = texts[fits[mark]].str.replace(rf"[^\de+\-{mark}]", "", regex=True).str.replace(",", ".")
+    numbers = numbers.fillna(bare.astype(float))
+    trace |= among(numbers, spec.trace)
+    missing |= among(numbers, spec.missing) | (spelled(numbers, _SURE_CODE) & ~among(numbers, spec.genuine))
+    table.notes.extend(f"Took {code} as missing" for code in distinct[missing & ~trace])
+    table.notes.extend(["Took a trace as 0"] if trace.any() else [])
+    return spread(numbers.mask(missing).mask(trace, 0))
 
-    plain = texts.where(fits[mark]).str.replace(rf"[^\de+\-{mark}]", "", regex=True).str.replace(",", ".")
-    numbers = plain.astype(float).mask(trace, 0)
-    listed = pd.to_numeric(pd.Series(spec.missing, dtype=object), errors="coerce").dropna()
-    coded = numbers.isin(listed) | (_spelled(numbers, _SURE_CODE) & ~numbers.isin(spec.genuine))
-    notes = [f"Took {code:g} as missing" for code in numbers[coded].unique()]
-    notes += ["Took a trace of rain as 0"] if trace.any() else []
-    return spread(numbers.mask(coded)), notes
+
+def _plain(cell: object) -> str:
+    return str(cell).strip().casefold().replace("\N{MINUS SIGN}", "-")
+
+
+def _remedy(text: str, mark: str, *, is_column: bool, is_rain: bool) -> str:
+    """`missing` is not offered for what holds a value, which it would lose."""
+    if text.startswith("<"):
+        return "List it in `table.trace` if it counts as 0, or else write a number"
+    if re.match(r"[^\w#]*\d", text):
+        return f"Write each number bare, with `{mark}` as its decimal mark, or correct `table.decimal`"
+    if is_column:
+        return "If the column names stations, set `table.station`; otherwise choose with `table.values`"
+    return f"List it in {TRACE_OR * is_rain}`table.missing` if it means no value"
 
 
 def likely_codes(values: pd.Series, *, signed: bool) -> list[float]:
     """The numbers that look like codes, and lie far from the rest or, unless `signed`, alone below 0."""
     distinct = pd.Series(values.dropna().unique())
-    alike = _spelled(distinct, _LIKELY_CODE)
-    rest = distinct[~alike]
-    if rest.empty:
+    alike = spelled(distinct, _LIKELY_CODE)
+    if (rest := distinct[~alike]).empty:
         return [code for code in distinct if abs(code) > 10]
     low, high = rest.min(), rest.max()
     reach = max(high - low, abs(high) / 10) / 2
@@ -84,6 +78,12 @@ def likely_codes(values: pd.Series, *, signed: bool) -> list[float]:
     return distinct[alike & far].tolist()
 
 
-def _spelled(numbers: pd.Series, pattern: str) -> np.ndarray:
+def spelled(numbers: Iterable[float], pattern: str) -> np.ndarray:
+    """Seven digits, so that a code is known in single precision too."""
     form = re.compile(pattern)
-    return np.array([bool(form.fullmatch(f"{number:.10g}")) for number in numbers.tolist()], bool)
+    return np.array([bool(form.fullmatch(f"{number:.7g}")) for number in numbers], bool)
+
+
+def among(numbers: Iterable[float], codes: Iterable[float | str]) -> np.ndarray:
+    listed = pd.to_numeric(pd.Series(codes, dtype=object), errors="coerce").dropna()
+    return np.isclose(np.array(numbers)[:, None], listed.to_numpy(float), rtol=1e-7, atol=0).any(axis=1)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,95 +12,83 @@ from ctc_engine import dates, progress
 from ctc_engine.errors import InputError
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.notes import naming, once_each, ranges
-from ctc_engine.readers.quantities import RAIN
+from ctc_engine.readers.quantities import RAIN, TEMPERATURE, extreme
 from ctc_engine.readers.refusals import require_files, require_within
-from ctc_engine.readers.tables.cells import read_cells
-from ctc_engine.readers.tables.columns import Columns, choose, flagged
-from ctc_engine.readers.tables.daily import daily
+from ctc_engine.readers.tables import cells, columns, daily, layout, measure, numbers
 from ctc_engine.readers.tables.headings import bare, bracketed
-from ctc_engine.readers.tables.measure import converted, kind_named, measure
-from ctc_engine.readers.tables.numbers import read_numbers
-from ctc_engine.readers.tables.stamps import as_dates, read_stamps
+from ctc_engine.readers.tables.spelling import lookalikes, tidy
+from ctc_engine.readers.tables.stamps import read_stamps
 from ctc_engine.readers.tables.table import listing
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.table import TableSpec
 from ctc_engine.stations import Stations
 
 _CALENDAR = "standard"
-_ECAD_INDEX = re.compile(r"\b(stations|sources|elements|metadata|date_timestamp)\.txt$")
 _MOST_NOTES = 100
 
 
-@dataclass(frozen=True, eq=False)
-class _Part:
+class _Part(NamedTuple):
     file: str
     rows: pd.DataFrame
-    """One for each value: name, value, day, time, east, is_amount, file and line."""
+    """One for each value: name, value, day, time, east, statistic, place and line."""
     quantity: Quantity
     variable: str
     notes: list[str]
-
-    @property
-    def holding(self) -> str:
-        return f"`{self.variable}` ({self.quantity})"
 
 
 def read_stations(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> Stations:
     require_files(sources)
     if spec.region or spec.accumulation in ("since_midnight", "running"):
-        raise InputError(
-            "not_for_tables",
-            "A table takes no `region`, and no `accumulation` of running totals. Choose stations with "
-            "`table.values`, and give the rain of each step.",
-        )
-    is_ecad = any(re.search(r"_(STA|SOU)ID\d+\.txt$", source.name) for source in sources)
-    wanted = [source for source in sources if not (is_ecad and _ECAD_INDEX.search(source.name))]
-    parts = [_part(one, spec, limits) for one in progress.counted(sorted(wanted, key=lambda one: one.name))]
-    _require_alike(parts)
-    files = naming({part.file for part in parts})
+        remedy = "Choose stations with `table.values`" if spec.region else "Give the rain of each step"
+        raise InputError("not_for_tables", f"A table takes no `region`, and no running totals. {remedy}.")
+    parts = _parts(sources, spec, limits)
+    held = {f"`{part.variable}` ({part.quantity})": part.file for part in parts}
+    if len({holding.casefold() for holding in held}) > 1:
+        each = " and ".join(f"{file} holds {holding}" for holding, file in list(held.items())[:4])
+        raise InputError("mixed_variables", f"{each}. Give the files of one variable, under one heading.")
     notes = list(once_each([(part.file, part.notes) for part in parts]))
-    notes += ["Skipped ECA&D's lists of stations and sources."] if len(wanted) < len(sources) else []
+    if others := {source.name for source in sources} - {part.file for part in parts}:
+        notes.append(f"Passed over {listing(sorted(others))}, with no days of this variable.")
 
-    rows = pd.concat([part.rows for part in parts], ignore_index=True)
-    series = {}
-    same = {name: name.casefold() for name in rows["name"].unique()}
-    for _, own in rows.groupby(rows["name"].map(same)):
-        name = own["name"].iloc[0]
-        values, done = daily(name, own, spec.table or TableSpec())
-        values.index = as_dates(values.index)
-        series[name] = values[dates.within(values.index.to_numpy(), spec.period)]
-        notes += [f"{note}." for note in done]
-    kept = {name: values.dropna() for name, values in series.items() if values.count()}
-    if not kept:
-        raise InputError(
-            "no_data",
-            f"{files}: No day has a value, or steps that cover it evenly. Check `period` and `table.values`.",
-        )
+    series = _series(pd.concat([part.rows for part in parts], ignore_index=True), spec, notes)
+    if not (kept := {name: values.dropna() for name, values in series.items() if values.count()}):
+        remedy = "Widen `period`" if spec.period else "Choose other columns with `table.values`"
+        files = naming({part.file for part in parts})
+        raise InputError("no_data", f"{files}: No day has a value, or steps that cover it evenly. {remedy}.")
     days = np.unique(np.concatenate([values.index for values in kept.values()])).astype(np.int32)
     require_within(limits, "max_field_bytes", 4 * len(days) * len(kept), "The series would take {} bytes")
-    notes = [
-        f"Read {len(kept):,} series: {listing(list(kept))}.",
-        *dict.fromkeys(notes),
-        *_on_gaps(series, days),
-    ]
+    notes = [f"Read {len(kept):,} series: {listing(kept)}.", *dict.fromkeys(notes), *_on_gaps(series, days)]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more notes."]
     matrix = np.column_stack([values.reindex(days).to_numpy(np.float32) for values in kept.values()])
     return Stations(matrix, tuple(kept), days, _CALENDAR, parts[0].quantity, parts[0].variable, tuple(notes))
 
 
+def _parts(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> list[_Part]:
+    # A file that is named like a table, but for a number, is a table too, whatever is left of it.
+    forms = {one.name: re.sub(r"\d+", "0", one.name) for one in sources}
+    known = {forms[one.name] for one in sources if layout.has_days(one, spec.table or TableSpec())}
+    ours = sorted((one for one in sources if forms[one.name] in known or not known), key=lambda one: one.name)
+    parts, refusals = [], []
+    for source in progress.counted(ours):
+        try:
+            parts.append(_part(source, spec, limits))
+        except columns.OtherVariable as refusal:
+            refusals.append(refusal)
+    if not parts:
+        raise InputError(refusals[0].code, refusals[0].detail)
+    return parts
+
+
 def _part(source: Source, spec: DatasetSpec, limits: Limits) -> _Part:
     given = spec.table or TableSpec()
-    table = read_cells(source, given, limits)
-    stamps = read_stamps(table, given)
-    chosen = choose(table, stamps.columns, given, spec.variable)
-    table = chosen.table
-    how, scale = measure(table, chosen.variable, chosen.units, spec)
-    numbers, on_codes = read_numbers(table, chosen.values, given, is_rain=how.kind is RAIN)
-    failed = pd.DataFrame({column: flagged(table, column) for column in numbers}) & numbers.notna()
-    values, on_values = converted(table, numbers.mask(failed), how, scale, given.genuine)
-
-    unread = [name for name in table.cells if name not in (*chosen.values, *stamps.columns, chosen.station)]
+    dated, stamps = read_stamps(table := cells.read_cells(source, given, limits), given, _CALENDAR)
+    table, chosen, station, variable, units = columns.choose(table, dated, given, spec.variable)
+    how, scale = measure.measure(table, variable, units, spec)
+    written = numbers.read_numbers(table, chosen, given, is_rain=how.kind is RAIN)
+    failed = pd.DataFrame({one: columns.flagged(table, one, given) for one in chosen}) & written.notna()
+    values = measure.converted(table, written.mask(failed), how, scale, given.genuine)
+    unread = [name for name in table.cells if name not in (*chosen, *dated, station)]
     steps = {
         f"Passed over {listing(unread)}": unread,
         f"Left out {failed.sum().sum():,} values that the quality flags reject": failed.any(axis=None),
@@ -108,36 +96,33 @@ def _part(source: Source, spec: DatasetSpec, limits: Limits) -> _Part:
         f"Converted {how.stored_units} to {how.quantity.units}": how.stored_units != how.quantity.units,
         f"Added {given.day_offset} to each day's date": given.day_offset,
     }
-    notes = [*table.notes, *(note for note, done in steps.items() if done), *on_codes, *on_values]
-    when = pd.DataFrame({"day": stamps.day, "time": stamps.time, "east": stamps.east}).loc[values.index]
-    rows = pd.concat(when.assign(name=_names(chosen, one, given), value=values[one]) for one in values)
-    rows = rows.assign(file=source.name, line=rows.index, is_amount=how.is_amount)
-    is_variable = chosen.station or given.station_per_file or kind_named(chosen.variable)
-    variable = spec.variable or (is_variable and chosen.variable) or how.quantity.name
-    return _Part(source.name, rows, how.quantity, variable, notes)
+    table.notes.extend(note for note, done in steps.items() if done)
+    names: list[str | pd.Series] = [bare(one) if bracketed(one) == units else one for one in chosen]
+    if station:
+        names = [table.text(station)]
+        table.refuse(names[0] == "", "no_station", "names no station. Fill in every row.")
+    elif given.station_per_file:
+        names = [tidy(PurePath(source.name).stem)]
+    stamps, kind = stamps.loc[values.index], measure.kind_named(variable)
+    rows = pd.concat(stamps.assign(name=names[n], value=values[one]) for n, one in enumerate(chosen))
+    statistic = "sum" if how.is_amount else (kind is TEMPERATURE and extreme(variable)) or "mean"
+    rows = rows.assign(place=table.place, line=rows.index, statistic=statistic)
+    name = spec.variable or (variable if station or given.station_per_file or kind else "")
+    return _Part(source.name, rows, how.quantity, name or how.quantity.name, table.notes)
 
 
-def _names(chosen: Columns, column: str, spec: TableSpec) -> pd.Series | str:
-    table = chosen.table
-    if not chosen.station:
-        heading = bare(column) if bracketed(column) == chosen.units else column
-        return PurePath(table.file).stem if spec.station_per_file else heading
-    names = table.cells[chosen.station]
-    if (blank := names == "").any():
-        detail = "names no station. Fill in every row."
-        raise table.fault("no_station", blank.idxmax(), chosen.station, detail)
-    return names
-
-
-def _require_alike(parts: list[_Part]) -> None:
-    first = parts[0]
-    for part in parts:
-        if part.holding.casefold() != first.holding.casefold():
-            raise InputError(
-                "mixed_variables",
-                f"{first.file} holds {first.holding}, and {part.file} {part.holding}. "
-                "Give one variable, named in `table.quantity`.",
-            )
+def _series(rows: pd.DataFrame, spec: DatasetSpec, notes: list[str]) -> dict[str, pd.Series]:
+    same = rows["name"].map({name: name.casefold() for name in rows["name"].unique()})
+    stations = {own["name"].iloc[0]: own for _, own in rows.groupby(same)}
+    if pair := lookalikes(stations):
+        both = " and ".join("`{name}` ({place} {line})".format_map(stations[name].iloc[0]) for name in pair)
+        raise InputError("ambiguous_station", f"{both} may be one station. Spell them alike, or rename one.")
+    series = {}
+    for name, own in stations.items():
+        values = daily.daily(name, own, spec.table or TableSpec(), notes)
+        values.index = dates.from_ordinals(values.index.to_numpy(int), _CALENDAR)
+        series[name] = values[dates.within(values.index.to_numpy(), spec.period)]
+    return series
 
 
 def _on_gaps(series: dict[str, pd.Series], days: np.ndarray) -> Iterator[str]:

@@ -1,166 +1,142 @@
-"""The date and time of each row. The order of day and month is never guessed."""
+"""The date and time of each row, in any calendar. The order of day and month is never guessed."""
 
 import re
-from dataclasses import dataclass
+from calendar import month_abbr, month_name
+from datetime import date
+from typing import Any
 
-import cftime
 import numpy as np
 import pandas as pd
 
 from ctc_engine import dates
-from ctc_engine.readers.tables import headings
+from ctc_engine.readers.tables import headings, layout
+from ctc_engine.readers.tables.cells import DATE_OBJECTS
+from ctc_engine.readers.tables.spelling import tidy
 from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.table import LayoutSpec
 
-_DAY_AND_TIME = (
-    r"(?i)^(?P<day>\d{8}(?=(?:\d\d){1,3}$)|.*?)"
-    r"(?:[T ]*(?P<time>(?<=^\d{8})(?:\d\d){1,3}|(?<=[T ])\d\d?:\d\d.*))?$"
-)
-_TIME = (
-    r"(?i)^(?P<hour>[01]?\d|2[0-4])(?::?(?P<minute>[0-5]\d)(?::?(?P<second>[0-5]\d)(?:\.\d+)?)?)?"
-    r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?(?:(?P<sign>[+-])(?P<east>\d\d):?(?P<more>\d\d)?)?$"
-)
-_FORMS = "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%Y-%b-%d"
+_DAY_AND_TIME = r"(?i)^(\d{8}(?=(?:\d\d)+$)|.*?)(?:[T ]*((?<=^\d{8})(?:\d\d)+|(?<=[T ])\d\d?:\d\d.*))?$"
+_CLOCK = r"([01]?\d|2[0-4])(?::?([0-5]\d)(?::?([0-5]\d)(?:\.\d+)?)?)? ?([ap]m)?"
+_TIME = re.compile(_CLOCK + r" ?(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?", re.I)
+_DIRECTIVES = {"Y": r"(?P<Y>\d{4})", "y": r"(?P<y>\d\d)", "d": r"(?P<d>\d\d?)", "j": r"(?P<j>\d{1,3})"}
+_DIRECTIVES |= dict.fromkeys("mbB", r"(?P<m>\d\d?|[a-z]+)") | dict.fromkeys("aA", "[a-z]+")
+_MONTHS = {name.lower(): n for n in range(1, 13) for name in (month_abbr[n], month_name[n])}
 
 
-@dataclass(frozen=True, eq=False)
-class Stamps:
-    """Each is indexed by line number."""
-
-    columns: list[str]
-    day: pd.Series
-    """The date, moved by `day_offset`."""
-    time: pd.Series
-    """The time of day as written, from 0 to 24 hours."""
-    east: pd.Series
-    """How far the clock is ahead of UTC, or NaT if the row does not say."""
-
-
-def read_stamps(table: Table, spec: LayoutSpec) -> Stamps:
-    columns = _named(table, spec)
-    cells = [table.cells[name] for name in columns]
-    if len(cells) >= 3:
-        texts = cells[0] + "-" + cells[1] + "-" + cells[2]
-        day = _days(table, columns[:3], texts, "%Y-%m-%d")
-        clock = cells[3] if len(cells) > 3 else pd.Series("", texts.index)
-        clock = clock + ":" + cells[4].str.zfill(2) if len(cells) > 4 else clock
+def read_stamps(table: Table, spec: LayoutSpec, calendar: str) -> tuple[list[str], pd.DataFrame]:
+    """The date's columns; and each row's ordinal `day`, and its `time` and `east` of UTC in seconds."""
+    columns = [table.column(name, "table.date") for name in spec.date] if spec.date else _columns(table)
+    by_year = spec.date_format == "%j" or set(columns[1:2]) & set(table.named(headings.DAY_OF_YEAR))
+    fields = "Yj" if by_year else "Ymd"
+    if len(columns) >= len(fields):
+        dated, clock = columns[: len(fields)], columns[len(fields) :]
+        parts = pd.DataFrame(dict(zip(fields, map(table.text, dated), strict=True)))
+        stamps = pd.DataFrame({"day": _ordinals(parts, calendar), "time": 0, "east": np.nan})
+        detail = f"makes no {calendar} date from {listing(dated)}. Correct it, or set `table.date`."
+        table.refuse(stamps["day"].isna().rename(dated[-1]), "unreadable_date", detail)
     else:
-        parts = cells[0].str.extract(_DAY_AND_TIME).fillna("")
-        day = _days(table, columns[:1], parts["day"], spec.date_format)
-        clock = cells[1] if len(cells) > 1 else parts["time"]
-    return Stamps(columns, day + pd.Timedelta(days=spec.day_offset), *_times(table, columns[-1], clock))
-
-
-def read_dates(table: Table, spec: LayoutSpec, calendar: str) -> tuple[list[str], pd.Series]:
-    """The date's columns, and each row's YYYYMMDD. cftime reads a model's calendar, which pandas cannot."""
-    if dates.same_calendar(calendar, "standard"):
-        stamps = read_stamps(table, spec)
-        return stamps.columns, pd.Series(as_dates(stamps.day), stamps.day.index)
-    columns = _named(table, spec)
-    texts, form = table.cells[columns[0]].str.extract(_DAY_AND_TIME)["day"], spec.date_format
-    if len(columns) >= 3:
-        texts, form = table.cells[columns[:3]].agg("-".join, axis=1), None
-    days = []
-    for line, text in (texts if form else _dashed(texts)).items():
-        try:
-            day = cftime.datetime.strptime(text, form or "%Y-%m-%d", calendar)
-        except ValueError:
-            detail = f"is no date in the dataset's {calendar} calendar. Check it, or set `table.date_format`."
-            raise table.fault("unreadable_date", line, columns[:3][-1], detail) from None
-        days.append(day.year * 10_000 + day.month * 100 + day.day)
-    return columns, pd.Series(dates.shifted(np.array(days), calendar, spec.day_offset), texts.index)
-
-
-def as_dates(days: pd.Series | pd.Index) -> np.ndarray:
-    """As YYYYMMDD integers."""
-    index = pd.DatetimeIndex(days)
-    return (index.year * 10_000 + index.month * 100 + index.day).to_numpy()
-
-
-def _named(table: Table, spec: LayoutSpec) -> list[str]:
-    return [table.column(name, "table.date") for name in spec.date] if spec.date else _columns(table)
-
-
-def _dashed(texts: pd.Series) -> pd.Series:
-    plain = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1-\2-\3", regex=True)
-    return plain.str.replace(r"[-/., ]+", "-", regex=True)
+        cells, clock = table.cells[columns[0]], columns[1:]
+        which, distinct = pd.factorize(cells, use_na_sentinel=False)[0], cells[~cells.duplicated()]
+        read = _of_objects if isinstance(cells.iloc[0], DATE_OBJECTS) else _of_texts
+        stamps = read(table, distinct, spec, calendar).iloc[which].set_axis(cells.index)
+    if clock and (spec.date or not stamps["time"].any()):
+        minutes = ":" + table.text(clock[1]).str.zfill(2) if clock[1:] else ""
+        stamps[["time", "east"]] = _times(table, (table.text(clock[0]) + minutes).rename(clock[-1]))
+    return columns, stamps.assign(day=stamps["day"].astype(int) + spec.day_offset)
 
 
 def _columns(table: Table) -> list[str]:
-    date, time, minute = map(table.named, [headings.DATE, headings.TIME, headings.MINUTE])
-    year, month, day = map(table.named, [headings.YEAR, headings.MONTH, headings.DAY])
-    first = table.cells.iloc[0]
-    whole = [name for name in table.cells if re.match(r"\d{8}|\w+[-/. ]\w+,?[-/. ]\d", first[name])]
-    hours = [name for name in time if name not in whole][:1]
-    if year and month and day and not set(date) & set(whole):
-        return [year[0], month[0], day[0], *hours, *minute[: len(hours)]]
-    found = [name for name in date + time + day if name in whole] or date or whole
-    if len(found) == 1:
-        return found + ([] if ":" in first[found[0]] else [name for name in hours if name not in found])
-    if not found and list(table.cells)[:3] == ["1", "2", "3"] and len(first["1"]) == 4:
+    year, month, day = (table.named(one)[:1] for one in (headings.YEAR, headings.MONTH, headings.DAY))
+    first = table.cells.iloc[0].map(tidy)
+    whole = [name for name in table.cells if layout.DATE.fullmatch(first[name])]
+    hour = [name for name in table.named(headings.TIME) if name not in whole][:1]
+    named = [name for name in table.named(headings.ANY_DAY) if name in whole]
+    days = month + day if month and day else table.named(headings.DAY_OF_YEAR)[:1]
+    if year and days and not set(named) & set(table.named(headings.DATE)):
+        return year + days + hour + table.named("minute")[: len(hour)]
+    if len(found := named or table.named(headings.DATE) or whole) == 1:
+        return found + hour
+    if not found and list(table.cells)[:3] == ["1", "2", "3"] and len(first["1"]) == 4 and len(first) > 3:
         return ["1", "2", "3"]
     raise table.error(
         "ambiguous_date",
-        f"It is not clear which of {listing(found or table.cells)} holds the date. Set `table.date`.",
+        f"It is not clear which of {listing(found or table.cells)} holds the date. Set `table.date`. "
+        "For a year and a day of the year, also set `table.date_format` to %j.",
     )
 
 
-def _days(table: Table, columns: list[str], texts: pd.Series, form: str | None) -> pd.Series:
-    if form:
-        readings = {form: _parsed(table, texts, form)}
-    else:
-        plain = _dashed(texts)
-        readings = {one: _parsed(table, plain, one) for one in _FORMS}
-    best, *others = sorted(readings.values(), key=lambda days: days.isna().sum())
-    if best.isna().any():
-        line = best.isna().idxmax()
-        if len(columns) > 1:
-            detail = f"gives {texts[line][:60]}, which is no date. Correct it, or set `table.date`."
-        else:
-            cause = f"does not match `{form}`" if form else "is no date, or not in the form of the others"
-            detail = (
-                f"{cause}. Correct it, or set `table.date_format`, such as %d/%m/%y. "
-                "A spreadsheet's day numbers must be saved as dates."
-            )
-        raise table.fault("unreadable_date", line, columns[-1], detail)
+def _of_objects(table: Table, cells: pd.Series, spec: LayoutSpec, calendar: str) -> pd.DataFrame:
+    def parts(when: Any) -> tuple[float | None, ...]:
+        east = when.utcoffset().total_seconds() if getattr(when, "tzinfo", None) else None
+        minutes = 0 if type(when) is date else when.hour * 60 + round(when.minute + when.second / 60)
+        return when.year, when.month, when.day, minutes * 60, east
+
+    undated = cells.isna() | np.array([not isinstance(when, DATE_OBJECTS) for when in cells])
+    table.refuse(undated, "unreadable_date", "is no date. Correct it.")
+    if isinstance(first := cells.iloc[0], pd.Period) and (first.end_time - first.start_time).days:
+        raise table.error("not_daily", "Its periods are longer than a day. Give daily values.")
+    if not dates.same_calendar(its := getattr(first, "calendar", calendar), calendar):
+        raise table.error("unreadable_date", f"Its dates are in the {its} calendar. Give {calendar} ones.")
+    found = pd.DataFrame(map(parts, cells), cells.index, ["Y", "m", "d", "time", "east"], float)
+    found["day"] = _ordinals(found, calendar)
+    detail = f"is no date of the {calendar} calendar. Correct it."
+    table.refuse(found["day"].isna().rename(cells.name), "unreadable_date", detail)
+    return found[["day", "time", "east"]]
+
+
+def _of_texts(table: Table, cells: pd.Series, spec: LayoutSpec, calendar: str) -> pd.DataFrame:
+    split = cells.astype(object).map(tidy).str.extract(_DAY_AND_TIME).fillna("")
+    texts = written = split[0].drop_duplicates().rename(cells.name)
+    if not spec.date_format:
+        texts = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
+        texts = texts.str.replace(r"[-/., ]+", "-", regex=True)
+    forms = [spec.date_format] if spec.date_format else ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y"]
+    found = (texts.str.extract(_pattern(table, form)) for form in forms)
+    readings = [_ordinals(parts, calendar).rename(cells.name) for parts in found]
+    days, *others = sorted(readings, key=lambda days: -days.count())
+    detail = f"is no date of the {calendar} calendar, or not in the form expected. Correct it, or set "
+    detail += "`table.date_format`, such as %d/%m/%y. A spreadsheet's day numbers must be saved as dates."
+    table.refuse(days.isna(), "unreadable_date", detail)
+    choice = "%d{0}%m{0}%Y or %m{0}%d{0}%Y".format(re.sub(r"\d", "", written.iloc[0])[:1])
+    detail = f"may have the day or the month first. Set `table.date_format` to {choice}."
     for other in others:
-        if other.notna().all() and (other != best).any():
-            line = (other != best).idxmax()
-            mark = re.sub(r"\d", "", texts[line])[0]
-            raise table.fault(
-                "ambiguous_date",
-                line,
-                columns[0],
-                f"may have the day or the month first. Set `table.date_format` to %d{mark}%m{mark}%Y "
-                f"or %m{mark}%d{mark}%Y.",
-            )
-    if form and "%y" in form and (ahead := best > pd.Timestamp.now()).any():
-        detail = "has no century. Write years in full."
-        raise table.fault("ambiguous_date", ahead.idxmax(), columns[0], detail)
-    return best
+        table.refuse((other != days) & other.notna().all(), "ambiguous_date", detail)
+    ahead = ("%y" in forms[0]) & (days > (date.today() - date(2000, 1, 1)).days)
+    table.refuse(ahead, "ambiguous_date", "has no century. Write years in full.")
+    return _times(table, split[1].rename(cells.name)).assign(day=split[0].map(days.set_axis(written)))
 
 
-def _parsed(table: Table, texts: pd.Series, form: str) -> pd.Series:
-    try:
-        days = pd.to_datetime(texts, format=form, errors="coerce")
-    except (ValueError, re.error):
-        detail = f"`table.date_format` is `{form}`; write it like %d.%m.%Y."
-        raise table.error("unreadable_date", detail) from None
-    # pandas also reads `today` and `now`, whatever the format.
-    return days.where((days.dt.year >= 1583) & ~texts.isin(["now", "today"])).dt.normalize()
+def _pattern(table: Table, form: str) -> str:
+    fields = "".join(re.findall("%(.)", form)).translate(str.maketrans("ybB", "Ymm", "aA"))
+    if "".join(sorted(fields)) not in ("Ydm", "Yj"):
+        raise table.error("unreadable_date", f"`table.date_format` is `{form}`; write it like %d.%m.%Y.")
+    return f"(?i)^{re.sub('%(.)', lambda match: _DIRECTIVES[match[1]], re.escape(form))}$"
 
 
-def _times(table: Table, column: str, texts: pd.Series) -> tuple[pd.Series, pd.Series]:
-    distinct = texts.drop_duplicates()
-    parts = distinct.replace("", "0").str.extract(_TIME)
-    if (bad := parts["hour"].isna()).any():
-        detail = "has no time of day like 13:30. Correct it, or set `table.date`."
-        raise table.fault("unreadable_date", bad.idxmax(), column, detail)
-    numbers = parts[["hour", "minute", "second", "east", "more"]].astype(float).fillna(0)
-    hour, minute, second, east, more = (numbers[name] for name in numbers)
-    hour = hour.where(parts["half"].isna(), hour % 12 + 12 * distinct.str.contains("pm", case=False))
-    time = pd.to_timedelta(hour * 3600 + minute * 60 + second, unit="s").dt.round("min")
-    sign = parts["sign"].map({"+": 1, "-": -1}).astype(float)
-    sign = sign.mask(sign.isna() & distinct.str.contains("Z|UTC|GMT", case=False), 0)
-    ahead = pd.to_timedelta(sign * (east * 60 + more), unit="min")
-    return texts.map(time.set_axis(distinct)), texts.map(ahead.set_axis(distinct))
+def _ordinals(parts: pd.DataFrame, calendar: str) -> pd.Series:
+    """From columns that are named after a format's directives. NaN where there is no such day."""
+    numbers = parts.apply(pd.to_numeric, errors="coerce")
+    year = numbers["Y"] if "Y" in parts else (numbers["y"] + 31) % 100 + 1969  # As POSIX has it.
+    month = numbers["m"].fillna(parts["m"].astype(str).str.lower().map(_MONTHS)) if "m" in parts else 1
+    day, span = (numbers["j"], 10_000) if "j" in parts else (numbers["d"], 100)
+    valid = year.isin(range(1583 if calendar == "standard" else 1, 9999)) & np.isin(month, range(1, 13))
+    valid &= day.isin(range(1, 367))
+    first = (year * 10_000 + month * 100 + 1).where(valid, 20000101)
+    days = dates.ordinals(first.to_numpy(int), calendar) + day.where(valid, 1).astype(int) - 1
+    return days.where(valid & (dates.from_ordinals(days.to_numpy(), calendar) // span == first // span))
+
+
+def _times(table: Table, texts: pd.Series) -> pd.DataFrame:
+    def seconds(text: str) -> tuple[float, float]:
+        if not (match := _TIME.fullmatch(text or "0")):
+            return np.nan, np.nan
+        hour, minute, second, east, more = (int(match[n] or 0) for n in (1, 2, 3, 7, 8))
+        hour = hour % 12 + 12 * (match[4].lower() == "pm") if match[4] else hour
+        ahead = int(f"{match[6] or ''}{east * 3600 + more * 60}") if match[5] or match[6] else np.nan
+        return hour * 3600 + round(minute + second / 60) * 60, ahead
+
+    which, distinct = pd.factorize(texts)
+    found = pd.DataFrame(np.array(list(map(seconds, distinct)))[which], texts.index, ["time", "east"])
+    detail = "has no time of day like 13:30. Correct it, or set `table.date`."
+    table.refuse(found["time"].isna().rename(texts.name), "unreadable_date", detail)
+    return found

@@ -1,5 +1,6 @@
 import pytest
 
+from ctc_engine.interface.objects import source_of
 from ctc_engine.readers import Source
 from ctc_engine.readers.tables import read_table
 from ctc_engine.specs.dataset import DatasetSpec, Limits
@@ -15,12 +16,19 @@ def saved(tmp_path):
 
 
 @pytest.fixture
-def read(saved):
-    """Reads texts as a.csv, b.csv and so on. Other keywords are the `table` spec's."""
+def read(saved, tmp_path):
+    """Reads texts as a.csv, b.csv and so on, or by name, and pandas objects.
 
-    def read(*texts, variable=None, period=None, limits=None, **table):
-        sources = [saved(text, f"{name}.csv") for name, text in zip("abc", texts, strict=False)]
-        spec = DatasetSpec(variable=variable, period=period, table=table)
+    Other keywords are the `table` spec's, but for those in `dataset`.
+    """
+
+    def read(*items, named=None, variable=None, period=None, limits=None, dataset=None, **table):
+        files = dict(zip(("a.csv", "b.csv", "c.csv"), items, strict=False)) | (named or {})
+        sources = [
+            saved(item, name) if isinstance(item, str | bytes) else source_of(item, tmp_path / name)
+            for name, item in files.items()
+        ]
+        spec = DatasetSpec(**{"variable": variable, "period": period, "table": table} | (dataset or {}))
         return read_table(sources, spec, limits or Limits())
 
     return read

@@ -3,8 +3,10 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from ctc_engine import dates
 from ctc_engine.errors import InputError
 from ctc_engine.readers.tables import is_table
 from ctc_engine.readers.tables.cells import read_cells
@@ -46,6 +48,11 @@ FORMS = {
     "local midnight": dated("1979-01-{}T00:00:00+01:00"),
     "three columns": dated("1979,1,{}").replace("date", "Year,MONTH,day"),
     "day of the year": dated("1979-01-{0},{0}").replace("date", "date,Julian day"),
+    "year and day of the year": dated("1979,{}").replace("date", "year,yday"),
+    "three columns as floats": dated("1979.0,1.0,{}.0").replace("date", "year,month,day"),
+    "floats with decimal commas": dated("197901{},00", SEMICOLONS),
+    "floats from numpy": dated("1.97901{}00e+07"),
+    "month first by name": dated('"January {}, 1979"'),
     "code": CLEAN.replace(",\n", ",-9999\n"),
     "code with decimals": CLEAN.replace(",\n", ",-999.90\n"),
     "impossible code": CLEAN.replace(",\n", ",99.9\n"),
@@ -97,9 +104,12 @@ def test_the_order_of_day_and_month_is_never_guessed(read):
         ("1979011,1\n19790112,1\n19790113,2\n", r"line 1: `1979011`|table.date"),
         ("date,a\n13/01/1979,1\n01/14/1979,2\n", r"line 3: `01/14/1979`"),
         (dated("{}/01/79"), r"line 2: `12/01/79`.*table.date_format"),
+        ("date,a\n1.979011e+07,1\n1.979012e+07,2\n", "line 2.*no date"),
+        ("year,doy,a\n1979,365,1\n1979,366,2\n", "line 3: `366`"),
+        ("year,doy,a\n1979,0,1\n1979,1,2\n", "line 2: `0`"),
         ("date,a\n28856,1\n28857,2\n", "day numbers"),
-        (CLEAN.replace("2.25", "2,25,1"), "line 3: It has 5 cells"),
-        (CLEAN[:-5], "line 4: It has 2 cells"),
+        (CLEAN.replace("2.25", "2,25,1"), "line 3, it has 5 cells"),
+        (CLEAN[:-5], "line 4, it has 2 cells"),
         (CLEAN.replace("Ávila", "Bilbao"), "Two columns"),
         ('date,a,note\n19790112,1,"x\n19790113,2,\n19790114,3,\n', "line 2.*quotes"),
         (CLEAN + "1979-01-12,4,7\n", r"-1.5 \(a.csv, line 2\) and 4 \(a.csv, line 5\)"),
@@ -127,4 +137,33 @@ def test_a_table_past_a_limit_is_refused(read):
 def test_labels_stay_text_beside_their_dates(saved, text):
     table = read_cells(saved(text), LayoutSpec(), Limits())
     assert table.cells.iloc[:, -1].tolist() == ["NA", "07"]
-    assert read_stamps(table, LayoutSpec()).day.dt.strftime("%F").tolist() == ["1979-01-01", "1979-01-02"]
+    _, stamps = read_stamps(table, LayoutSpec(), "standard")
+    assert dates.from_ordinals(stamps["day"].to_numpy(), "standard").tolist() == [19790101, 19790102]
+
+
+def test_the_day_of_the_year_counts_leap_days(read):
+    days = pd.date_range("2020-02-01", periods=40)
+    rows = "".join(f"2020,{day.day_of_year},{day.day / 2}\n" for day in days)
+    found = read("-BEGIN HEADER-\nDates: 02/01/2020 on\n-END HEADER-\nYEAR,DOY,T2M\n" + rows, units="degC")
+    assert found.dates.tolist() == [int(f"{day:%Y%m%d}") for day in days]
+    assert found.values[:, 0].tolist() == (days.day / 2).tolist()
+
+
+@pytest.mark.parametrize("again", ["North\xa0Hill", "north  hill", "North Hill\u200b", " North Hill "])
+def test_spellings_that_differ_only_in_case_or_unseen_are_one_station(read, again):
+    found = read(f"date,site,temp\n20010101,North Hill,1.5\n20010102,{again},2.5", units="degC")
+    np.testing.assert_equal(found.series, {"North Hill": [1.5, 2.5]})
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("Bern", "Bern."), ("Zürich", "Zurich"), ("St. Ives", "St-Ives"), ("044", "44"), ("A", "\uff21")],
+)
+def test_lookalike_stations_are_refused_across_files(read, names):
+    with pytest.raises(InputError, match="may be one station"):
+        read(*(f"date,{name}\n2001010{day},1.5" for day, name in enumerate(names, 1)), units="degC")
+
+
+@pytest.mark.parametrize("names", [("1.12", "11.2"), ("P 5", "P -5"), ("1", "1,000")])
+def test_signs_and_marks_among_digits_tell_stations_apart(read, names):
+    assert set(read("date;{};{}\n20010101;1.5;2.5".format(*names), units="degC").names) == set(names)

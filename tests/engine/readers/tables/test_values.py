@@ -29,6 +29,7 @@ SP000000007,19850101,PRCP,250,,,E,
 SP000000007,19850102,TMAX,128,,I,E,
 SP000000007,19850104,TMAX,-51,,,E,0700
 """
+FORTY = pd.date_range("1990-02-10", periods=40).strftime("%Y%m%d")
 
 
 def column(heading, values, step="D", start="2001-01-01"):
@@ -57,6 +58,7 @@ def test_exports_give_degrees_without_the_flagged_values(read, text, spec):
         (column("rain", [0.5, "T"]), {"units": "in"}, [12.7, 0]),
         (column("rain (mm)", [0.5, -0.3, 2]), {}, [0.5, 2]),
         (column("rain (mm)", [250, 31]), {"scale": 1}, [250, 31]),
+        (column("rain (mm)", ["<0.1", "Spur", 2]), {"trace": ["<0.1", "spur"]}, [0, 0, 2]),
         (column("RAIN (MM)", [2.5, 3]), {}, [2.5, 3]),
         (column("temp\uff08°F\uff09", [32, 41]), {}, [0, 5]),
         ("date,temp (°F)\n,°F\n20010101,32\n20010102,41", {}, [0, 5]),
@@ -105,6 +107,58 @@ def test_values_reach_our_units(read, text, spec, expected):
 def test_doubtful_values_are_refused_with_the_field_that_settles_them(read, text, spec, message):
     with pytest.raises(InputError, match=message):
         read(text, **spec)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [("NUM_POSTE;NOM_USUEL;AAAAMMJJ;RR;QRR", "31555002;LE PONT;{}"), ("date;RR;Q_RR", "{}")],
+    ids=["meteo-france", "unknown"],
+)
+def test_ecads_quality_codes_are_not_applied_to_others(read, heading, row):
+    cells = zip(FORTY, [4.0, 3.0, 2.0, 1.0] * 10, [9, 1, 0, 1] * 10, strict=True)
+    text = "\n".join([heading, *(row.format("{};{};{}".format(*one)) for one in cells)])
+    found = read(text, variable="RR", units="mm")
+    assert (len(found.dates), found.values.mean()) == (40, 2.5)
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"), [(None, [1.5, 3.5]), ({}, [1.5, 2.5, 3.5]), ({"qrr": [2, 9]}, [1.5])]
+)
+def test_the_specs_flags_replace_the_providers(read, flags, expected):
+    text = "NUM_POSTE;AAAAMMJJ;RR;QRR\n7;20010101;1.5;1\n7;20010102;2.5;2\n7;20010103;3.5;9"
+    assert read(text, units="mm", flags=flags).values[:, 0].tolist() == expected
+
+
+@pytest.mark.parametrize("code", [-1, -3, 8888, 32700])
+def test_a_code_in_rain_is_refused_until_it_is_called_a_trace(read, code):
+    rows = zip(FORTY, [code, 31, 0, 9] * 10, strict=True)
+    text = "# STN,YYYYMMDD,   RH\n" + "".join(f"  123,{day},{tenths:5}\n" for day, tenths in rows)
+    spec = {"variable": "RH", "quantity": "precipitation", "units": "0.1 mm"}
+    with pytest.raises(InputError, match=rf"`{code}`.*table.trace"):
+        read(text, **spec)
+    found = read(text, trace=[code], **spec)
+    assert (len(found.dates), found.values.mean()) == (40, pytest.approx(1))
+
+
+def test_only_a_known_providers_legend_gives_units(read):
+    rows = "\n# STN,YYYYMMDD,TG\n260,20010101,125"
+    assert read("# TG : Daily mean (in 0.1 degrees Celsius)" + rows).values.tolist() == [[12.5]]
+    assert read("load: measured in Leeds\ndate,load\n20010101,5").quantity.units == ""
+    with pytest.raises(InputError, match="has no units"):
+        read("rain: first read in inches, since converted\ndate,rain\n20010101,1.5")
+
+
+def test_the_datasets_quantity_applies(read):
+    found = read(column("Bern", [273.15, 283.15]), dataset={"quantity": "temperature", "units": "K"})
+    assert (found.quantity.name, found.values[:, 0].tolist()) == ("temperature", [0, 10])
+    assert read(column("RH", [1.5]), units="in", dataset={"quantity": "precipitation"}).values == np.float32(
+        38.1
+    )
+
+
+@pytest.mark.parametrize(("heading", "expected"), [("tmax", 23), ("TN", 0), ("Minsk", 11.5)])
+def test_hourly_extremes_give_the_days_extreme(read, heading, expected):
+    assert read(column(heading, range(24), "h"), units="degC").values.tolist() == [[expected]]
 
 
 def test_files_of_different_variables_are_not_joined(read):
