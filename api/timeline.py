@@ -12,7 +12,7 @@ from ctc_engine import dates
 from ctc_engine.errors import InputError
 from ctc_engine.exports import DAY_KEYS, Day
 from ctc_engine.specs.forecast import ForecastDay
-from ctc_store import catalogues
+from ctc_store import catalogues, editions
 from ctc_store.errors import NotFound
 from ctc_store.forecasts import InForce, IssuedRun
 
@@ -37,7 +37,12 @@ class Timeline:
     def latest(self) -> Day:
         if not self._span:
             raise NotFound("typed day in", self._id, "It was made after `as_of`. Give a later time.")
-        date = self._span[1]
+        date, today = self._span[1], editions.minute(self._now)[:10]
+        # A training day cannot be withdrawn, so one that lies ahead must not hide a feed's days.
+        if today < date <= self._trained["end"] and catalogues.has_published(
+            self._connection, self._id, self._as_of
+        ):
+            date = (catalogues.typed_span(self._connection, self._id, self._as_of, today) or self._span)[1]
         return self.day(date) | {"age_days": self._age(date)}
 
     def revisions(self, date: str) -> list[Day]:
@@ -87,11 +92,14 @@ class Timeline:
     def _span(self) -> tuple[str, str] | None:
         return catalogues.typed_span(self._connection, self._id, self._as_of)
 
+    @property
+    def _now(self) -> float:
+        return time.time() if self._as_of is None else self._as_of
+
     def _age(self, date: str) -> int | None:
         if not dates.same_calendar(self.calendar, "standard"):
             return None
-        now = time.time() if self._as_of is None else self._as_of
-        return int(now // 86_400) + self._ordinal("1970-01-01") - self._ordinal(date)
+        return int(self._now // 86_400) + self._ordinal("1970-01-01") - self._ordinal(date)
 
     def _ordinal(self, date: str) -> int:
         before, after = self._around(date)

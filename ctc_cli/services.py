@@ -5,7 +5,8 @@ import ipaddress
 import signal
 import socket
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -43,7 +44,7 @@ def start(data_dir: Path | None, *, migrate: bool, log_level: str = "INFO") -> S
 
 
 def work(settings: Settings) -> None:
-    with working(settings):
+    with _settling(settings), working(settings):
         print("ctc is waiting for jobs", flush=True)
         while True:
             signal.pause()
@@ -54,7 +55,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
     listener, loopback = _listen(settings, host, port)
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{listener.getsockname()[1]}"
-    with listener, ExitStack() as running:
+    with listener, _settling(settings), ExitStack() as running:
         if worker:
             running.enter_context(working(settings))
         if demo:
@@ -71,6 +72,16 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
         print(f"ctc is serving {url}, with its data in {settings.data_dir}", flush=True)
         gc.freeze()  # Later collections then look only at what requests have made.
         server.run([listener])
+
+
+@contextmanager
+def _settling(settings: Settings) -> Iterator[None]:
+    """Slots exit without closing the database, so it is put in order once they have gone."""
+    try:
+        yield
+    finally:
+        with closing(Store(settings)) as store:
+            store.database.settle()
 
 
 def _listen(settings: Settings, host: str, port: int) -> tuple[socket.socket, bool]:

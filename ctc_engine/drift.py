@@ -88,7 +88,11 @@ def _over_years(past: Sequence[ByLead], years: np.ndarray) -> ByLead:
     for lead in set().union(*past):
         having = [number for number, own in enumerate(past) if lead in own]
         if len(set(years[having])) >= LEAST_YEARS:
-            drift[lead] = np.nan_to_num(_mean([past[number][lead] for number in having]))
+            # Each year counts once, or the weather of one that has many runs would stand out again.
+            yearly = [
+                _mean([past[n][lead] for n in having if years[n] == year]) for year in set(years[having])
+            ]
+            drift[lead] = np.nan_to_num(_mean(yearly))
     return drift
 
 

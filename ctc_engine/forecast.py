@@ -98,6 +98,8 @@ def _typed_run(
     facts = zip(days, leads(run, days, trained.calendar), usual, strict=True)
     counted = [_counted(date, lead, votes[date], shares, k) for date, lead, shares in facts]
     notes = [*run.notes, *(["Removed the model's mean error by lead."] if drift else [])]
+    if (first := leads(run, span, trained.calendar)[0]) > 1:
+        notes.append(f"The run's first whole day is at lead {first}.")
     lost = {date: reasons.get(date, "missing_data") for date in np.setdiff1d(span, days).tolist()}
     return ForecastRun(start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span)])
 

@@ -132,7 +132,14 @@ def confirm(connection: Connection, classification: str, dates: Collection[str],
         connection.execute(confirmed, [{"day": date} for date in dates])
 
 
-def typed_span(connection: Connection, classification: str, as_of: float | None) -> tuple[str, str] | None:
+def has_published(connection: Connection, classification: str, as_of: float | None) -> bool:
+    own = days.c.classification == classification, days.c.posted_at.is_not(None), arrived_by(days, as_of)
+    return connection.execute(select(exists().where(*own))).scalar_one()
+
+
+def typed_span(
+    connection: Connection, classification: str, as_of: float | None, until: str = "9999-12-31"
+) -> tuple[str, str] | None:
     """The first and the last date that have a type."""
     revised = exists().where(
         _later.c.classification == days.c.classification,
@@ -141,7 +148,11 @@ def typed_span(connection: Connection, classification: str, as_of: float | None)
         arrived_by(_later, as_of),
     )
     typed = select(days.c.date).where(
-        days.c.classification == classification, days.c.type.is_not(None), arrived_by(days, as_of), ~revised
+        days.c.classification == classification,
+        days.c.date <= until,
+        days.c.type.is_not(None),
+        arrived_by(days, as_of),
+        ~revised,
     )
     ends = (typed.order_by(order).limit(1).scalar_subquery() for order in (days.c.date, days.c.date.desc()))
     first, last = connection.execute(select(*ends)).one()

@@ -46,6 +46,12 @@ class Database:
 
             self.engine = postgres.engine_for(url)
 
+    def settle(self) -> None:
+        """Move SQLite's newest changes from its log into its file, which people take for the whole."""
+        if self.engine.dialect.name == "sqlite":
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def read(self) -> Connection:
         return self.engine.connect()
 

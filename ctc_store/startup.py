@@ -8,17 +8,25 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select, update
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from ctc_store.errors import SetupError
-from ctc_store.settings import Settings
+from ctc_store.settings import DATABASE_FILE, Settings
 from ctc_store.store import Store
 from ctc_store.tables import identity
+from ctc_store.volume import MARKER
 
 _MIGRATION_LOCK = 0x637463
+_WHOLE_COPY = f"If {DATABASE_FILE} is a copy, its own `-wal` file belongs beside it, and no other's"
 
 
 def prepare(settings: Settings, *, migrate: bool) -> None:
+    folder = settings.data_dir
+    if not settings.database_url and (folder / MARKER).exists() and not (folder / DATABASE_FILE).exists():
+        raise SetupError(
+            f"{folder} has no {DATABASE_FILE}. Put it back, or set CTC_DATABASE_URL to this folder's "
+            "database. If that is lost, start on a new folder, and import each `model.nc` of this one."
+        )
     try:
         with closing(Store(settings)) as store:
             store.volume.create()
@@ -27,9 +35,10 @@ def prepare(settings: Settings, *, migrate: bool) -> None:
                 store.volume.check_mark(connection.execute(select(identity.c.id)).scalar_one())
             if not settings.broker_url:
                 store.broker.declare_queues()
-    except (ArgumentError, OperationalError) as error:
+    except (ArgumentError, DatabaseError) as error:
         cause = str(getattr(error, "orig", error)).splitlines()[0]
-        raise SetupError(f"The database cannot be opened ({cause}). Check CTC_DATABASE_URL.") from error
+        remedy = "Check CTC_DATABASE_URL" if settings.database_url else _WHOLE_COPY
+        raise SetupError(f"The database cannot be opened ({cause}). {remedy}.") from error
 
 
 def bind_folder(settings: Settings) -> None:

@@ -31,6 +31,16 @@ def test_nothing_that_lies_in_the_future_is_published(service):
     assert issue(service, id, TODAY, [[0, 1, 2]])["runs"]
 
 
+def test_a_training_day_in_the_future_does_not_hold_latest_against_a_feed(service):
+    files = [upload(service, maps) for maps in (WEATHER[:60], dated(WEATHER[:1], "2072-12-25"))]
+    id = service.compute(
+        "classifications", dataset=service.submit("datasets", files=files)["id"], method=WARD
+    )["id"]
+    assert service.get(f"classifications/{id}/catalogue/latest")["date"] == "2072-12-25"
+    publish(service, id, WEATHER[60:61])
+    assert service.get(f"classifications/{id}/catalogue/latest")["date"] == "2001-03-02"
+
+
 def test_a_withdrawn_day_leaves_latest_and_stays_in_the_past(service):
     id = fit(service)
     address = f"classifications/{id}/catalogue"

@@ -95,6 +95,11 @@ def test_the_papers_presets_keep_the_mean(preset):
     assert {member.spec.preprocessing.anomaly for member in StudySpec(preset=preset).members()} == {"mean"}
 
 
+def test_a_cycle_that_is_left_in_on_request_is_noted():
+    found = run(replace(noise(800, 4, 5, 1), quantity=HEIGHT), "ward", k=3, preprocessing={"anomaly": "mean"})
+    assert "may follow the seasons" in found.summary.notes[0]
+
+
 def test_the_choice_of_k_never_recommends_the_seasons():
     field = noise(1095, 6, 7, 1.2)
     cycle = 25 * np.cos(2 * np.pi * np.arange(1095) / 365)[:, None]

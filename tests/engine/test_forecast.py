@@ -118,6 +118,29 @@ def test_past_runs_whose_weather_has_not_averaged_out_are_refused(decades, start
         forecast(fitted, [ensemble(field, 4218, 3, 1)], reforecasts=past)
 
 
+def test_a_year_with_many_past_runs_counts_no_more_than_the_others(decades):
+    field, fitted = decades
+    issued, past = (
+        [ensemble(field, 4218, 5, 1)],
+        [ensemble(field, day, 5, 1) for day in firsts(200, range(10))],
+    )
+    warm = ensemble(field, 3852, 5, 1, lambda *_: np.linspace(0, 20, 42))
+    assert forecast(fitted, issued, reforecasts=past + [warm] * 300) == forecast(
+        fitted, issued, reforecasts=[*past, warm]
+    )
+
+
+def test_a_run_that_begins_late_says_so(field, fitted):
+    late = replace(ensemble(field, 14, 3, 1), start="2001-01-11T00:00")
+    assert forecast(fitted, [late])[0].notes == ["The run's first whole day is at lead 4."]
+
+
+def test_forecast_days_among_analyses_are_not_trained_on(field):
+    found = run(replace(field, forecast=frozenset(field.dates[-9:].tolist())), "ward", k=3)
+    assert np.array_equal(found.catalogue.dates, field.dates[:-9])
+    assert "Left out 9 days of forecasts" in found.summary.notes[0]
+
+
 def test_past_runs_on_both_sides_of_new_year_count_as_one_year(decades):
     field, fitted = decades
     past = [ensemble(field, first, 3, 1) for first in firsts(364, range(9))]

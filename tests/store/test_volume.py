@@ -51,6 +51,15 @@ def test_the_server_does_not_start_on_the_users_working_folder(tmp_path, folder,
     assert cause in line
 
 
+@pytest.mark.parametrize(("content", "cause"), [(None, "has no ctc"), (b"damaged" * 999, "cannot be opened")])
+def test_a_lost_or_damaged_database_is_named(tmp_path, content, cause):
+    prepare(settings := Settings(data_dir=tmp_path), migrate=True)
+    bind_folder(settings)
+    (tmp_path / "ctc.sqlite").write_bytes(content) if content else (tmp_path / "ctc.sqlite").unlink()
+    with pytest.raises(SetupError, match=cause):
+        prepare(settings, migrate=True)
+
+
 def test_what_a_user_puts_in_our_folder_stays(store):
     bind_folder(store.settings)
     for name in (
@@ -89,7 +98,7 @@ def test_results_newer_than_the_database_are_set_aside_until_restored_or_purged(
         copy(database, older)
         id = fit(service)
         model = service.http.get(f"classifications/{id}/model.nc").content
-    copy(database, newer)
+    shutil.copyfile(database, newer)  # After a clean stop, the file alone is the whole database.
     for path in (service.data / "uploads").iterdir():
         os.utime(path, (0, 0))
     files = {path: content for path, content in contents(service.data).items() if path.parent != service.data}
