@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ctc_engine import annual_cycle, dates, progress, training
+from ctc_engine import annual_cycle, dates, progress, sampling, training
 from ctc_engine.catalogue import Catalogue
 from ctc_engine.classification import Classification
 from ctc_engine.errors import InputError
@@ -24,6 +24,8 @@ from ctc_engine.specs.classification import Selection
 from ctc_engine.specs.dataset import DatasetSpec
 
 OUT_OF_SEASON = "outside_training_months"
+_TWO_SEASONS = 180
+THIN = "thinly_sampled"
 NO_CLIMATOLOGY = "outside_climatology"
 
 
@@ -87,6 +89,12 @@ def assign(
     if catalogue is None or len(untyped) == len(asked):
         raise nothing_typed(model, untyped.values())
     catalogue = catalogue.only(np.isin(catalogue.dates, asked))
+    if thin := np.count_nonzero(catalogue.flags[THIN]):
+        notes.append(
+            f"{thin} of the days are made of fewer maps than the training days were, and may have another "
+            "type than their mean. Give steps round the clock. "
+            "If they are means, say so with `cell_methods` of `time: mean`."
+        )
     if spec.publish == "provisional":
         catalogue = replace(catalogue, provisional=np.ones(len(catalogue.dates), bool))
     in_season, k = catalogue.only(~catalogue.flags[OUT_OF_SEASON]), len(classification.types)
@@ -146,6 +154,13 @@ def type_days(
     flags = {
         OUT_OF_SEASON: ~np.isin(dates.months(catalogue.dates), dates.months(trained.dates)),
         "partial_area": ~covered(1, length)[typed],
+        THIN: np.any(
+            [
+                sampling.is_thinner(f, catalogue.dates, one.samples)
+                for one, f in zip(variables, fields, strict=True)
+            ],
+            axis=0,
+        ),
     }
     return replace(catalogue, flags=flags), untyped
 
@@ -194,6 +209,7 @@ def _on_own_climate(classification: Classification, fields: tuple[Field, ...], p
             )
         days, in_season = whole, field.dates[np.isin(dates.months(field.dates), months.months or [])]
         training.require_every_month(days, in_season, "own_reference")
+        _require_climate(days, in_season, normals)
         learnt = training.normals(
             field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing
         )
@@ -204,6 +220,17 @@ def _on_own_climate(classification: Classification, fields: tuple[Field, ...], p
 
     variables = tuple(map(own, model.preparation.variables, fields))
     return replace(model, preparation=replace(model.preparation, variables=variables))
+
+
+def _require_climate(reference: np.ndarray, days: np.ndarray, normals: Normals) -> None:
+    """A mean needs two seasons' days, and an annual cycle each month twice."""
+    years = np.bincount(np.unique(reference // 100) % 100, minlength=13)[dates.months(days)]
+    if len(reference) < _TWO_SEASONS or (normals.anomaly == "seasonal" and years.min() < 2):
+        raise InputError(
+            "short_reference",
+            "`own_reference` is so short that its weather would be taken for the model's climate. "
+            "Give at least two years, and better twenty.",
+        )
 
 
 def _occurrence(catalogue: Catalogue, k: int) -> Occurrence:

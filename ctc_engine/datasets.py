@@ -1,13 +1,14 @@
 """A dataset is a field of maps or a table of series. Its files decide which."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
-from ctc_engine.readers import Source, read
+from ctc_engine.readers import Source, read, sorting
 from ctc_engine.readers.archives import unpacked
-from ctc_engine.readers.tables import is_table, read_table
+from ctc_engine.readers.tables import read_table
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.stations import Stations
 
@@ -21,18 +22,11 @@ def read_dataset(
 ) -> Field | Stations:
     """With `folder`, a field's values are streamed there. Either kind is then kept by `save(folder)`."""
     with unpacked(sources, limits) as files:
-        tables = [file for file in files if is_table(file)]
-        others = [file for file in files if file not in tables]
-        if not tables and not (spec.table and others):
+        if not (spec.table and files) and not sorting.holds_tables(files):
             return read(files, spec, folder=folder, limits=limits)
-        if others:
-            cause = f"{tables[0].name} is text" if tables else "`table` is set"
-            raise InputError(
-                "not_a_table",
-                f"{cause}, but {others[0].name} is not a table in text. A dataset holds maps or tables, "
-                "never both. Save a spreadsheet as CSV; with maps, leave out text files and `table`.",
-            )
-        return read_table(tables, spec, limits)
+        tables, remarks = sorting.tables_among(files)
+        stations = read_table(tables, spec, limits)
+        return replace(stations, notes=(*stations.notes, *remarks))
 
 
 def open_dataset(folder: Path) -> Field | Stations:

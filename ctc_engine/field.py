@@ -22,6 +22,7 @@ class _Description(Description):
     ]
     provisional: frozenset[int]
     forecast: frozenset[int] = frozenset()
+    samples: dict[int, int] | None = None
     span: tuple[int, int] | None
 
     @model_validator(mode="after")
@@ -59,6 +60,8 @@ class Field(Daily):
     """Further variables to classify together with this one. They are saved on their own."""
     forecast: frozenset[int] = frozenset()
     """The dates with a map from beyond the first 24 hours of a forecast run."""
+    samples: dict[int, int] | None = None
+    """By date, the instants that a day was made of; no entry if it came as a mean. None if unknown."""
 
     @property
     def extent(self) -> Region:

@@ -31,6 +31,7 @@ class _Variable(BaseModel):
     quantity: Quantity
     variable: str
     anomaly: Anomaly
+    samples: int = 1
     share: float
     factor: float
 

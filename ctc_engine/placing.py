@@ -21,18 +21,18 @@ _ANOTHER_LEVEL = 500
 
 def targets(preparation: Preparation, spec: DatasetSpec) -> list[tuple[DatasetSpec, Target]]:
     """What to take from new files, for each variable. Those of one quantity are told apart by name."""
-    if len(preparation.variables) > 1 and (spec.variable or spec.level or spec.units):
+    if len(preparation.variables) > 1 and (spec.variable or spec.quantity or spec.level or spec.units):
         raise InputError(
             "several_variables",
-            "The classification has several variables, so `variable`, `level` and `units` are ambiguous. "
-            "Leave them out, or make a dataset of each variable first.",
+            "The classification has several variables, so `variable`, `quantity`, `level` and `units` are "
+            "ambiguous. Leave them out, or make a dataset of each variable first.",
         )
     return [
         (
             spec.model_copy(update={"variable": normals.variable})
             if _has_twin(preparation, normals)
             else spec,
-            Target(normals.source, normals.quantity),
+            Target(normals.source, normals.quantity, normals.variable),
         )
         for normals in preparation.variables
     ]

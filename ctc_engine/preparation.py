@@ -40,6 +40,8 @@ class Normals:
     """The training days' mean, less the climatology."""
     monthly: np.ndarray
     """The training days' mean in each of the twelve months; NaN in a month without any."""
+    samples: int = 1
+    """The instants that a training day was made of."""
     share: float = 1
     """Its part of the weight, on each day of a sequence."""
     factor: float = 1

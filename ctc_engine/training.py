@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ctc_engine import annual_cycle, dates, parallel
+from ctc_engine import annual_cycle, dates, parallel, sampling
 from ctc_engine.counts import ratio
 from ctc_engine.errors import InputError
 from ctc_engine.field import Field
@@ -59,7 +59,11 @@ def _alike(first: Preparation, second: Preparation) -> bool:
 
 def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) -> Prepared:
     """Prepare the selected days of the field and its other variables. `pca` is a step of its own."""
-    chosen = reference = select_days(field, selection, selection.period, "selection.period")
+    chosen = select_days(field, selection, selection.period, "selection.period")
+    ahead = np.isin(chosen, [date for one in field.variables for date in one.forecast])
+    # A record of forecasts alone is classified as it is. Among analyses, they would pass for those for good.
+    forecasts = chosen[ahead] if np.count_nonzero(ahead) < len(chosen) / 2 else chosen[:0]
+    chosen = reference = np.setdiff1d(chosen, forecasts)
     if preprocessing.reference:
         every_day = selection.model_copy(update={"every": 1})
         reference = select_days(field, every_day, preprocessing.reference, "preprocessing.reference")
@@ -95,8 +99,9 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
         for one in variables
         if (masked := np.count_nonzero(one.weights == 0))
     ]
-    if preprocessing.anomaly == "auto":
-        notes += [_on_auto(one) for one in variables if annual_cycle.is_thermal(one.quantity)]
+    notes += [_on_cycle(one, preprocessing) for one in variables if annual_cycle.is_thermal(one.quantity)]
+    if len(forecasts):
+        notes.append(f"Left out {len(forecasts)} days of forecasts, from {dates.span(forecasts)}.")
     if preprocessing.reference:
         notes.append(f"The climatology is of {len(references[0])} days, from {dates.span(references[0])}.")
     if short := len(chosen) - len(days):
@@ -117,13 +122,13 @@ def anomaly_of(field: Field, spec: Preprocessing, period: Period | None) -> Anom
     return "seasonal" if long and annual_cycle.is_thermal(field.quantity) else "mean"
 
 
-def _on_auto(one: Normals) -> str:
+def _on_cycle(one: Normals, spec: Preprocessing) -> str:
     if one.anomaly == "seasonal":
         return f"Removed the annual cycle of {one.quantity.long_name}."
-    return (
-        f"Removed only the mean of {one.quantity.long_name}: under two years are too few for its annual "
-        "cycle, which the types may follow. Give more years, or a longer `preprocessing.reference`."
-    )
+    kept = f"The annual cycle of {one.quantity.long_name} is left in, and the types may follow the seasons"
+    if spec.anomaly == "auto":
+        return f"{kept}: under two years cannot fix it. Give more, or a longer `preprocessing.reference`."
+    return f"{kept}. Set `preprocessing.anomaly` to `seasonal` to remove it."
 
 
 def _cut(field: Field, days: np.ndarray, selection: Selection) -> tuple[Grid, Field]:
@@ -161,7 +166,17 @@ def normals(
     monthly = ratio(monthly, counts)
     times = np.unique(dates.year_fraction(reference, field.calendar))
     return Normals(
-        field.quantity, field.variable, source, coarsen, weights, anomaly, climatology, times, centre, monthly
+        field.quantity,
+        field.variable,
+        source,
+        coarsen,
+        weights,
+        anomaly,
+        climatology,
+        times,
+        centre,
+        monthly,
+        sampling.usual(field, days),
     )
 
 

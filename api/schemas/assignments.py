@@ -19,7 +19,7 @@ class AssignmentRequest(AssignmentSpec, Variables, NewData):
     def _one_source(self) -> Self:
         if [self.files, self.paths, self.dataset].count(None) != 2:
             raise ValueError("give one of `files`, `paths` and `dataset`")
-        reading = self.variable, self.level, self.units, self.accumulation, self.member
+        reading = self.variable, self.quantity, self.level, self.units, self.accumulation, self.member
         if self.dataset and any(given is not None for given in reading):
             raise ValueError("a dataset is read already, so of the reading fields only `period` applies")
         return self

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from api.schemas.text import Glob, Id, Name
 from ctc_engine.specs.base import Period, Spec
 from ctc_engine.specs.classification import MAX_VARIABLES
-from ctc_engine.specs.dataset import Accumulation, DatasetSpec
+from ctc_engine.specs.dataset import Accumulation, DatasetSpec, KnownQuantity
 from ctc_store.resources import datasets_of
 
 
@@ -57,6 +57,7 @@ class NewData(Sources, Named):
     """The classification says which quantity and which points to read."""
 
     variable: Annotated[str | None, DatasetSpec.model_fields["variable"]] = None
+    quantity: Annotated[KnownQuantity | None, DatasetSpec.model_fields["quantity"]] = None
     level: Annotated[float | None, DatasetSpec.model_fields["level"]] = None
     units: Annotated[str | None, DatasetSpec.model_fields["units"]] = None
     accumulation: Annotated[Accumulation | None, DatasetSpec.model_fields["accumulation"]] = None

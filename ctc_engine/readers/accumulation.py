@@ -1,42 +1,64 @@
-"""The time over which each amount of rain fell."""
+"""The time over which each amount, such as of rain, came together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import cadence
-from ctc_engine.readers.maps import DAY
+from ctc_engine.readers import cadence, growth
+from ctc_engine.readers.maps import DAY, HOUR
 from ctc_engine.readers.parts import Part
 from ctc_engine.specs.dataset import Accumulation
 
+_MEANINGS = {
+    "day": "each is the total of its stamped day",
+    "step": "each is the total since the step before",
+    "since_midnight": "each is the total since 00 UTC",
+    "running": "each is the total since the record began",
+}
+
+
+def settled(
+    parts: Sequence[Part], declared: Accumulation | None
+) -> tuple[Sequence[Part], Accumulation | None]:
+    """The accumulation that the files, the spec and the values agree on. Samples of totals become rates."""
+    amounts = [part for part in parts if part.conversion.is_amount]
+    if declared and not amounts:
+        raise InputError(
+            "invalid_accumulation",
+            f"{parts[0].file}: `{parts[0].variable.name}`, in {parts[0].conversion.stored_units}, is not an "
+            "amount of rain. Leave out `accumulation`.",
+        )
+    doubtful = [part for part in amounts if not _is_stated(part)]
+    if not doubtful:
+        return parts, declared
+    first, times = doubtful[0], np.unique(np.concatenate([part.stack.times for part in doubtful]))
+    possible, is_wet = growth.possible(doubtful)
+    if (hours := first.variable.total_of) and first.bounds is None:
+        if cadence.is_daily(times):
+            possible = [one for one in possible if one == "since_midnight" and not (times % DAY).any()]
+        elif "step" in possible and (declared == "step" or (is_wet and not declared)):
+            sampled = np.diff(times).min() > hours
+            return ([_as_rate(part, hours) for part in parts], None) if sampled else (parts, "step")
+    if declared not in possible:
+        raise _refusal(first, declared, possible, times)
+    return parts, declared
+
 
 def cover(
-    parts: Sequence[Part],
-    owner: np.ndarray,
-    start: np.ndarray,
-    end: np.ndarray,
-    declared: Accumulation | None,
+    parts: Sequence[Part], owner: np.ndarray, start: np.ndarray, end: np.ndarray, how: Accumulation | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each map's start and end, with those of amounts filled in. `owner` gives each map's part."""
     amount = np.array([part.conversion.is_amount for part in parts])[owner]
-    if declared and not amount.any():
-        raise InputError(
-            "invalid_accumulation",
-            f"{parts[0].file}: `{parts[0].variable.name}` is not an amount of rain. "
-            "Leave out `accumulation`, or set `units`.",
-        )
-    if declared == "running":
+    if how == "running":
         return np.where(amount, start.min(), start), end
-    if declared == "since_midnight":
+    if how == "since_midnight":
         return np.where(amount, (end - 1) // DAY * DAY, start), end
-    for part in parts:
-        if part.conversion.is_amount:
-            _require_known(part, declared)
     unbounded = amount & np.array([part.bounds is None for part in parts])[owner]
     if not unbounded.any():
         return start, end
-    if declared == "step":
+    if how == "step":
         times, which = np.unique(end, return_inverse=True)
         each = np.arange(len(times))
         length = np.minimum(np.diff(times, prepend=times[0] - DAY), cadence.around(times, each, each))
@@ -45,7 +67,7 @@ def cover(
     return np.where(unbounded, midnight, start), np.where(unbounded, midnight + DAY, end)
 
 
-def _require_known(part: Part, declared: Accumulation | None) -> None:
+def _is_stated(part: Part) -> bool:
     variable = part.variable
     label, daily = variable.long_name.lower(), cadence.is_daily(part.stack.times)
     # A day's mean of hourly totals keeps their units, and is a 24th of the day's total.
@@ -53,13 +75,38 @@ def _require_known(part: Part, declared: Accumulation | None) -> None:
     # Bounds of a whole day are also what a mean leaves, so by themselves they settle nothing.
     within_day = part.bounds is not None and not daily
     stated = not averaged and (within_day or variable.statistic == "sum" or "daily" in label)
-    datable = daily or part.bounds is not None or declared == "step"
-    if not ((declared or stated) and datable):
-        raise InputError(
-            "ambiguous_accumulation",
-            f"{part.file}: `{variable.name}` is an amount, in {part.conversion.stored_units}, and the file "
-            "does not say over what time. Set `accumulation` to "
-            + ("`day` (the total of the stamped day), " if daily else "")
-            + "`step` (since the step before), `since_midnight` or `running` (since the record began). "
-            "For samples or means of hourly totals, set `units` to a rate, such as `m/h`.",
-        )
+    return stated and (daily or part.bounds is not None)
+
+
+def _as_rate(part: Part, seconds: int) -> Part:
+    own = part.conversion
+    if not own.is_amount:
+        return part
+    stored = f"{own.stored_units} in {seconds // HOUR} h"
+    return replace(
+        part, conversion=replace(own, stored_units=stored, scale=own.scale * DAY / seconds, is_amount=False)
+    )
+
+
+def _refusal(
+    part: Part, declared: Accumulation | None, possible: list[Accumulation], times: np.ndarray
+) -> InputError:
+    """Only what the values allow is offered, each with the case in which it is right."""
+    variable, stored = part.variable, part.conversion.stored_units
+    remedies = [f"If {_MEANINGS[one]}, set `accumulation` to `{one}`." for one in possible]
+    may_be_hourly = "step" in possible or (variable.total_of and cadence.is_daily(times))
+    if may_be_hourly and (len(times) < 2 or np.diff(times).min() > HOUR):
+        rate = f"If they are samples or means of hourly totals, as of ERA5's, set `units` to `{stored}/h`."
+        # Only ECMWF gives rain in metres.
+        likeliest = stored == "m" or variable.statistic == "mean"
+        remedies.insert(0 if likeliest else len(remedies), rate)
+    cause = "the file does not say over what time"
+    if declared:
+        cause = f"its steps and values do not fit an `accumulation` of {declared}"
+    otherwise = "Its totals start afresh within the day, so give the GRIB file, or time bounds."
+    misfit = declared in ("running", "since_midnight") or (declared and "step" not in possible)
+    return InputError(
+        "implausible_values" if misfit else "ambiguous_accumulation",
+        f"{part.file}: `{variable.name}` is an amount, in {stored}, and {cause}. "
+        + (" ".join(remedies) or otherwise),
+    )

@@ -20,7 +20,6 @@ from ctc_engine.specs.dataset import Limits
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
 _DAMAGE = (BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 _LITTER = re.compile(r"(.*/)?(__MACOSX/.*|\.DS_Store|\._[^/]*|Thumbs\.db)")
-_PAPERS = re.compile(r"(readme|licen[cs]e)([^.]*\.(txt|rst))?|.*\.(json|png|pdf|md|html|idx)", re.I)
 _WORKBOOKS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 _ZARR_ROOTS = {"zarr.json", ".zgroup", ".zmetadata", ".zarray"}
 _ZARR_METADATA = {*_ZARR_ROOTS, ".zattrs"}
@@ -77,8 +76,6 @@ class _Unpacking:
             places: dict[PurePosixPath, Path] = {}
             for name, info in sorted(members.items()):
                 store = next((folder for folder in reversed(name.parents) if folder in roots), None)
-                if store is None and _PAPERS.fullmatch(name.name):
-                    continue
                 # Only a store's members keep their names on disk.
                 whole = store or name
                 place = places.setdefault(whole, next(self._paths))

@@ -34,6 +34,7 @@ def _array(group: cf.Group, dataset: xr.Dataset, name: str) -> cf.Array:
         variable = xr.Variable(variable.dims, plain)
     if variable.dtype.kind in "MmO":  # Dates and leads, which become numbers again.
         units = "seconds" if variable.dtype.kind == "m" else TIME_UNITS
+        attributes |= {"dtype": str(variable.dtype)}  # As xarray saves a lead.
         variable.encoding = {"units": units, "dtype": "float64"}
         variable = xr.coders.CFTimedeltaCoder().encode(xr.coders.CFDatetimeCoder().encode(variable))
         attributes |= {key: variable.attrs[key] for key in ("units", "calendar") if key in variable.attrs}

@@ -83,10 +83,19 @@ class StepLoader(ExitStack):
             # Each was rounded by its packing, and by float32 while in its stored units.
             slack = sum(part.resolution / 2 + 1e-6 * abs(part.conversion.offset) for part in (a, b))
             if not np.allclose(loaded.values[best], loaded.values[other], 1e-6, 1.01 * slack, equal_nan=True):
-                raise InputError(
-                    "conflicting_maps",
-                    f"{a.file} and {b.file} hold different maps for "
-                    f"{a.when(self._steps.position[maps[best]])}. Leave one out, or set `period`.",
-                )
+                raise _conflict(a, b, self._steps.position[maps[best]])
             self.repeats += 1
         return best
+
+
+def _conflict(first: Part, second: Part, position: int) -> InputError:
+    if first.file != second.file:
+        cause = (
+            f"{first.file} and {second.file} hold different maps for {first.when(position)}. Leave one out."
+        )
+    else:
+        cause = (
+            f"{first.file}: Its time axis has {first.when(position)} twice, with different maps. Mend its "
+            "times; or if those are members, levels or runs, save them along a dimension of their own."
+        )
+    return InputError("conflicting_maps", cause)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 HOUR = 3600
 DAY = 24 * HOUR
 TIME_UNITS = dates.EPOCH.replace("days", "seconds")
+SPREADS = {"range", "standard_deviation", "variance", "sum_of_squares", "root_mean_square"}
+"""CF's statistics that are no value of the quantity itself."""
 
 Loader = Callable[[np.ndarray], np.ndarray]
 """Gives the maps at these rising positions: float32, maps by rows by columns, NaN where missing."""
@@ -56,6 +58,12 @@ class Variable:
     """What was done over time, in CF's words: `mean`, `sum`, `point`; empty if the file does not say."""
     levels: tuple[float, ...] = ()
     """Pressure levels in hPa."""
+    aloft: str = ""
+    """In words, where it lies above the ground and on no pressure level, such as `model levels`."""
+    is_derived: bool = False
+    """Whether it only describes its quantity, as a spread, an error or a difference does."""
+    total_of: int | None = None
+    """If it is an amount, the seconds that its producer adds up in each step, however many were saved."""
 
 
 @dataclass(frozen=True, eq=False)

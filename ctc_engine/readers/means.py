@@ -12,6 +12,7 @@ from ctc_engine.readers.loading import StepLoader
 
 _BLOCK_VALUES = 2**19
 """Few enough that a block stays in the processor's cache from one pass to the next."""
+_EXTREMES: dict[str | None, np.ufunc] = {"max": np.maximum, "min": np.minimum}
 
 
 class Block(NamedTuple):
@@ -20,7 +21,7 @@ class Block(NamedTuple):
     provisional: np.ndarray
 
 
-def blocks(days: Days, loader: StepLoader, points: int) -> Iterator[Block]:
+def blocks(days: Days, loader: StepLoader, points: int, statistic: str | None) -> Iterator[Block]:
     """The days all of whose steps have data."""
     starts = np.unique(days.first_term[:-1] * points // _BLOCK_VALUES, return_index=True)[1]
     for begin, stop in progress.counted(list(pairwise([*starts, len(days.dates)]))):
@@ -29,7 +30,10 @@ def blocks(days: Days, loader: StepLoader, points: int) -> Iterator[Block]:
         wanted, which = np.unique(days.step[terms], return_inverse=True)
         values, blank, provisional = loader.load(wanted)
         if len(which) > stop - begin or (np.diff(which) != 1).any():
-            values = _sums(values, which, days.weight[terms], edges)
+            if statistic in _EXTREMES:
+                values = _EXTREMES[statistic].reduceat(values[which], edges[:-1])
+            else:
+                values = _sums(values, which, days.weight[terms], edges)
         block = Block(days.dates[begin:stop], values, np.logical_or.reduceat(provisional[which], edges[:-1]))
         lacking = np.logical_or.reduceat(blank[which], edges[:-1])
         yield Block(*(array[~lacking] for array in block)) if lacking.any() else block

@@ -46,6 +46,7 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
     variable, conversion, quantity = part.variable, part.conversion, part.conversion.quantity
     level = f" at {quantity.level:g} hPa" if quantity.level else ""
     others = f", and not {', '.join(f'`{name}`' for name in part.passed_over)}" if part.passed_over else ""
+    level += f" on {variable.aloft}" if variable.aloft else ""
     yield f"Read `{variable.name}`{level}{others}"
     if spec.member is not None:
         yield f"Read member {spec.member}"
@@ -56,7 +57,7 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
     if conversion.stored_units != quantity.units:
         yield f"Converted {conversion.stored_units} to {quantity.units}"
     if conversion.is_amount and (spec.accumulation or part.bounds is None):
-        yield f"Took the accumulation of rain to be `{spec.accumulation or 'day'}`"
+        yield f"Took the accumulation to be `{spec.accumulation or 'day'}`"
     if part.bounds is not None:
         yield "Dated each map by the middle of its time bounds"
     if part.window.note:
@@ -65,10 +66,14 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
         yield "Dropped the longitudes that repeat after a full circle"
 
 
-def on_steps(steps: Steps, days: Days, loader: StepLoader) -> Iterator[str]:
+def on_steps(steps: Steps, days: Days, loader: StepLoader, statistic: str | None) -> Iterator[str]:
     counts = np.diff(days.first_term)
     if (several := np.unique(counts[counts > 1])).size:
-        how = "totals" if steps.is_amount.any() else "means"
+        how = (
+            "totals"
+            if steps.is_amount.any()
+            else {"max": "maxima", "min": "minima"}.get(statistic or "", "means")
+        )
         yield f"Made daily {how} from {' or '.join(map(str, several))} steps a day."
     lone = days.step[days.first_term[:-1][counts == 1]]
     if (times := np.unique(steps.end[lone][steps.start[lone] == steps.end[lone]] % DAY)).size:

@@ -1,5 +1,6 @@
 """Each file's part in the record: its chosen maps, and how they reach our grid and units."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ class Target:
 
     grid: Grid
     quantity: Quantity
+    variable: str = ""
+    """Its name in the training files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,18 @@ class Part:
         """The step between packed values, in our units."""
         return self.stack.resolution * self.conversion.scale
 
+    @property
+    def daily_statistic(self) -> str | None:
+        return quantities.daily_statistic(self.variable, self.conversion.kind)
+
+    @property
+    def is_mean(self) -> bool:
+        """Whether a map without bounds is said to stand for more than its instant."""
+        labelled = re.search(r"\bdaily\b", self.variable.long_name, re.I) and not re.match(
+            r"\d+ ?x", self.variable.long_name
+        )
+        return self.variable.statistic not in ("", "point") or bool(labelled)
+
     def when(self, position: int) -> str:
         return stamp(self.stack.times[position], self.calendar).replace("T", " ")
 
@@ -85,8 +100,8 @@ def require_alike(parts: Sequence[Part]) -> None:
         if _measured(part) != _measured(first):
             raise InputError(
                 "mixed_quantities",
-                f"{_holding(first)}, but {_holding(part)}. Give files of one quantity, "
-                "or set `variable`, `level` or `units`.",
+                f"{_holding(first)}, but {_holding(part)}. Set `variable` or `level` to choose one, or "
+                "give files of one quantity.",
             )
         if part.window is not first.window and not part.window.grid.matches(first.window.grid):
             raise InputError(
@@ -96,12 +111,22 @@ def require_alike(parts: Sequence[Part]) -> None:
             )
 
 
-def _measured(part: Part) -> tuple[Quantity, str]:
-    return part.conversion.quantity, quantities.extreme(part.variable.name)
+def _measured(part: Part) -> tuple[object, ...]:
+    return (
+        part.conversion.quantity,
+        quantities.extreme(part.variable.name),
+        part.daily_statistic,
+        _aloft(part),
+    )
+
+
+def _aloft(part: Part) -> str:
+    return "" if part.conversion.kind is quantities.PRESSURE else part.variable.aloft
 
 
 def _holding(part: Part) -> str:
-    return f"{part.file} holds `{part.variable.name}` ({part.conversion.quantity})"
+    details = [str(part.conversion.quantity), _aloft(part), part.variable.statistic]
+    return f"{part.file} holds `{part.variable.name}` ({', '.join(filter(None, details))})"
 
 
 def _covering(part: Part) -> str:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers import units
-from ctc_engine.readers.maps import Variable
+from ctc_engine.readers.maps import SPREADS, Variable
 from ctc_engine.specs.dataset import Quantity
 
 GRAVITY = 9.80665
@@ -28,8 +28,8 @@ class Kind:
 PRESSURE = Kind(
     "sea_level_pressure",
     "hPa",
-    ("msl", "prmsl", "slp", "psl", "mslp", "mslet"),
-    r".*(sea.level pressure|pressure (at|reduced to) (mean )?(sea.level|msl))",
+    ("msl", "prmsl", "slp", "psl", "mslp", "mslet", "mslma", "pmsl"),
+    r".*(sea.?level pressure|pressure (at|reduced to) (mean )?(sea.?level|msl))",
     ("hPa",),
     (800, 1150),
 )
@@ -44,8 +44,24 @@ HEIGHT = Kind(
 TEMPERATURE = Kind(
     "temperature",
     "degC",
-    ("t2m", "2t", "tas", "t", "ta", "air", "tg", "tasmin", "tasmax", "tmin", "tmax", "tn", "tx"),
-    r"(.* )?(air|2 ?m(etre|eter)?) temperature|temperature",
+    (
+        "t2m",
+        "2t",
+        "tas",
+        "t",
+        "ta",
+        "air",
+        "tg",
+        "tasmin",
+        "tasmax",
+        "tmin",
+        "tmax",
+        "tn",
+        "tx",
+        "mx2t",
+        "mn2t",
+    ),
+    r"(.* )?(air|2 ?m(etre|eter)?) temperature|((max|min)imum )?temperature( at 2 met.*)?|m[xn]2t\d+",
     ("degC",),
     (-125, 70),
 )
@@ -58,22 +74,42 @@ RAIN = Kind(
     ("mm/day", "kg m-2 day-1", *_RAIN_AMOUNTS),
     (-1, 2500),
 )
-_KINDS = (PRESSURE, HEIGHT, TEMPERATURE, RAIN)
-_NAME_WITH_LEVEL = re.compile(r"(?:(?P<height>z|gh|hgt|zg)|t|ta)_?(?P<level>[1-9]\d[05]|1000)", re.I)
+KINDS = {kind.name: kind for kind in (PRESSURE, HEIGHT, TEMPERATURE, RAIN)}
+_NAME_WITH_LEVEL = re.compile(
+    r"(?:(?P<height>z|gh|hgt|zg|geopotential(_height)?)|t|ta|tmp|temperature)_?(?P<level>[1-9]\d[05]|1000|\d\d?(?=_?[mh]))"
+    r"_?(mb|hpa)?",
+    re.I,
+)
+_COMBINABLE = "", "point", "mean", "sum", "maximum", "minimum"
 
 
 def kind_of(variable: Variable) -> Kind | None:
-    labels = [label.lower().replace("_", " ") for label in (variable.standard_name, variable.long_name)]
-    if any(re.search("anomal|^surface (air )?pressure", label) for label in labels):
+    if is_called_otherwise(variable):
         return None
-    by_name = (kind for kind in _KINDS if variable.name.lower() in kind.names)
-    by_label = (kind for label in labels for kind in _KINDS if re.fullmatch(kind.description, label))
+    labels = _labels(variable)
+    by_name = (kind for kind in KINDS.values() if variable.name.lower() in kind.names)
+    by_label = (kind for label in labels for kind in KINDS.values() if re.fullmatch(kind.description, label))
     aloft = _NAME_WITH_LEVEL.fullmatch(variable.name)
     return next(by_name, None) or next(by_label, None) or (HEIGHT if aloft and aloft["height"] else None)
 
 
+def is_called_otherwise(variable: Variable) -> bool:
+    """Whether it is said to be something that only resembles one of our quantities."""
+    return (
+        variable.is_derived
+        or variable.statistic in SPREADS
+        or variable.name.lower() in ("sp", "ps", "psfc")
+        or any(re.search("anomal|^surface (air )?pressure", label) for label in _labels(variable))
+    )
+
+
+def _labels(variable: Variable) -> list[str]:
+    labels = variable.standard_name, variable.long_name, variable.name
+    return [label.lower().replace("_", " ") for label in labels]
+
+
 def level_in_name(variable: Variable) -> float | None:
-    """The 500 of `z500`, or the 850 of `t850`."""
+    """The 500 of `z500` or `HGT_500mb`, or the 850 of `t850`."""
     match = _NAME_WITH_LEVEL.fullmatch(variable.name)
     return float(match["level"]) if match else None
 
@@ -84,6 +120,15 @@ def extreme(name: str) -> str:
     return next((which for which, form in forms.items() if re.search(form, name, re.I)), "")
 
 
+def daily_statistic(variable: Variable, kind: Kind | None) -> str | None:
+    """How a day is made of several steps: `max`, `min`, or else `mean`. None if it cannot be."""
+    if variable.statistic not in _COMBINABLE:
+        return None
+    # A day's mean of hourly extremes keeps their name.
+    by_name = extreme(variable.name) if kind is TEMPERATURE and variable.statistic != "mean" else ""
+    return extreme(variable.statistic) or by_name or "mean"
+
+
 @dataclass(frozen=True)
 class Conversion:
     quantity: Quantity
@@ -92,7 +137,7 @@ class Conversion:
     scale: float = 1
     offset: float = 0
     is_amount: bool = False
-    """Whether values are millimetres of rain over some time, and not yet a rate."""
+    """Whether values are totals over some time, such as millimetres of rain, and not yet a rate."""
     may_be_geopotential: bool = False
     """Whether nothing but the file's label says that these are metres."""
 
@@ -105,9 +150,13 @@ class Conversion:
         return self.kind.plausible if self.kind else (-3e38, 3e38)
 
 
-def conversion(variable: Variable, level: float | None, declared: str | None) -> Conversion:
-    stored = declared or variable.units
-    return to_our_units(variable.name, kind_of(variable), stored, level, "`units` to those of its values")
+def conversion(
+    variable: Variable, kind: Kind | None, level: float | None, declared: str | None
+) -> Conversion:
+    found = to_our_units(
+        variable.name, kind, declared or variable.units, level, "`units` to those of its values"
+    )
+    return replace(found, is_amount=True) if kind is None and variable.statistic == "sum" else found
 
 
 def to_our_units(name: str, kind: Kind | None, stored: str, level: float | None, remedy: str) -> Conversion:

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ctc_engine.daily import VALUES
+from ctc_engine.errors import InputError
 from ctc_engine.field import Field
-from ctc_engine.readers import means, notes, output, rain
+from ctc_engine.readers import accumulation, means, notes, output, rain
 from ctc_engine.readers.days import Days, plan
 from ctc_engine.readers.loading import StepLoader
 from ctc_engine.readers.parts import Part, shared_calendar
@@ -32,9 +33,18 @@ class Record:
     @classmethod
     def of(cls, parts: Sequence[Part], spec: DatasetSpec) -> "Record":
         files, calendar = notes.naming({part.file for part in parts}), shared_calendar(parts)
-        steps = join(parts, spec.accumulation, files)
+        parts, how = accumulation.settled(parts, spec.accumulation)
+        steps, spec = join(parts, how, files), spec.model_copy(update={"accumulation": how})
         with blaming(files):
-            return cls(parts, spec, files, calendar, steps, plan(steps, calendar, spec.period))
+            days = plan(steps, calendar, spec.period)
+            if len(days.step) > len(days.dates) and not parts[0].daily_statistic:
+                variable = parts[0].variable
+                raise InputError(
+                    "not_daily",
+                    f"Each map of `{variable.name}` is a {variable.statistic} over part of a day, and those "
+                    "do not add up to the day's. Give one map a day.",
+                )
+        return cls(parts, spec, files, calendar, steps, days)
 
     @property
     def points(self) -> int:
@@ -45,7 +55,7 @@ class Record:
         grid = first.window.grid
         tally = Tally(grid.size)
         with StepLoader(self.parts, self.steps) as loader:
-            blocks = means.blocks(days, loader, self.points)
+            blocks = means.blocks(days, loader, self.points, first.daily_statistic)
             if first.conversion.kind is RAIN:
                 blocks = rain.checked(blocks, self.files, units_declared=bool(self.spec.units))
             rows = tally.values(blocks, self.files)
@@ -63,11 +73,18 @@ class Record:
             provisional=frozenset(tally.provisional),
             notes=(
                 *notes.on_files(self.parts, self.spec),
-                *notes.on_steps(self.steps, days, loader),
+                *notes.on_steps(self.steps, days, loader, first.daily_statistic),
                 *notes.on_gaps(days, tally),
             ),
             span=(int(days.span[0]), int(days.span[-1])),
+            samples=self._samples(),
         )
+
+    def _samples(self) -> dict[int, int]:
+        steps, days = self.steps, self.days
+        is_mean = np.array([part.is_mean for part in self.parts])[steps.part[steps.first_map[:-1]]]
+        instants = np.add.reduceat(((steps.start == steps.end) & ~is_mean)[days.step], days.first_term[:-1])
+        return dict(zip(days.dates[instants > 0].tolist(), instants[instants > 0].tolist(), strict=True))
 
 
 def require_affordable(records: Sequence[Record], limits: Limits) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers.parts import Part
-from ctc_engine.readers.quantities import HEIGHT, RAIN
+from ctc_engine.readers.quantities import HEIGHT, PRESSURE, RAIN, TEMPERATURE, to_our_units
 
 _FEWEST_POINTS = 4
 """In a smaller box, real values may well be all alike."""
@@ -14,6 +14,11 @@ _MIDDLE_HEIGHTS = 2400, 6200
 """Metres: the mean heights of 700 to 500 hPa."""
 _MOST_RELIEF = 1800
 """Metres. None of those levels rises this far from a polar winter to the tropics."""
+_USUAL_UNITS = {
+    PRESSURE: ("hPa", "Pa", "kPa"),
+    HEIGHT: ("m2 s-2", "m", "dam"),
+    TEMPERATURE: ("degC", "K"),
+}
 
 
 class Screen:
@@ -35,7 +40,7 @@ class Screen:
             most = 1e7
         blank = np.isnan(low) | constant
         if (wrong := np.flatnonzero(~blank & ((low < least) | (high > most)))).size:
-            raise _implausible(part, positions[wrong[0]], low[wrong[0]], high[wrong[0]])
+            raise _implausible(part, positions[wrong[0]], values[wrong[0]])
         if conversion.kind is HEIGHT and not conversion.quantity.level and not blank.all():
             means = np.nanmean(values[~blank], axis=1)
             _require_heights(part, np.median(means), low[~blank].min(), high[~blank].max())
@@ -70,14 +75,36 @@ def _require_heights(part: Part, usual: float, low: float, high: float) -> None:
         )
 
 
-def _implausible(part: Part, position: int, low: float, high: float) -> InputError:
+def _implausible(part: Part, position: int, values: np.ndarray) -> InputError:
     conversion, quantity = part.conversion, part.conversion.quantity
     least, most = conversion.plausible
-    level = " and `level` to theirs" if conversion.kind is HEIGHT else ""
+    values = values[~np.isnan(values)]
     return InputError(
         "implausible_values",
-        f"{part.file}: Read as `{conversion.stored_units}`, `{part.variable.name}` runs from {low:.6g} to "
-        f"{high:.6g} {quantity.units} on {part.when(position)}, but {quantity.name} lies between {least:.0f} "
-        f"and {most:.0f}. Set `units` to those of the stored values{level}, "
-        "or declare the file's code for missing values as `_FillValue`.",
+        f"{part.file}: Read as `{conversion.stored_units}`, `{part.variable.name}` runs from "
+        f"{values.min():.6g} to {values.max():.6g} {quantity.units} on {part.when(position)}, but "
+        f"{quantity.long_name} lies between {least:.0f} and {most:.0f}. {_remedy(part, values)}",
     )
+
+
+def _remedy(part: Part, values: np.ndarray) -> str:
+    """Only what would make these values plausible."""
+    conversion = part.conversion
+    kind, (least, most) = conversion.kind, conversion.plausible
+    stored = (values.astype(float) - conversion.offset) / conversion.scale
+    wrong = np.unique(stored[(values < least) | (values > most)])
+    if len(wrong) == 1 and len(np.unique(stored)) > 2:
+        return f"If {wrong[0]:.6g} is its code for a missing value, declare that as `_FillValue`."
+    if kind in (PRESSURE, HEIGHT) and stored.min() < 0 < stored.max() and least > 0:
+        return "They look like anomalies. Give the full field, or to read them set `quantity` to `other`."
+    remedies = []
+    for unit in _USUAL_UNITS.get(kind, ()) if kind else ():
+        other = to_our_units("", kind, unit, conversion.quantity.level, "")
+        if (
+            least <= stored.min() * other.scale + other.offset
+            and stored.max() * other.scale + other.offset <= most
+        ):
+            remedies.append(f"If they are in {unit}, set `units` to `{unit}`.")
+    remedies = remedies or ["Set `units` to those of the stored values."]
+    remedies += ["If they are of another level, set `level` to that."] * (kind is HEIGHT)
+    return " ".join([*remedies, "If they are anomalies or another quantity, set `quantity` to `other`."])

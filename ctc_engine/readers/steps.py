@@ -34,8 +34,14 @@ class Steps:
 def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> Steps:
     """The parts come in order of trust. `files` names them all."""
     sizes = [len(part.stack.times) for part in parts]
-    owner = np.repeat(np.arange(len(parts)), sizes)
+    owner, position = np.repeat(np.arange(len(parts)), sizes), np.concatenate(list(map(np.arange, sizes)))
     exact = np.concatenate([_cover(part) for part in parts])
+    provisional = np.concatenate([part.stack.provisional for part in parts])
+    # A model may open a record of means with its first state, which covers no time.
+    bounded = np.array([part.bounds is not None and not part.conversion.is_amount for part in parts])[owner]
+    empty = exact[:, 0] == exact[:, 1]
+    kept = ~(bounded & empty & np.isin(exact[:, 0], exact[~empty, 0]))
+    owner, position, exact, provisional = (array[kept] for array in (owner, position, exact, provisional))
     start, end = ((exact + _TICK // 2) // _TICK * _TICK).T
     # A record stamped 23:59 throughout means the day that is closing, not a midnight that came early.
     if (start == end).all() and (exact[end % DAY == 0] % DAY > DAY // 2).all() and cadence.is_daily(end):
@@ -46,15 +52,13 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
 
     is_amount = np.array([part.conversion.is_amount for part in parts])[owner]
     key = (start + end) // 2
-    if _overlap_by_day(np.split(key, np.cumsum(sizes)[:-1]), key):
+    if _overlap_by_day(np.split(key, np.flatnonzero(np.diff(owner)) + 1), key):
         key = key // DAY
     elif is_amount.any():
         key = end
-    provisional = np.concatenate([part.stack.provisional for part in parts])
     order = np.lexsort((provisional, key))
     first_map = np.unique(key[order], return_index=True)[1]
     lead = order[first_map]
-    position = np.concatenate([np.arange(size) for size in sizes])
     return Steps(
         start[lead],
         end[lead],

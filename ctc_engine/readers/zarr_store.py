@@ -105,9 +105,7 @@ def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
     unwritten = None
     if array.dtype.kind in "iuf":
         attributes |= _declared_fill(array, attributes)
-        # An absent chunk reads as the fill value, often a 0 that unpacks to a likely pressure. But a
-        # label that is all 0, such as the lead of an analysis, is left unwritten on purpose.
-        if array.ndim > 1 or (names == [name] and array.chunks[0] > 1 and array.size > 1):
+        if _is_lost_if_absent(name, names, array, attributes):
             unwritten = attributes.get("_FillValue", _spare(array.dtype))
             metadata = replace(array.metadata, fill_value=unwritten)
             array = zarr.Array(zarr.AsyncArray(metadata, array.store_path))
@@ -121,6 +119,15 @@ def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
     return cf.Array(attributes, group, name, sizes, chunks, array.dtype, unwritten, read)
 
 
+def _is_lost_if_absent(name: str, dimensions: list[str], array: zarr.Array, attributes: Json) -> bool:
+    """An absent chunk is all the fill value, which is how dry days are saved. These are never so."""
+    if dimensions == [name]:  # A label that is all 0, such as the lead of an analysis, is real.
+        return array.chunks[0] > 1 and array.size > 1
+    # The library's default of 0 would unpack to the middle of the range: a likely pressure.
+    mid_range = bool(attributes.get("add_offset")) and not array.fill_value
+    return array.ndim > 1 and (mid_range or str(attributes.get("units")).startswith("degree"))
+
+
 def _declared_fill(array: zarr.Array, attributes: Json) -> Json:
     """xarray keeps `_FillValue` as the fill value in Zarr 2, and in Zarr 3 writes a float's in base 64."""
     if isinstance(code := attributes.get("_FillValue"), str):
@@ -128,7 +135,8 @@ def _declared_fill(array: zarr.Array, attributes: Json) -> Json:
             return {"_FillValue": np.nan if code == "NaN" else struct.unpack("<d", base64.b64decode(code))[0]}
     fill = array.fill_value
     # 0 is also the library's default, and then a real value: the equator, or a dry day.
-    if array.metadata.zarr_format == 2 and fill is not None and (fill or attributes.get("add_offset")):
+    is_only_code = array.metadata.zarr_format == 2 and "_FillValue" not in attributes
+    if is_only_code and fill is not None and (fill or attributes.get("add_offset")):
         return {"_FillValue": fill}
     return {}
 

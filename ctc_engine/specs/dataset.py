@@ -8,7 +8,7 @@ from ctc_engine.specs.base import Date, Period, Region, Spec
 from ctc_engine.specs.table import TableSpec
 
 Accumulation = Literal["day", "step", "since_midnight", "running"]
-KnownQuantity = Literal["sea_level_pressure", "geopotential_height", "temperature", "precipitation"]
+KnownQuantity = Literal["sea_level_pressure", "geopotential_height", "temperature", "precipitation", "other"]
 
 
 class DatasetSpec(Spec):
@@ -16,7 +16,8 @@ class DatasetSpec(Spec):
 
     variable: str | None = Field(None, description="The variable's name in the files.")
     quantity: KnownQuantity | None = Field(
-        None, description="What the variable measures, where its name and labels do not say."
+        None,
+        description="What it measures, whatever it is called. `other`, as for anomalies, keeps its units.",
     )
     level: float | None = Field(None, gt=0, description="A pressure level, in hPa.")
     units: str | None = Field(None, description="The units of the stored values, in place of the files' own.")

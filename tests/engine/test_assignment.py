@@ -182,6 +182,15 @@ def test_gaps_in_a_climate_models_reference_leave_no_bias_behind():
         assign(found, biased, AssignmentSpec(own_reference={"end": "2001-02-28"}))
 
 
+@pytest.mark.parametrize(
+    "spec", [{"selection": {"months": [1, 2, 3]}}, {"preprocessing": {"anomaly": "seasonal"}}]
+)
+def test_one_years_weather_is_no_climate_of_a_model(spec):
+    field = noise(730, 6, 7, 1.5)
+    with pytest.raises(InputError, match="so short"):
+        assign(run(field, "ward", k=3, **spec), field, AssignmentSpec(own_reference={"end": "2001-12-31"}))
+
+
 def test_jenkinson_gives_no_type_to_a_day_that_lacks_one_of_its_points(field):
     found, days = run(field, "jenkinson", centre={"lat": 50, "lon": -5}), part_of(field, [0, 1])
     maps = days.values.reshape(2, *field.grid.shape)

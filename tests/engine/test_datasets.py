@@ -33,10 +33,10 @@ def test_a_saved_field_opens_as_a_field(tmp_path):
     assert (open_field(tmp_path).values == field.values).all()
 
 
-def test_maps_and_tables_do_not_mix(tmp_path):
+def test_a_damaged_file_of_maps_is_refused_beside_a_table(tmp_path):
     (tmp_path / "a.csv").write_text("date,load\n20010101,5\n")
     (tmp_path / "b.nc").write_bytes(b"CDF\x01\0\0\0\0")
-    with pytest.raises(InputError, match=r"a.csv is text, but b.nc is not"):
+    with pytest.raises(InputError, match=r"b.nc: Its header is truncated"):
         read_dataset([Source(tmp_path / name, name) for name in ("a.csv", "b.nc")])
 
 

@@ -3,7 +3,12 @@
 import numpy as np
 
 from ctc_engine.readers.cf.group import Array
-from ctc_engine.readers.cf.times import Line
+
+
+def is_untouched_era5(variable: Array) -> bool:
+    """The CDS gives each step an `expver`, which no sum or mean over time keeps."""
+    expver = variable.group.arrays.get("expver")
+    return bool(expver and expver.dimensions[:1] == ("valid_time",))
 
 
 class Preliminary:
@@ -17,9 +22,9 @@ class Preliminary:
             versions = np.strings.decode(versions, "latin-1")
         self._flags = np.isin(np.strings.lstrip(versions.ravel().astype("U8"), "0"), ["5", "5.0"])
 
-    def along(self, line: Line, fixed: dict[str, int]) -> np.ndarray:
-        """A flag for each of the line's maps. `fixed` gives their position on the other dimensions."""
-        if self._dimension == line.dimension:
-            return self._flags[line.along]
+    def along(self, dimension: str | None, positions: np.ndarray, fixed: dict[str, int]) -> np.ndarray:
+        """A flag for each map at these positions. `fixed` gives their place on the other dimensions."""
+        if self._dimension == dimension:
+            return self._flags[positions]
         flag = self._flags[fixed[self._dimension]] if self._dimension in fixed else self._flags.any()
-        return np.full(len(line.along), flag)
+        return np.full(len(positions), flag)

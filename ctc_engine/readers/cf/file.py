@@ -9,13 +9,13 @@ from itertools import product
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.cf import axes, handles, places, times
-from ctc_engine.readers.cf.expver import Preliminary
+from ctc_engine.readers.cf import axes, cells, clock, handles, levels, places, times
+from ctc_engine.readers.cf.expver import Preliminary, is_untouched_era5
 from ctc_engine.readers.cf.group import Array, Group
 from ctc_engine.readers.cf.handles import Opener
 from ctc_engine.readers.cf.packing import Packing
 from ctc_engine.readers.cf.values import Box
-from ctc_engine.readers.maps import File, Loader, Stack, Variable
+from ctc_engine.readers.maps import HOUR, File, Loader, Stack, Variable
 from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
@@ -58,7 +58,7 @@ class _File:
             and v.dtype.kind in "iuf"
             and v.name not in labels
             and not v.name.endswith(("_bnds", "_bounds"))
-            and not times.is_time(v)
+            and not clock.is_time(v)
         ]
         if self._group.nested and not maps:
             raise InputError(
@@ -67,27 +67,31 @@ class _File:
                 "Save one group as a file of its own, for instance with `ncks -g GROUP -G :`.",
             )
         # Land masks and cell areas come along with the data, and have no time.
-        along_time = {name for v in every if v.ndim == 1 and times.is_time(v) for name in v.dimensions}
+        along_time = {name for v in every if v.ndim == 1 and clock.is_time(v) for name in v.dimensions}
         return [_describe(v) for v in [v for v in maps if along_time & set(v.dimensions)] or maps]
 
     def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
         stored = self._group.arrays[variable.name]
         self._require_affordable(stored)
-        place, (levels, _), members = places.read(stored), axes.vertical(stored), axes.members(stored)
-        fixed = {name: variable.levels.index(level) if level else 0 for name in levels}
+        place, vertical, members = places.read(stored), levels.of(stored), axes.members(stored)
+        fixed = {name: variable.levels.index(level) if level else 0 for name in vertical.dimensions}
         others = {n: size for n, size in stored.sizes.items() if n not in (place.rows, place.columns, *fixed)}
         require_within(self._limits, "max_steps", math.prod(others.values()), "It has {} maps")
-        lines = list(times.lines(stored))
+        lines = list(times.lines(stored, [*fixed, *members[0][0]]))
         for name, size in others.items():
             if lines and name not in (lines[0].dimension, *lines[0].fixed, *members[0][0], "expver"):
-                _require_single(stored, name, size)
+                _require_single(variable, name, size)
                 fixed[name] = 0
         resolution, preliminary = Packing(stored).resolution, Preliminary(stored)
         # Older ERA5 has a slice for each expver, and fills one of them at each time.
         versions = range(stored.sizes.get("expver", 1))
         stacks = []
         for line, (position, member), version in product(lines, members, versions):
-            at = fixed | line.fixed | position | {"expver": version}
+            at = fixed | position | {"expver": version}
+            # Members may each have a start of their own, and a line is then one member's.
+            if any(at.get(name, index) != index for name, index in line.fixed.items()):
+                continue
+            at |= line.fixed
             dimensions = line.dimension, place.rows, place.columns
             stack = Stack(
                 lat=place.lat,
@@ -95,7 +99,7 @@ class _File:
                 calendar=line.calendar,
                 times=line.seconds,
                 bounds=line.bounds,
-                provisional=preliminary.along(line, at),
+                provisional=preliminary.along(line.dimension, line.along, at),
                 resolution=resolution,
                 open=partial(_open_box, self._opener, variable.name, dimensions, at, line.along),
                 member=member,
@@ -107,27 +111,40 @@ class _File:
     def _require_affordable(self, variable: Array) -> None:
         """Coordinates and chunks are read whole."""
         labels = [axis for axis in axes.coordinates(variable).values() if axis is not variable]
-        largest = max((axis.size for axis in labels if axis.ndim == 2), default=0)
+        largest = max((math.prod([*a.sizes.values()][-2:]) for a in labels if a.ndim >= 2), default=0)
         require_within(self._limits, "max_points", largest, "One of its coordinates has {} values")
         chunk = math.prod(variable.chunks.values()) * variable.dtype.itemsize
         require_within(self._limits, "max_chunk_bytes", chunk, "One of its chunks inflates to {} bytes")
 
 
-def _require_single(variable: Array, dimension: str, size: int) -> None:
-    if size != 1:
+def _require_single(variable: Variable, dimension: str, size: int) -> None:
+    if size == 1:
+        return
+    if f"`{dimension}`" in variable.aloft:
         raise InputError(
-            "extra_dimension",
-            f"`{variable.name}` has {size} maps along `{dimension}`, which is not time, member or pressure. "
-            "Save one of them to a file.",
+            "unsupported_level",
+            f"`{variable.name}` is on {variable.aloft}, whose pressure varies from place to place. "
+            "Interpolate it to a pressure level first, for instance with `cdo ml2pl`.",
         )
+    raise InputError(
+        "extra_dimension",
+        f"`{variable.name}` has {size} maps along `{dimension}`, which is not time, member or pressure. "
+        "If they are an ensemble's members, rename it `member`. Otherwise save one of them to a file.",
+    )
 
 
 def _describe(variable: Array) -> Variable:
+    vertical = levels.of(variable)
+    # ERA5's ensemble has a step every three hours.
+    hours = 3 if any(number for _, number in axes.members(variable)) else 1
     return Variable(
         name=variable.name,
         standard_name=variable.text("standard_name"),
         long_name=variable.text("long_name"),
         units=variable.text("units"),
-        statistic=times.statistic(variable),
-        levels=axes.vertical(variable)[1],
+        statistic=cells.statistic(variable),
+        levels=vertical.pressures,
+        aloft=vertical.other,
+        is_derived=cells.is_derived(variable),
+        total_of=hours * HOUR if is_untouched_era5(variable) else None,
     )

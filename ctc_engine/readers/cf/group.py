@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -62,6 +62,18 @@ class Array(_Annotated):
     @property
     def size(self) -> int:
         return math.prod(self.sizes.values())
+
+    def at(self, fixed: Mapping[str, int]) -> "Array":
+        """At these positions, and without their dimensions."""
+
+        def read(index: Index) -> np.ndarray:
+            rest = iter(index)
+            return self.read(tuple(fixed[name] if name in fixed else next(rest) for name in self.sizes))
+
+        return replace(self, sizes={n: size for n, size in self.sizes.items() if n not in fixed}, read=read)
+
+    def with_units_of(self, other: "Array") -> "Array":
+        return replace(self, attributes={**self.attributes, "units": other.text("units")})
 
     def whole(self) -> np.ndarray:
         return np.array(self.read((slice(None),) * self.ndim))

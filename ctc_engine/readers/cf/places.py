@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine.errors import InputError
+from ctc_engine.readers import units
 from ctc_engine.readers.cf import axes
 from ctc_engine.readers.cf.group import Array
 
@@ -23,11 +24,14 @@ class Places(NamedTuple):
 def read(variable: Array) -> Places:
     found = axes.coordinates(variable)
     lat, lon = _angle(found, "latitude", "n(orth)?"), _angle(found, "longitude", "e(ast)?")
-    if lat and lon and lat.ndim <= 2 and set(lat.dimensions) == set(lon.dimensions):
+    lat, lon = lat and _unmoving(lat), lon and _unmoving(lon)
+    mapping = variable.group.arrays.get(variable.text("grid_mapping").partition(":")[0])
+    if mapping and mapping.numbers("longitude_of_prime_meridian").any():
+        raise _unplaced(variable, "a grid whose longitudes do not count from Greenwich")
+    if lat and lon and set(lat.dimensions) == set(lon.dimensions):
         rows, columns = (None, *lat.dimensions)[-2:]
         lats, lons = (np.atleast_2d(axes.spread(axes.decimals(a), a, lat.sizes)) for a in (lat, lon))
         return Places(rows, str(columns), lats, lons)
-    mapping = variable.group.arrays.get(variable.text("grid_mapping"))
     projection = mapping.text("grid_mapping_name") if mapping else ""
     labelled = {label: a for a in found.values() for label in (a.name, a.text("standard_name"))}
     y = labelled.get("grid_latitude") or labelled.get("rlat")
@@ -40,13 +44,16 @@ def read(variable: Array) -> Places:
         raise _unplaced(
             variable, "a rotated-pole grid, and lacks `rlat`, `rlon` or its pole's `grid_mapping`"
         )
-    if projection not in ("", "latitude_longitude") or "projection_x_coordinate" in labelled:
+    own = [found[name] for name in variable.dimensions if name in found and found[name].ndim == 1]
+    in_metres = sum(map(_is_distance, own)) >= 2
+    if projection not in ("", "latitude_longitude") or "projection_x_coordinate" in labelled or in_metres:
         raise _unplaced(variable, "a projected grid")
     if not (lat and lon and lat.ndim == lon.ndim == 1):
         raise InputError(
             "no_grid",
             f"`{variable.name}` has no latitude and longitude axes among its dimensions "
-            f"({', '.join(variable.dimensions)}). Give them the units degrees_north and degrees_east.",
+            f"({', '.join(variable.dimensions)}). If two of them are true latitude and longitude, give "
+            "them the units degrees_north and degrees_east. On a map projection, add each point's instead.",
         )
     return Places(lat.dimensions[0], lon.dimensions[0], axes.decimals(lat), axes.decimals(lon))
 
@@ -55,6 +62,29 @@ def is_listed(variable: Array) -> bool:
     """Whether a variable of one dimension is a map all the same, as on a reduced grid."""
     named = {n: a for n, a in axes.coordinates(variable).items() if n in variable.text("coordinates").split()}
     return bool(_angle(named, "latitude", "n(orth)?"))
+
+
+def _unmoving(angle: Array) -> Array:
+    """WRF repeats each point's place for every time."""
+    steps = [dict.fromkeys(angle.dimensions[:-2], 0)]
+    for name in steps[0]:
+        steps += [
+            steps[0] | {name: at} for at in np.linspace(0, angle.sizes[name] - 1, 8, dtype=int).tolist()
+        ]
+    first = angle.at(steps[0])
+    if any(not np.array_equal(angle.at(step).whole(), first.whole(), equal_nan=True) for step in steps[1:]):
+        raise InputError(
+            "unsupported_grid",
+            f"Its `{angle.name}` changes from map to map, as in a moving nest. Give a domain that stays in "
+            "place, or interpolate it to one.",
+        )
+    return first
+
+
+def _is_distance(axis: Array) -> bool:
+    if unit := axis.text("units"):
+        return bool(units.linear(unit, "m"))
+    return axis.dtype.kind in "iuf" and bool((np.abs(axes.unpacked(axis)) > 720).any())
 
 
 def _angle(found: axes.Coordinates, name: str, direction: str) -> Array | None:

@@ -109,7 +109,7 @@ REFUSALS = {
     "nested": (zipped(("b.zip", zipped(("c.zip", PLAIN)))), "b.zip/c.zip: It is an archive within"),
     "workbook": (zipped(("[Content_Types].xml", ""), ("xl/workbook.xml", "")), "as CSV"),
     "empty": (zipped(), "no data file"),
-    "papers only": (zipped(("README.md", "a")), "no data file"),
+    "nothing": (zipped(), "no data file"),
     "truncated": (PLAIN[:-30], "truncated"),
     "understated size": (patched(PLAIN, 24, b"\x05\0\0\0"), "damaged"),
     "truncated gzip": (gzip.compress(b"abc" * 100)[:-9], "truncated"),

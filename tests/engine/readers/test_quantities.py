@@ -89,7 +89,7 @@ def test_the_variable_is_chosen_in_order_and_never_surface_pressure(files):
 
 
 def test_files_of_different_things_are_not_joined(files):
-    files.refuse("mixed_quantities", "geopotential_height", record(), height())
+    assert noted(files.read(record(), height()), "Passed over file2.nc")
     for name in "tasmax", "t850":
         files.refuse("mixed_quantities", f"`{name}`", temperature("t2m"), temperature(name, [48, 72]))
     assert len(files.read(temperature("t2m"), temperature("tas", [48, 72])).dates) == 4
