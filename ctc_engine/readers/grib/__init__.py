@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ctc_engine.errors import InputError
+from ctc_engine.readers.grib.starts import is_grib
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.specs.dataset import Limits
+
+__all__ = ["is_grib", "open_grib"]
 
 
 @contextmanager

@@ -10,57 +10,85 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.grib import parameters
-from ctc_engine.readers.grib.framing import Place, damaged
-from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key
+from ctc_engine.readers.grib import members, products, totals
+from ctc_engine.readers.grib.framing import Frame, Place, damaged
+from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key, require_filled
 from ctc_engine.readers.grib.messages import Message, decoding, open_messages
+from ctc_engine.readers.grib.parameters import Parameter, Parameters, variables
 from ctc_engine.readers.grib.stamps import Stamp, stamp
 from ctc_engine.readers.maps import Loader, Stack, Variable
-from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
 _MISSING = 3e38
 """In place of ecCodes' own mark, 9999, which is a likely height or geopotential."""
 
 
+class _Description(NamedTuple):
+    stamp: Stamp
+    grid: str
+    resolution: float
+
+
 class _Entry(NamedTuple):
-    place: Place
+    frame: Frame
     stamp: Stamp
     grid: str
     resolution: float
 
 
 class GribFile:
+    """What is wrong with a whole message is held back until its variable is asked for."""
+
     def __init__(self, path: Path, limits: Limits) -> None:
         self._path, self._limits = path, limits
-        self._entries: dict[parameters.Parameter, list[_Entry]] = defaultdict(list)
-        names = parameters.Parameters()
+        self._entries: dict[Parameter, list[_Entry]] = defaultdict(list)
+        self._faults: dict[Parameter, InputError] = {}
+        self._unparsed: set[tuple[int, ...]] = set()
+        """The codes of messages that say no more of themselves."""
+        names = Parameters()
         # ecCodes takes as long to open a message as to decode it, so one member speaks for its like.
-        seen: dict[bytes, tuple[parameters.Parameter, Stamp, str, float]] = {}
+        seen: dict[bytes, tuple[Parameter, _Description | None]] = {}
         with decoding(), open_messages(path) as messages:
-            for count, (place, likeness, number) in enumerate(messages.frames(), 1):
-                require_within(limits, "max_steps", count, "It has at least {} messages")
-                if not likeness or likeness not in seen:
-                    message = messages.at(place)
-                    parameter = names.of(message)
-                    when = stamp(message, parameter.statistic)
-                    seen[likeness] = parameter, when, grid_key(message), _resolution(message)
-                parameter, when, grid, resolution = seen[likeness]
-                if likeness and when.member:
-                    when = when._replace(member=number)
-                self._entries[parameter].append(_Entry(place, when, grid, resolution))
-        self._variables = parameters.variables(self._entries)
+            for count, frame in enumerate(messages.frames(), 1):
+                _require_few(count, limits)
+                if not frame.likeness or frame.likeness not in seen:
+                    message = messages.at(frame.place)
+                    parameter = names.of(message, frame.codes)
+                    seen[frame.likeness] = parameter, self._describe(message, parameter, frame)
+                parameter, description = seen[frame.likeness]
+                entries = self._entries[parameter]
+                if description:
+                    when, grid, resolution = description
+                    if frame.likeness and when.member:
+                        when = when._replace(member=members.sibling(when.member, frame.number))
+                    entries.append(_Entry(frame, when, grid, resolution))
+        self._variables = variables(self._entries)
+
+    def _describe(self, message: Message, parameter: Parameter, frame: Frame) -> _Description | None:
+        if parameter.is_refused:
+            # If ecCodes never reached the product, it may be a map of any variable with these codes.
+            if not message.has("gridType"):
+                self._unparsed.add(frame.codes)
+            return None
+        try:
+            with decoding():
+                if not message.is_parsed:
+                    raise _unknown_template(parameter)
+                return _Description(
+                    stamp(message, parameter.statistic), grid_key(message), _resolution(message)
+                )
+        except InputError as error:
+            self._faults.setdefault(parameter, error)
+            return None
 
     def variables(self) -> list[Variable]:
-        _require_members(list(self._entries))
+        _require_weather(list(self._entries))
         return list(self._variables)
 
     def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
-        chosen = [p for p in self._variables[variable] if p.level is None or level in (None, p.level)]
-        _require_members(chosen)
-        entries = [entry for parameter in chosen for entry in self._entries[parameter]]
-        if any(entry.stamp.is_monthly for entry in entries):
-            raise InputError("not_daily", "It holds means over many days, such as months. Give daily data.")
+        entries = self._sound_entries(variable, level)
+        if variable.statistic == "sum":
+            entries = _one_series(entries)
         runs = {entry.stamp.reference for entry in entries if entry.stamp.is_forecast}
         groups: dict[tuple[str, int | None, int | None], list[_Entry]] = defaultdict(list)
         for entry in entries:
@@ -68,38 +96,70 @@ class GribFile:
             in_run = when.is_forecast is not False and when.reference in runs
             groups[entry.grid, when.member, when.reference if in_run else None].append(entry)
         with decoding(), open_messages(self._path) as messages:
-            places = {entry.grid: entry.place for entry in entries}
+            places = {entry.grid: entry.frame.place for entry in entries}
             grids = {grid: geometry(messages.at(place), self._limits) for grid, place in places.items()}
         return [
             self._stack(group, grids[grid], variable, member, start)
             for (grid, member, start), group in groups.items()
         ]
 
+    def _sound_entries(self, variable: Variable, level: float | None) -> list[_Entry]:
+        chosen = [p for p in self._variables[variable] if p.level is None or level in (None, p.level)]
+        _require_weather(chosen)
+        entries = [entry for parameter in chosen for entry in self._entries[parameter]]
+        if faults := [self._faults[parameter] for parameter in chosen if parameter in self._faults]:
+            raise faults[0]
+        if any(entry.frame.codes in self._unparsed for entry in entries):
+            raise _unknown_template(chosen[0])
+        return entries
+
     def _stack(
         self, entries: list[_Entry], grid: Geometry, variable: Variable, member: int | None, start: int | None
     ) -> Stack:
         cover = np.array([(entry.stamp.begin, entry.stamp.end) for entry in entries])
+        # A total may cover no time, at a run's start. Any other statistic that does has no stated range.
+        is_bounded = variable.statistic == "sum" or (variable.statistic != "point" and np.diff(cover).any())
         return Stack(
             lat=grid.lat,
             lon=grid.lon,
             calendar="proleptic_gregorian",
             times=cover[:, 1],
-            bounds=None if variable.statistic == "point" else cover,
+            bounds=cover if is_bounded else None,
             provisional=np.array([entry.stamp.provisional for entry in entries]),
             resolution=max(entry.resolution for entry in entries),
-            open=partial(_open, self._path, [entry.place for entry in entries], grid),
+            open=partial(_open, self._path, [entry.frame.place for entry in entries], grid),
             member=member,
             start=start,
         )
 
 
-def _require_members(held: list[parameters.Parameter]) -> None:
-    if held and all(parameter.is_summary for parameter in held):
+def _require_weather(held: list[Parameter]) -> None:
+    if held and all(parameter.is_refused for parameter in held):
+        raise products.refusal(held[0].name, held[0].product)
+
+
+def _unknown_template(parameter: Parameter) -> InputError:
+    return InputError("unreadable_file", products.refusal(parameter.name, products.UNPARSED).detail)
+
+
+def _require_few(count: int, limits: Limits) -> None:
+    if count > limits.max_steps:
         raise InputError(
-            "no_variable",
-            f"Its `{held[0].name}` is a statistic of an ensemble, such as the mean or the spread, which is "
-            "no member. Leave it out, and give the members.",
+            "limit_exceeded",
+            f"It has over {limits.max_steps:,} messages, which is the limit `max_steps`. "
+            "Give a file without the variables and levels that are not wanted, or raise the limit.",
         )
+
+
+def _one_series(entries: list[_Entry]) -> list[_Entry]:
+    runs: dict[tuple[str, int | None, int], list[_Entry]] = defaultdict(list)
+    for entry in entries:
+        runs[entry.grid, entry.stamp.member, entry.stamp.reference].append(entry)
+    kept = []
+    for run in runs.values():
+        begins = totals.one_series([(entry.stamp.begin, entry.stamp.end) for entry in run])
+        kept += [entry for entry in run if entry.stamp.begin == begins[entry.stamp.end]]
+    return kept
 
 
 def _resolution(message: Message) -> float:
@@ -122,8 +182,7 @@ def _open(
         with decoding():
             for cropped, position in zip(maps, positions, strict=True):
                 message = messages.at(places[position])
-                if message.size("values") != points or message.integer("numberOfValues") > points:
-                    raise damaged("a message's values do not fit its grid")
+                require_filled(message, points)
                 message.set("missingValue", _MISSING)
                 cropped[:] = message.array("values").take(wanted)
         maps[maps == np.float32(_MISSING)] = np.nan

@@ -1,7 +1,6 @@
-"""Where messages and their sections begin and end.
+"""Where a message's sections begin and end.
 
-ecCodes passes in silence over a message whose start is damaged, and aborts the process on a section of
-the wrong length. So the lengths are checked before it sees them.
+ecCodes aborts the process on a section of the wrong length. So the lengths are checked before it sees them.
 """
 
 import hashlib
@@ -10,9 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from ctc_engine.errors import InputError
 
-_MOST_PADDING = 512
-"""Bytes between messages: ECMWF pads with zeros, and bulletins have a heading."""
-_END = b"7777"
+END = b"7777"
 _FOLLOWERS = {0: {1}, 1: {2, 3}, 2: {3}, 3: {4}, 4: {5}, 5: {6}, 6: {7}, 7: {2, 3, 4}}
 _LARGE, _LARGE_UNIT = 2**23, 120
 """With the top bit set, ECMWF counts a GRIB 1 message's length in larger units."""
@@ -27,33 +24,21 @@ class Place(NamedTuple):
 
 class Frame(NamedTuple):
     place: Place
+    codes: tuple[int, ...]
+    """The parameter's discipline, category and number; in GRIB 1, its table and number."""
     likeness: bytes = b""
     """If not empty, the same for fields that differ only in their values and their member's number."""
     number: int = 0
-
-
-def next_start(stream: BinaryIO, position: int) -> tuple[int, int] | None:
-    """The offset and edition of the message that follows this position, if one does."""
-    padding, found, rest = _read(stream, position, _MOST_PADDING + 16).partition(b"GRIB")
-    if len(padding) > _MOST_PADDING or _END in padding:
-        raise damaged(f"no message begins at byte {position:,}")
-    if not found and not padding.endswith((b"G", b"GR", b"GRI")):
-        return None
-    if len(rest) < 12:
-        raise truncated()
-    if rest[3] not in (1, 2):
-        raise damaged(f"the message at byte {position:,} is of neither edition 1 nor 2")
-    return position + len(padding), rest[3]
 
 
 def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
     """The fields of a GRIB 2 message, and where it ends."""
     sections = {0: _read(stream, offset, 16)}
     end = offset + int.from_bytes(sections[0][8:])
-    if end > os.fstat(stream.fileno()).st_size:
+    if max(end, offset + 16) > os.fstat(stream.fileno()).st_size:
         raise truncated()
     found: list[Frame] = []
-    at, number, last = offset + 16, 0, end - len(_END)
+    at, number, last = offset + 16, 0, end - len(END)
     while at < last:
         head = _read(stream, at, 5)
         length = int.from_bytes(head[:4])
@@ -65,14 +50,15 @@ def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
         elif number == 7:
             found.append(_frame(Place(offset, len(found)), sections))
         at += length
-    if (at, number) != (last, 7) or _read(stream, last, len(_END)) != _END:
+    if (at, number) != (last, 7) or _read(stream, last, len(END)) != END:
         raise _uneven(offset)
     return found, end
 
 
-def check_edition_1(stream: BinaryIO, offset: int) -> None:
-    """The sections before a GRIB 1 message's values must lie within it."""
-    head = _read(stream, offset, 16)
+def frame_1(stream: BinaryIO, offset: int) -> Frame:
+    """The field of a GRIB 1 message. The sections before its values must lie within it."""
+    if len(head := _read(stream, offset, 17)) < 17:
+        raise truncated()
     length = int.from_bytes(head[4:7])
     if length > _LARGE:
         length = max(length, (length - _LARGE) * _LARGE_UNIT)
@@ -84,17 +70,22 @@ def check_edition_1(stream: BinaryIO, offset: int) -> None:
         at += int.from_bytes(size)
         if at > offset + length:
             raise _uneven(offset)
+    return Frame(Place(offset), (head[11], head[16]))
 
 
 def _frame(place: Place, sections: dict[int, bytes]) -> Frame:
     product, packing = bytearray(sections[4]), sections[5]
+    if len(product) < 11:
+        raise _uneven(place.offset)
+    codes = sections[0][6], product[9], product[10]
     if int.from_bytes(product[7:9]) not in _MEMBER_TEMPLATES or len(product) <= _MEMBER_OCTET:
-        return Frame(place)
+        return Frame(place, codes)
     number = product[_MEMBER_OCTET]
     product[_MEMBER_OCTET] = bool(number)
     # The discipline, identity, local use and grid; then the product, and the packing's kind and scales.
     shared = sections[0][:8] + sections[1] + sections.get(2, b"") + sections[3]
-    return Frame(place, hashlib.sha256(shared + product + packing[9:11] + packing[15:20]).digest(), number)
+    likeness = hashlib.sha256(shared + product + packing[9:11] + packing[15:20]).digest()
+    return Frame(place, codes, likeness, number)
 
 
 def _read(stream: BinaryIO, position: int, count: int) -> bytes:

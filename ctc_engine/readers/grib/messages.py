@@ -8,7 +8,7 @@ from typing import BinaryIO
 import eccodes
 import numpy as np
 
-from ctc_engine.readers.grib import framing
+from ctc_engine.readers.grib import framing, starts
 from ctc_engine.readers.grib.framing import Frame, Place
 
 
@@ -17,19 +17,36 @@ class Message:
 
     def __init__(self, handle: int) -> None:
         self.handle = handle
+        self._integers: dict[str, int] = {}
+        self._texts: dict[str, str] = {}
+
+    @property
+    def is_parsed(self) -> bool:
+        """ecCodes stops at a template that it lacks, and gives the keys that came before."""
+        return self.has("7777")
 
     def has(self, key: str) -> bool:
         return bool(eccodes.codes_is_defined(self.handle, key))
 
+    def is_missing(self, key: str) -> bool:
+        return bool(eccodes.codes_is_missing(self.handle, key))
+
     def integer(self, key: str, default: int = 0) -> int:
-        return eccodes.codes_get_long(self.handle, key) if self.has(key) else default
+        if key not in self._integers:
+            try:
+                self._integers[key] = eccodes.codes_get_long(self.handle, key)
+            except eccodes.KeyValueNotFoundError:
+                return default
+        return self._integers[key]
 
     def real(self, key: str) -> float:
         return eccodes.codes_get_double(self.handle, key)
 
     def text(self, key: str) -> str:
-        found = eccodes.codes_get_string(self.handle, key) if self.has(key) else ""
-        return "" if found in ("unknown", "~") else found
+        if key not in self._texts:
+            found = eccodes.codes_get_string(self.handle, key) if self.has(key) else ""
+            self._texts[key] = "" if found in ("unknown", "~") else found
+        return self._texts[key]
 
     def array(self, key: str) -> np.ndarray:
         return eccodes.codes_get_double_array(self.handle, key)
@@ -38,6 +55,8 @@ class Message:
         return eccodes.codes_get_size(self.handle, key)
 
     def set(self, key: str, value: str | float) -> None:
+        self._integers.clear()
+        self._texts.clear()
         eccodes.codes_set(self.handle, key, value)
 
 
@@ -51,15 +70,15 @@ class Messages:
     def frames(self) -> Iterator[Frame]:
         end = 0
         with Path(self._stream.name).open("rb", buffering=1024) as headers:
-            while start := framing.next_start(headers, end):
+            while start := starts.next_start(headers, end):
                 offset, edition = start
                 if edition == 2:
                     found, end = framing.frames(headers, offset)
                 else:
-                    framing.check_edition_1(headers, offset)
+                    found = [framing.frame_1(headers, offset)]
                     # Only ecCodes knows the length of a large GRIB 1 message.
                     self.at(Place(offset))
-                    found, end = [Frame(Place(offset))], self._stream.tell()
+                    end = self._stream.tell()
                 yield from found
 
     def at(self, place: Place) -> Message:

@@ -11,6 +11,8 @@ HOUR = 3600
 NEW_YEAR = 366 * 24 * HOUR
 MAP = 100_000 + 40.0 * np.arange(20).reshape(4, 5) ** 1.5 // 1
 """From 40N to 47.5N, and from 5W to 5E."""
+SHOWERS = np.linspace(0.5, 1.5, 20)
+"""Its mean is 1."""
 ERA5 = {"marsClass": "ea", "marsType": "an", "expver": "0001"}
 both_editions = pytest.mark.parametrize("edition", [1, 2])
 
@@ -68,6 +70,64 @@ def member(number, step, values=None, kind=None, edition=2, **keys):
 
 def aloft(values, name, level, **keys):
     return message(values, name, before={"typeOfLevel": "isobaricInhPa", "level": level}, **keys)
+
+
+def coded(values, category, number, surface, level=0, centre=54, template=0, **keys):
+    """A GRIB 2 message by the WMO's codes, from a centre with no labels of its own."""
+    before = {
+        "centre": centre,
+        "productDefinitionTemplateNumber": template,
+        "parameterCategory": category,
+        "parameterNumber": number,
+        "typeOfFirstFixedSurface": surface,
+        "scaleFactorOfFirstFixedSurface": 0,
+        "scaledValueOfFirstFixedSurface": level,
+    }
+    return message(values, None, before=before, **keys)
+
+
+def coded_1(values, number, surface, level=0, centre=54, table=2, **keys):
+    """Likewise in GRIB 1."""
+    before = {
+        "deleteLocalDefinition": 1,
+        "centre": centre,
+        "table2Version": table,
+        "indicatorOfParameter": number,
+        "indicatorOfTypeOfLevel": surface,
+        "level": level,
+    }
+    return message(values, None, edition=1, before=before, **keys)
+
+
+def rain(first, last, rate=1, number=8, **keys):
+    """The total of so many millimetres an hour, between these hours of a run."""
+    keys = {"template": 8, "typeOfStatisticalProcessing": 1, "stepRange": f"{first}-{last}"} | keys
+    return coded(SHOWERS * rate * (last - first), 1, number, 1, **keys)
+
+
+def edited(encoded, **keys):
+    """As `grib_set` would leave it."""
+    handle = eccodes.codes_new_from_message(encoded)
+    for key, value in keys.items():
+        eccodes.codes_set(handle, key, value)
+    encoded = eccodes.codes_get_message(handle)
+    eccodes.codes_release(handle)
+    return encoded
+
+
+def patched(encoded, section, octet, new):
+    """A GRIB 2 message with bytes that ecCodes would not write. Octets count from 1, as the WMO's do."""
+    at = 16
+    while encoded[at + 4] != section:
+        at += int.from_bytes(encoded[at : at + 4])
+    at += octet - 1
+    return encoded[:at] + new + encoded[at + len(new) :]
+
+
+def extended(encoded, *octets):
+    """A GRIB 1 message with these local octets, from the 41st of its product's section on."""
+    body = (40 + len(octets)).to_bytes(3) + encoded[11:36] + bytes(12) + bytes(octets) + encoded[36:]
+    return b"GRIB" + (len(body) + 8).to_bytes(3) + b"\1" + body
 
 
 def stacks(source, limits=Limits()):  # noqa: B008 (frozen)

@@ -8,7 +8,7 @@ from tests.engine.readers.grib.messages import MAP, both_editions, message
 @both_editions
 def test_a_file_cut_anywhere_within_a_message_is_refused(files, save, edition):
     whole = message(edition=edition)
-    for kept in (2, 4, 10, 60, len(whole) - 20, len(whole) - 1):
+    for kept in (2, 4, 10, 14, 60, len(whole) - 20, len(whole) - 1):
         with pytest.raises(InputError, match="truncated"):
             files.read(save(whole, message(day=2, edition=edition)[:kept]))
 
@@ -16,7 +16,7 @@ def test_a_file_cut_anywhere_within_a_message_is_refused(files, save, edition):
 @both_editions
 def test_damage_between_whole_messages_is_refused_and_padding_is_not(files, save, edition):
     first, second, third = (message(day=day, edition=edition) for day in (1, 2, 3))
-    for broken in (b"\0" * 4 + second[4:], second[:-4] + b"\0" * 4, second[:90], b"\0" * 4096):
+    for broken in (b"\0" * 4 + second[4:], second[:-4] + b"\0" * 4, second[:90], second[:6], second[-4:]):
         with pytest.raises(InputError, match="damaged"):
             files.read(save(first, broken, third))
     assert len(files.read(save(first, b"\0" * 100, second, b"\0" * 7)).dates) == 2

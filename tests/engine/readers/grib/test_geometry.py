@@ -1,8 +1,24 @@
+import json
+import re
+
 import eccodes
 import numpy as np
+import pytest
 
+from ctc_engine.errors import InputError
 from tests.engine.readers.files import assert_holds
-from tests.engine.readers.grib.messages import MAP, aloft, axes, both_editions, maps, message, stacks
+from tests.engine.readers.grib.messages import (
+    MAP,
+    aloft,
+    axes,
+    both_editions,
+    coded_1,
+    edited,
+    maps,
+    message,
+    patched,
+    stacks,
+)
 
 
 def test_each_message_may_be_scanned_in_its_own_order(files, save):
@@ -89,3 +105,30 @@ def test_spectral_fields_are_refused_only_when_they_are_wanted(files, save):
     eccodes.codes_release(handle)
     files.refuse("unsupported_grid", "spectral", source, variable="t")
     assert_holds(files.read(source), [MAP / 100])
+    assert_holds(files.read(save(aloft(MAP / 400, "t", 850)), variable="t"), [MAP / 400 - 273.15])
+
+
+@both_editions
+@pytest.mark.parametrize(
+    ("flag", "turned"), [({"jScansPositively": 0}, MAP[::-1]), ({"iScansNegatively": 1}, MAP[:, ::-1])]
+)
+def test_a_wrong_scan_flag_is_named_and_either_remedy_mends_it(files, save, edition, flag, turned):
+    for remedy, stored in enumerate([MAP, turned]):
+        wrong = message(stored, edition=edition, grid=axes() | flag)
+        with pytest.raises(InputError, match=f"flag `{next(iter(flag))}` contradicts") as caught:
+            files.read(save(wrong))
+        assert "Interpolate" not in caught.value.detail
+        settings = re.findall(r"`grib_set -s (.*?)`", caught.value.detail)[remedy]
+        keys = {key: json.loads(value) for key, value in re.findall(r"(\w+)=([^,]+)", settings)}
+        assert_holds(files.read(save(edited(wrong, **keys))), [MAP / 100])
+
+
+def test_a_bitmap_that_is_named_and_not_held_is_refused(files, save):
+    holed = np.where(MAP > 103_000, -1, MAP)
+    whole = message(holed, missingValue=-1, bitmapPresent=1)
+    named = patched(whole, 6, 6, b"\5")
+    first = coded_1(holed, 2, 102, missingValue=-1, bitmapPresent=1)
+    at = 36 + int.from_bytes(first[36:39]) + 5  # The number of GRIB 1's bitmap.
+    for source in save(named), save(named, message(day=2)), save(first[:at], b"\5", first[at + 1 :]):
+        files.refuse("unsupported_grid", "hold their bitmaps", source)
+    assert_holds(files.read(save(whole)), [np.where(holed < 0, np.nan, MAP / 100)])

@@ -1,6 +1,18 @@
+import pytest
+
 from ctc_engine.readers import read_runs
 from tests.engine.readers.files import assert_holds
-from tests.engine.readers.grib.messages import MAP, NEW_YEAR, both_editions, member, message, stacks
+from tests.engine.readers.grib.messages import (
+    MAP,
+    NEW_YEAR,
+    both_editions,
+    coded,
+    coded_1,
+    extended,
+    member,
+    message,
+    stacks,
+)
 
 
 @both_editions
@@ -38,3 +50,39 @@ def test_members_alike_in_all_but_number_keep_their_own_values(save):
     assert sorted(run.members) == [0, 1, 3, 200]
     for number, field in run.members.items():
         assert_holds(field, [(MAP + number) / 100])
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize("form", ["template 1", "template 117", "NCEP's GRIB 1"])
+def test_the_halves_of_a_pair_are_two_members(files, save, form, apart):
+    def one(kind, number, values):
+        if form.startswith("NCEP"):
+            return extended(coded_1(values, 2, 102, centre=7, subCentre=2), 1, kind, number or 2, 1, 255)
+        keys = {
+            "typeOfEnsembleForecast": kind,
+            "perturbationNumber": number,
+            "numberOfForecastsInEnsemble": 5,
+        }
+        return coded(values, 3, 1, 101, centre=34, template=int(form.split()[1]), **keys)
+
+    expected = {0: (1, 0), 1001: (2, 1), 1: (3, 1), 1002: (2, 2), 2: (3, 2)}
+    held = [one(*codes, MAP + number) for number, codes in expected.items()]
+    sources = list(map(save, held)) if apart else [save(*held)]
+    (run,) = read_runs(sources)
+    assert sorted(run.members) == sorted(expected)
+    for number, field in run.members.items():
+        assert_holds(field, [(MAP + number) / 100])
+    assert_holds(files.read(*sources, member=1002), [(MAP + 1002) / 100])
+
+
+def test_members_that_mars_numbers_keep_their_numbers_whatever_their_sign(save):
+    (run,) = read_runs([save(*(member(n, 0, typeOfEnsembleForecast=2 + n % 2) for n in (1, 2)))])
+    assert sorted(run.members) == [1, 2]
+
+
+@pytest.mark.parametrize("octets", [(5, 0, 1), (4, 1, 1), (3, 1, 11)])
+def test_nceps_grib_1_means_clusters_and_spreads_are_no_members(files, save, octets):
+    plain = coded_1(MAP, 2, 102, centre=7, subCentre=2)
+    files.refuse("no_variable", "give the members", save(extended(plain, 1, *octets, 255)))
+    # A section long enough for probabilities need hold none.
+    assert_holds(files.read(save(extended(plain, 1, 3, 1, 1, 255, *bytes(41)))), [MAP / 100])

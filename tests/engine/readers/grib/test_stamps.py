@@ -2,8 +2,18 @@ import numpy as np
 import pytest
 
 from ctc_engine.readers import read_runs
-from tests.engine.readers.files import assert_holds
-from tests.engine.readers.grib.messages import ERA5, HOUR, MAP, NEW_YEAR, both_editions, message, stacks
+from tests.engine.readers.files import assert_holds, record
+from tests.engine.readers.grib.messages import (
+    ERA5,
+    HOUR,
+    MAP,
+    NEW_YEAR,
+    both_editions,
+    coded,
+    message,
+    patched,
+    stacks,
+)
 
 
 def test_era5_rain_from_short_forecasts_is_a_daily_record(files, save):
@@ -81,3 +91,35 @@ def test_a_hindcast_starts_on_its_own_date(save):
     )
     (run,) = read_runs([save(first, second)])
     assert (run.start, sorted(run.members)) == ("2001-01-01T00:00", [0, 1])
+
+
+def test_a_reference_time_that_is_the_verifying_time_ends_the_lead(save):
+    (run,) = read_runs([save(message(day=4, significanceOfReferenceTime=2, forecastTime=72))])
+    assert (run.start, run.members[0].dates.tolist()) == ("2001-01-01T00:00", [20010104])
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"significanceOfReferenceTime": 4}, "not a start in UTC"),
+        ({"significanceOfReferenceTime": 200}, "not a start in UTC"),
+        ({"setCalendarId": 1, "calendarIdentificationTemplateNumber": 0, "typeOfCalendar": 1}, "calendar"),
+        (
+            {"setCalendarId": 1, "calendarIdentificationTemplateNumber": 1, "paleontologicalOffset": 2},
+            "calendar",
+        ),
+    ],
+)
+def test_a_time_that_is_not_utc_in_the_standard_calendar_is_refused(files, save, keys, words):
+    files.refuse("invalid_time", words, save(message(day=2), message(**keys)))
+
+
+def test_a_map_that_cannot_be_dated_stops_only_its_own_variable(files, save):
+    source = save(patched(coded(MAP / 400, 0, 0, 103, 2), 1, 15, bytes([2, 30])), message())
+    assert_holds(files.read(source), [MAP / 100])
+    files.refuse("invalid_time", "Convert it to NetCDF", source, variable="t2m")
+    converted = record([59 * 24], "t2m", "K", 280, 5)
+    converted.time.attrs["calendar"] = "360_day"
+    field = files.read(converted)
+    assert field.dates.tolist() == [20010230]
+    assert_holds(field, converted.t2m - 273.15)

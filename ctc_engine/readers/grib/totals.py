@@ -1,0 +1,19 @@
+"""One series of totals, from a run that gives the same rain twice.
+
+NCEP's files hold each step's total since the run began, and also since a bucket was last emptied.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+
+def one_series(ranges: Sequence[tuple[int, int]]) -> dict[int, int]:
+    """For each end, the begin of the total to read: the buckets, unless only the running totals join up."""
+    shortest = {end: begin for begin, end in sorted(ranges)}
+    longest = {end: begin for begin, end in sorted(ranges, reverse=True)}
+    return longest if _joins_up(longest) and not _joins_up(shortest) else shortest
+
+
+def _joins_up(begins: dict[int, int]) -> bool:
+    """Whether each total follows the one before, or includes it."""
+    return all(begins[end] in (before, begins[before]) for before, end in pairwise(sorted(begins)))
