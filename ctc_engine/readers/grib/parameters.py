@@ -94,9 +94,15 @@ def variables(held: Collection[Parameter]) -> dict[Variable, list[Parameter]]:
             units=first.units,
             statistic=first.statistic,
             levels=tuple(sorted({parameter.level for parameter in group if parameter.level is not None})),
+            aloft=f"the level `{first.surface}`" if _is_aloft(first) else "",
+            is_derived=bool(first.product),
         )
         found[variable] = group
     return found
+
+
+def _is_aloft(parameter: Parameter) -> bool:
+    return bool(_ALOFT.fullmatch(parameter.name)) and parameter.surface not in ("", "surface")
 
 
 def _qualifiers(parameter: Parameter, held: Collection[Parameter]) -> list[str]:

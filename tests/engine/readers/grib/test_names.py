@@ -94,3 +94,8 @@ def test_what_only_resembles_one_of_our_quantities_keeps_its_own_name_and_units(
 def test_a_screen_at_one_and_a_half_metres_gives_air_temperature(files, save):
     source = save(coded(MAP / 400, 0, 0, 103, 15, centre=74, scaleFactorOfFirstFixedSurface=1))
     assert_holds(files.read(source), [MAP / 400 - 273.15])
+
+
+def test_a_model_level_is_no_pressure_level_whatever_the_spec_says(files, save):
+    spec = {"variable": "gh_hybrid_60", "quantity": "geopotential_height", "level": 500}
+    files.refuse("unsupported_level", "hybrid_60", save(coded(MAP / 18, 3, 5, 105, 60)), **spec)
