@@ -32,6 +32,12 @@ def settled(
         )
     doubtful = [part for part in amounts if not _is_stated(part)]
     if not doubtful:
+        if declared in ("running", "since_midnight") and not _may_overrule(amounts, declared):
+            raise InputError(
+                "invalid_accumulation",
+                f"{amounts[0].file}: It says what each amount covers, and its values are not `{declared}` "
+                "totals. Leave out `accumulation`.",
+            )
         return parts, declared
     first, times = doubtful[0], np.unique(np.concatenate([part.stack.times for part in doubtful]))
     possible, is_wet = growth.possible(doubtful)
@@ -76,6 +82,13 @@ def _is_stated(part: Part) -> bool:
     within_day = part.bounds is not None and not daily
     stated = not averaged and (within_day or variable.statistic == "sum" or "daily" in label)
     return stated and (daily or part.bounds is not None)
+
+
+def _may_overrule(parts: Sequence[Part], declared: Accumulation) -> bool:
+    """Bounds may be wrong. But where two totals end at one time, only their bounds tell them apart."""
+    covers = [part.bounds for part in parts if part.bounds is not None]
+    ends = np.unique(np.concatenate(covers), axis=0)[:, 1] if covers else np.empty(0)
+    return len(np.unique(ends)) == len(ends) and declared in growth.possible(parts)[0]
 
 
 def _as_rate(part: Part, seconds: int) -> Part:

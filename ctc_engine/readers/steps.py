@@ -7,7 +7,7 @@ import numpy as np
 
 from ctc_engine import dates
 from ctc_engine.errors import InputError
-from ctc_engine.readers import accumulation, cadence
+from ctc_engine.readers import accumulation, cadence, totals
 from ctc_engine.readers.maps import DAY
 from ctc_engine.readers.parts import Part
 from ctc_engine.readers.refusals import blaming
@@ -33,15 +33,7 @@ class Steps:
 
 def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> Steps:
     """The parts come in order of trust. `files` names them all."""
-    sizes = [len(part.stack.times) for part in parts]
-    owner, position = np.repeat(np.arange(len(parts)), sizes), np.concatenate(list(map(np.arange, sizes)))
-    exact = np.concatenate([_cover(part) for part in parts])
-    provisional = np.concatenate([part.stack.provisional for part in parts])
-    # A model may open a record of means with its first state, which covers no time.
-    bounded = np.array([part.bounds is not None and not part.conversion.is_amount for part in parts])[owner]
-    empty = exact[:, 0] == exact[:, 1]
-    kept = ~(bounded & empty & np.isin(exact[:, 0], exact[~empty, 0]))
-    owner, position, exact, provisional = (array[kept] for array in (owner, position, exact, provisional))
+    owner, position, exact, provisional, is_amount = _counted(parts)
     start, end = ((exact + _TICK // 2) // _TICK * _TICK).T
     # A record stamped 23:59 throughout means the day that is closing, not a midnight that came early.
     if (start == end).all() and (exact[end % DAY == 0] % DAY > DAY // 2).all() and cadence.is_daily(end):
@@ -50,7 +42,6 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
         _require_days(start, end, parts[0])
     start, end = accumulation.cover(parts, owner, start, end, declared)
 
-    is_amount = np.array([part.conversion.is_amount for part in parts])[owner]
     key = (start + end) // 2
     if _overlap_by_day(np.split(key, np.flatnonzero(np.diff(owner)) + 1), key):
         key = key // DAY
@@ -70,16 +61,41 @@ def join(parts: Sequence[Part], declared: Accumulation | None, files: str) -> St
     )
 
 
+def _counted(parts: Sequence[Part]) -> list[np.ndarray]:
+    """For each map that counts: its part, position and cover; whether it is preliminary; an amount."""
+    sizes = [len(part.stack.times) for part in parts]
+    owner, position = np.repeat(np.arange(len(parts)), sizes), np.concatenate(list(map(np.arange, sizes)))
+    cover = np.concatenate([_cover(part) for part in parts])
+    provisional = np.concatenate([part.stack.provisional for part in parts])
+    is_amount = np.repeat([part.conversion.is_amount for part in parts], sizes)
+    bounded = np.repeat([part.bounds is not None for part in parts], sizes)
+    runs = np.repeat([np.inf if part.stack.start is None else part.stack.start for part in parts], sizes)
+    _require_short(parts, owner, cover, is_amount)
+
+    # A model may open a record of means with its first state, which covers no time.
+    empty = cover[:, 0] == cover[:, 1]
+    kept = ~(bounded & empty & np.isin(cover[:, 0], cover[~empty, 0]))
+    summed = bounded & is_amount
+    kept[summed] = totals.one_series(cover[summed], runs[summed])
+    return [array[kept] for array in (owner, position, cover, provisional, is_amount)]
+
+
 def _cover(part: Part) -> np.ndarray:
     cover = np.column_stack([part.stack.times] * 2) if part.bounds is None else part.bounds
     with blaming(part.file):
-        start, end = cover.T
-        # Totals from one start grow longer than a day, and still come daily.
-        running = part.conversion.is_amount and len(np.unique(start)) < len(np.unique(end))
-        if not running and (longest := (end - start).max()) > DAY + _TICK:
-            raise _not_daily(f"Its maps cover up to {longest / DAY:.3g} days each")
-        _require_days(start, end, part)
+        _require_days(cover[:, 0], cover[:, 1], part)
     return cover
+
+
+def _require_short(
+    parts: Sequence[Part], owner: np.ndarray, cover: np.ndarray, is_amount: np.ndarray
+) -> None:
+    """Totals from one start grow longer than a day, and still come daily. Nothing else may be longer."""
+    starts, counts = np.unique(np.unique(cover[is_amount], axis=0)[:, 0], return_counts=True)
+    lengths = np.where(np.isin(cover[:, 0], starts[counts > 1]) & is_amount, 0, cover[:, 1] - cover[:, 0])
+    if lengths.max() > DAY + _TICK:
+        with blaming(parts[owner[lengths.argmax()]].file):
+            raise _not_daily(f"Its maps cover up to {lengths.max() / DAY:.3g} days each")
 
 
 def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:

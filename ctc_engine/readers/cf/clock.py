@@ -85,9 +85,9 @@ def _counted(counts: np.ndarray, unit: str, calendar: str) -> np.ndarray:
 
 
 def _absolute(counts: np.ndarray, calendar: str) -> np.ndarray:
-    days = counts.ravel().clip(0, 1e8).astype(np.int64)
+    days = counts.ravel().clip(1_01_01, 9999_12_31).astype(np.int64)
     numbers = dates.ordinals(days, calendar)
-    if (dates.from_ordinals(numbers, calendar) != days).any():
+    if (dates.from_ordinals(numbers, calendar) != counts.ravel() // 1).any():
         raise ValueError("Some are no dates.")
     return (numbers.reshape(counts.shape) + counts % 1) * DAY
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.grib import members, products, totals
+from ctc_engine.readers.grib import members, products
 from ctc_engine.readers.grib.framing import Frame, Place, damaged
 from ctc_engine.readers.grib.geometry import Geometry, geometry, grid_key, require_filled
 from ctc_engine.readers.grib.messages import Message, decoding, open_messages
@@ -87,8 +87,6 @@ class GribFile:
 
     def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
         entries = self._sound_entries(variable, level)
-        if variable.statistic == "sum":
-            entries = _one_series(entries)
         runs = {entry.stamp.reference for entry in entries if entry.stamp.is_forecast}
         groups: dict[tuple[str, int | None, int | None], list[_Entry]] = defaultdict(list)
         for entry in entries:
@@ -149,17 +147,6 @@ def _require_few(count: int, limits: Limits) -> None:
             f"It has over {limits.max_steps:,} messages, which is the limit `max_steps`. "
             "Give a file without the variables and levels that are not wanted, or raise the limit.",
         )
-
-
-def _one_series(entries: list[_Entry]) -> list[_Entry]:
-    runs: dict[tuple[str, int | None, int], list[_Entry]] = defaultdict(list)
-    for entry in entries:
-        runs[entry.grid, entry.stamp.member, entry.stamp.reference].append(entry)
-    kept = []
-    for run in runs.values():
-        begins = totals.one_series([(entry.stamp.begin, entry.stamp.end) for entry in run])
-        kept += [entry for entry in run if entry.stamp.begin == begins[entry.stamp.end]]
-    return kept
 
 
 def _resolution(message: Message) -> float:

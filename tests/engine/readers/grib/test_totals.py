@@ -28,6 +28,18 @@ def test_buckets_beside_running_totals_are_counted_once(files, save, order, step
 def test_the_series_that_joins_up_is_read(files, save, buckets, totals):
     held = [*map(bucket, range(buckets, 49, buckets)), *map(running, range(totals, 49, totals))]
     assert_holds(files.read(save(*held)), TWO_DAYS)
+    assert_holds(files.read(*map(save, held)), TWO_DAYS)
+
+
+def test_running_totals_may_come_in_a_file_each(files, save):
+    assert_holds(files.read(*(save(running(hour)) for hour in range(6, 49, 6))), TWO_DAYS)
+
+
+@pytest.mark.parametrize("accumulation", ["running", "since_midnight"])
+def test_the_spec_does_not_overrule_ranges_that_the_values_bear_out(files, save, accumulation):
+    both = save(*(total(hour) for hour in range(3, 49, 3) for total in (bucket, running)))
+    for source in both, save(*map(bucket, range(3, 49, 3))):
+        files.refuse("invalid_accumulation", "Leave out `accumulation`", source, accumulation=accumulation)
 
 
 def test_two_totals_of_one_range_must_still_agree(files, save):

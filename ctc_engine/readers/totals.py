@@ -6,8 +6,20 @@ NCEP's files hold each step's total since the run began, and also since a bucket
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 
-def one_series(ranges: Sequence[tuple[int, int]]) -> dict[int, int]:
+
+def one_series(cover: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Which of these totals to read. Each has a begin and an end, and the start of its run."""
+    kept = np.ones(len(cover), bool)
+    for run in np.unique(runs) if len(np.unique(cover[:, 1])) < len(cover) else ():
+        ranges = cover[runs == run].tolist()
+        begins = _begins(ranges)
+        kept[runs == run] = [begin == begins[end] for begin, end in ranges]
+    return kept
+
+
+def _begins(ranges: Sequence[tuple[int, int]]) -> dict[int, int]:
     """For each end, the begin of the total to read: the buckets, unless only the running totals join up."""
     shortest = {end: begin for begin, end in sorted(ranges)}
     longest = {end: begin for begin, end in sorted(ranges, reverse=True)}
