@@ -68,7 +68,7 @@ def _from_text(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
     require_within(limits, "max_steps", text.count("\n"), "The table has {} lines")
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
     sample = dict(islice(lines.items(), 500))
-    splits = {separator: dict(_split(sample, separator)) for separator in _SEPARATORS}
+    splits = {one: dict(_split(sample, one)) for one in _SEPARATORS if one in "".join(sample.values()) + " "}
     separator = max(splits, key=lambda one: layout.fitness(splits[one], spec))
     header, first = layout.top(splits[separator], spec)
     if first is None:

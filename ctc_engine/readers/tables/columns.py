@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -22,39 +21,29 @@ class OtherVariable(InputError):
     """The file is sound, and certainly holds something else."""
 
 
-class Columns(NamedTuple):
-    table: Table
-    """Only the rows of the variable."""
-    values: list[str]
-    station: str | None
-    variable: str
-    """Empty where the headings name stations."""
-    units: str
-
-
-def choose(table: Table, dates: list[str], spec: TableSpec, variable: str | None) -> Columns:
+def choose(
+    table: Table, dates: list[str], spec: TableSpec, variable: str | None
+) -> tuple[Table, list[str], str | None]:
+    """Only the variable's rows, their columns of values, and a long table's column of stations."""
     stations = [name for pattern in headings.STATIONS for name in table.named(pattern)]
     # An `id` that differs on every row numbers the rows.
     counters = [name for name in table.named("id") if len(table.cells) > 1 and table.cells[name].is_unique]
     stations = [name for name in stations if name not in counters and not spec.station_per_file]
     station = table.column(spec.station, "table.station") if spec.station else next(iter(stations), None)
-    element = ""
     for column in table.named(headings.ELEMENT)[:1]:
         elements = table.text(column)
         rows = elements.str.casefold() == (variable or elements.iloc[0]).casefold()
         if not (rows.any() if variable else rows.all()):
             detail = f"Column `{column}` holds {listing(elements.unique())}. Set `variable` to one of them."
             raise table.error("ambiguous_variable", detail)
-        table, element = replace(table, cells=table.cells[rows]), elements[rows].iloc[0]
+        table, variable = replace(table, cells=table.cells[rows]), None
     values = list(dict.fromkeys(table.column(name, "table.values") for name in spec.values or []))
     taken = [*dates, station or "", *(table.column(name, "table.flags") for name in spec.flags or {})]
-    values = values or _values(table, taken, None if element else variable)
+    values = values or _values(table, taken, variable)
     if len(values) > 1 and (station or spec.station_per_file):
         detail = f"Each station has {listing(values)}. Choose one with `table.values`."
         raise table.error("ambiguous_variable", detail)
-    alone = len(values) == 1 and not re.fullmatch(rf"{headings.VALUE}|\d+", key(values[0]))
-    name = element or (bare(values[0]) if alone else "")
-    return Columns(table, values, station, name, _units(table, values) or providers.stated_units(table, name))
+    return table, values, station
 
 
 def flagged(table: Table, column: str, spec: TableSpec) -> pd.Series:
@@ -91,11 +80,15 @@ def _values(table: Table, taken: list[str], variable: str | None) -> list[str]:
     return found
 
 
-def _units(table: Table, values: list[str]) -> str:
+def described(table: Table, values: list[str]) -> tuple[str, str]:
+    """The variable and the units, as far as the file says. Headings of stations name no variable."""
+    elements = [tidy(table.cells[column].iloc[0]) for column in table.named(headings.ELEMENT)]
+    alone = len(values) == 1 and not re.fullmatch(rf"{headings.VALUE}|\d+", key(values[0]))
+    name = elements[0] if elements else bare(values[0]) if alone else ""
     listed = {unit for column in table.named("units?") for unit in table.text(column).unique() if unit}
     stated = listed or {bracketed(name) for name in values}
     known = [one for one in stated if any(linear(one, target) for target in _USUAL_UNITS)]
     if len(listed or known) > 1:
         remedy = "Convert them to one" if listed else "Choose columns of one unit with `table.values`"
         raise table.error("mixed_units", f"The values are in {listing(sorted(stated))}. {remedy}.")
-    return stated.pop() if len(stated) == 1 else ""
+    return name, (stated.pop() if len(stated) == 1 else "") or providers.stated_units(table, name)

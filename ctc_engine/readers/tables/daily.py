@@ -18,7 +18,7 @@ def daily(name: str, rows: pd.DataFrame, spec: TableSpec, notes: list[str]) -> p
     times = rows.drop_duplicates(["day", "time"])
     if times.duplicated("day", keep=False).mean() > 0.5:
         return _from_steps(name, rows, spec, notes)
-    if len(days := np.unique(times["day"])) > 2 and np.median(np.diff(days)) >= 28:
+    if len(days := np.sort(times["day"].unique())) > 2 and np.median(np.diff(days)) >= 28:
         remedy = "Give daily values" + ", or correct `table.date_format`" * bool(spec.date_format)
         raise InputError("not_daily", f"{_first(rows)}: `{name}` has rows a month or more apart. {remedy}.")
     if rows["time"].any():

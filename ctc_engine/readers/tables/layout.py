@@ -86,4 +86,4 @@ def _is_a_day(cells: list[str]) -> bool:
 
 
 def _names(cells: list[str], pattern: str) -> bool:
-    return any(re.fullmatch(pattern, key(cell)) for cell in cells)
+    return any(re.fullmatch(pattern, key(cell)) for cell in cells if not _NUMBER.fullmatch(cell))

@@ -59,7 +59,7 @@ def _remedy(text: str, mark: str, *, is_column: bool, is_rain: bool) -> str:
     """`missing` is not offered for what holds a value, which it would lose."""
     if text.startswith("<"):
         return "List it in `table.trace` if it counts as 0, or else write a number"
-    if re.match(r"[^\w#]*\d", text):
+    if re.match(r"[^#]*\d", text):
         return f"Write each number bare, with `{mark}` as its decimal mark, or correct `table.decimal`"
     if is_column:
         return "If the column names stations, set `table.station`; otherwise choose with `table.values`"

@@ -67,7 +67,8 @@ def read_stations(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) 
 def _parts(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> list[_Part]:
     # A file that is named like a table, but for a number, is a table too, whatever is left of it.
     forms = {one.name: re.sub(r"\d+", "0", one.name) for one in sources}
-    known = {forms[one.name] for one in sources if layout.has_days(one, spec.table or TableSpec())}
+    mixed = sources if len(set(forms.values())) > 1 else []
+    known = {forms[one.name] for one in mixed if layout.has_days(one, spec.table or TableSpec())}
     ours = sorted((one for one in sources if forms[one.name] in known or not known), key=lambda one: one.name)
     parts, refusals = [], []
     for source in progress.counted(ours):
@@ -83,7 +84,8 @@ def _parts(sources: Sequence[Source], spec: DatasetSpec, limits: Limits) -> list
 def _part(source: Source, spec: DatasetSpec, limits: Limits) -> _Part:
     given = spec.table or TableSpec()
     dated, stamps = read_stamps(table := cells.read_cells(source, given, limits), given, _CALENDAR)
-    table, chosen, station, variable, units = columns.choose(table, dated, given, spec.variable)
+    table, chosen, station = columns.choose(table, dated, given, spec.variable)
+    variable, units = columns.described(table, chosen)
     how, scale = measure.measure(table, variable, units, spec)
     written = numbers.read_numbers(table, chosen, given, is_rain=how.kind is RAIN)
     failed = pd.DataFrame({one: columns.flagged(table, one, given) for one in chosen}) & written.notna()
@@ -112,15 +114,17 @@ def _part(source: Source, spec: DatasetSpec, limits: Limits) -> _Part:
 
 
 def _series(rows: pd.DataFrame, spec: DatasetSpec, notes: list[str]) -> dict[str, pd.Series]:
-    same = rows["name"].map({name: name.casefold() for name in rows["name"].unique()})
+    which, names = pd.factorize(rows["name"])
+    same = pd.factorize(names.str.casefold(), sort=True)[0][which]
     stations = {own["name"].iloc[0]: own for _, own in rows.groupby(same)}
     if pair := lookalikes(stations):
         both = " and ".join("`{name}` ({place} {line})".format_map(stations[name].iloc[0]) for name in pair)
         raise InputError("ambiguous_station", f"{both} may be one station. Spell them alike, or rename one.")
-    series = {}
+    first, series = rows["day"].min() - 5, {}  # A clock's offset may move a row into another day.
+    span = dates.from_ordinals(np.arange(first, rows["day"].max() + 7), _CALENDAR)
     for name, own in stations.items():
         values = daily.daily(name, own, spec.table or TableSpec(), notes)
-        values.index = dates.from_ordinals(values.index.to_numpy(int), _CALENDAR)
+        values.index = span[values.index.to_numpy(int) - first]
         series[name] = values[dates.within(values.index.to_numpy(), spec.period)]
     return series
 

@@ -54,8 +54,8 @@ def _columns(table: Table) -> list[str]:
     days = month + day if month and day else table.named(headings.DAY_OF_YEAR)[:1]
     if year and days and not set(named) & set(table.named(headings.DATE)):
         return year + days + hour + table.named("minute")[: len(hour)]
-    if len(found := named or table.named(headings.DATE) or whole) == 1:
-        return found + hour
+    if len(found := named or table.named(headings.DATE) or whole or hour) == 1:
+        return found + hour * (found != hour)
     if not found and list(table.cells)[:3] == ["1", "2", "3"] and len(first["1"]) == 4 and len(first) > 3:
         return ["1", "2", "3"]
     raise table.error(
@@ -90,7 +90,8 @@ def _of_texts(table: Table, cells: pd.Series, spec: LayoutSpec, calendar: str) -
     if not spec.date_format:
         texts = texts.str.replace(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", regex=True)
         texts = texts.str.replace(r"[-/., ]+", "-", regex=True)
-    forms = [spec.date_format] if spec.date_format else ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y"]
+    usual = ["%Y-%m-%d"] if texts.iloc[0][:4].isdigit() else ["%d-%m-%Y", "%m-%d-%Y"]
+    forms = [spec.date_format] if spec.date_format else usual
     found = (texts.str.extract(_pattern(table, form)) for form in forms)
     readings = [_ordinals(parts, calendar).rename(cells.name) for parts in found]
     days, *others = sorted(readings, key=lambda days: -days.count())

@@ -107,6 +107,7 @@ def test_the_order_of_day_and_month_is_never_guessed(read):
         ("date,a\n1.979011e+07,1\n1.979012e+07,2\n", "line 2.*no date"),
         ("year,doy,a\n1979,365,1\n1979,366,2\n", "line 3: `366`"),
         ("year,doy,a\n1979,0,1\n1979,1,2\n", "line 2: `0`"),
+        ("time,a\n28856.5,1\n28857.5,2\n", "day numbers"),
         ("date,a\n28856,1\n28857,2\n", "day numbers"),
         (CLEAN.replace("2.25", "2,25,1"), "line 3, it has 5 cells"),
         (CLEAN[:-5], "line 4, it has 2 cells"),
@@ -157,7 +158,15 @@ def test_spellings_that_differ_only_in_case_or_unseen_are_one_station(read, agai
 
 @pytest.mark.parametrize(
     "names",
-    [("Bern", "Bern."), ("Zürich", "Zurich"), ("St. Ives", "St-Ives"), ("044", "44"), ("A", "\uff21")],
+    [
+        ("Bern", "Bern."),
+        ("Zürich", "Zurich"),
+        ("St. Ives", "St-Ives"),
+        ("044", "44"),
+        ("Bern", "<b>Bern</b>"),
+        ("Le Mans", "Le_Mans"),
+        ("A", "\uff21"),
+    ],
 )
 def test_lookalike_stations_are_refused_across_files(read, names):
     with pytest.raises(InputError, match="may be one station"):

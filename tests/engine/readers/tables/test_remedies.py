@@ -213,7 +213,7 @@ def test_following_a_remedy_gives_the_right_values(read, remedy, files, spec, ch
     ("text", "misleading"),
     [
         (third("<0.1"), "missing"),
-        (third("3.5*"), "missing"),
+        (third("about 3.5"), "missing|trace"),
         (third(-1), "genuine"),
         (third(-88.8, "temp (°C)"), "trace"),
         (table("temp (°C)", (274.65, 275.65)), "scale"),
