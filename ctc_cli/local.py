@@ -79,8 +79,7 @@ def study(
 
 
 def _paths(patterns: list[Path]) -> list[Path]:
-    with sources(patterns) as found:
-        return [source.path for source in found]
+    return [source.path for source in sources(patterns)]
 
 
 def _folders(labels: Iterable[str]) -> list[str]:

@@ -1,12 +1,10 @@
 """Whatever a caller has, as a dataset: paths, patterns, xarray or pandas."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import reduce
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from ctc_engine.datasets import as_field, read_dataset
@@ -32,27 +30,24 @@ def read(data: Data, **spec: Any) -> Field | Stations:
                 "already_read", f"The data has been read, so {', '.join(spec)} can no longer apply."
             )
         return data
-    with sources(data) as found:
-        return read_dataset(found, DatasetSpec(**spec))
+    return read_dataset(sources(data), DatasetSpec(**spec))
 
 
 def field_of(data: Data, others: Sequence[Data] = ()) -> Field:
     return reduce(Field.joined, (as_field(read(one)) for one in (data, *others)))
 
 
-@contextmanager
-def sources(data: Raw | Sequence[Raw]) -> Iterator[list[Source]]:
-    with TemporaryDirectory() as folder:
-        items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
-        found = []
-        for number, item in enumerate(items, 1):
-            if isinstance(item, str | PathLike):
-                found += [Source(path, str(path)) for path in _matching(Path(item).expanduser())]
-            else:
-                from ctc_engine.interface.objects import source_of  # Files need neither xarray nor pandas.
+def sources(data: Raw | Sequence[Raw]) -> list[Source]:
+    items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
+    found = []
+    for number, item in enumerate(items, 1):
+        if isinstance(item, str | PathLike):
+            found += [Source(path, str(path)) for path in _matching(Path(item).expanduser())]
+        else:
+            from ctc_engine.interface.objects import source_of  # Files need neither xarray nor pandas.
 
-                found.append(source_of(item, Path(folder, str(number))))
-        yield found
+            found.append(source_of(item, number))
+    return found
 
 
 def _matching(path: Path) -> list[Path]:

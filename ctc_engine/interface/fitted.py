@@ -78,8 +78,7 @@ class Fitted:
         if isinstance(data, Field | Stations):
             field = field_of(read(data, **reading))
         else:
-            with sources(data) as found:
-                field = read_for(preparation, found, widened(asked, self.classification, spec), Limits())
+            field = read_for(preparation, sources(data), widened(asked, self.classification, spec), Limits())
         result = assign(self.classification, field, spec, asked.period)
         days = _frame(result.days(), field.calendar)
         days.attrs["summary"] = result.summary
@@ -98,8 +97,7 @@ class Fitted:
         """Each type's probability, by run and day. `attrs["runs"]` has the members' types too."""
 
         def runs_in(files: Raw | Sequence[Raw], spec: DatasetSpec) -> list[Run]:
-            with sources(files) as found:
-                return read_runs_for(self.classification.model.preparation, found, spec, Limits())
+            return read_runs_for(self.classification.model.preparation, sources(files), spec, Limits())
 
         asked = ForecastSpec(
             expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
@@ -160,8 +158,8 @@ def fit(
     memory.check(field, [spec])
     if catalogue is None:
         return Fitted(classify(field, spec), field)
-    with sources(catalogue) as (source,):
-        return Fitted(import_catalogue(field, spec, source), field)
+    (source,) = sources(catalogue)
+    return Fitted(import_catalogue(field, spec, source), field)
 
 
 def load(path: str | PathLike[str]) -> Fitted:

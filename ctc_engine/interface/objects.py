@@ -1,5 +1,6 @@
 """xarray and pandas objects as sources, so that they meet the same checks as files."""
 
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -7,13 +8,14 @@ import xarray as xr
 
 from ctc_engine.readers import Source
 
+_NOWHERE = Path(os.devnull)
 
-def source_of(item: object, scratch: Path) -> Source:
-    """`scratch` is a path that holds nothing, and whose name is the object's number."""
+
+def source_of(item: object, number: int) -> Source:
     if isinstance(item, xr.DataArray):
         item = item.to_dataset(name=item.name or "values")
     if isinstance(item, xr.Dataset):
-        return Source(scratch, f"xarray object {scratch.name}", item)
+        return Source(_NOWHERE, f"xarray object {number}", item)
     if not isinstance(item, pd.DataFrame | pd.Series):
         raise TypeError(f"Give a path, or an xarray or pandas object, and no {type(item).__name__}.")
-    return Source(scratch, f"pandas object {scratch.name}", frame=pd.DataFrame(item))
+    return Source(_NOWHERE, f"pandas object {number}", frame=pd.DataFrame(item))
