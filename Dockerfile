@@ -11,7 +11,7 @@ USER ctc
 WORKDIR /home/ctc
 # A missing system library must fail the build, and not the first job that needs it.
 RUN python -m ctc_cli.installation
-RUN python -c "from ctc_engine.warm import warm_up; warm_up()"
+RUN python -c "from ctc_engine.workflows.warm import warm_up; warm_up()"
 
 # ctc refuses this address until `ctc keys create` has made a key.
 ENV CTC_HOST=0.0.0.0

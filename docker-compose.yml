@@ -71,7 +71,7 @@ services:
     <<: [*ctc, *after-migration]
     command: [ctc, worker]
     healthcheck:
-      test: [CMD, python, -m, worker.health]
+      test: [CMD, ctc, health]
       interval: 30s
       timeout: 20s
       start_period: 60s

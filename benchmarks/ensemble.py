@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.measure import alone, quickest, table
 from benchmarks.record import Record
-from ctc_engine.classify import classify
-from ctc_engine.forecast import forecast, read_runs_for
+from ctc_engine.classification.classify import classify
+from ctc_engine.prediction.forecast import forecast, read_runs_for
 from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import DatasetSpec, Limits

@@ -16,7 +16,7 @@ import ctc_engine as ctc
 from benchmarks.measure import alone, table, timed
 from benchmarks.record import Record
 from benchmarks.server import job, serving
-from ctc_engine.warm import warm_up
+from ctc_engine.workflows.warm import warm_up
 
 _STUDY = [{"name": "ward", "k": 8}, {"name": "pct", "k": 8}, {"name": "som", "rows": 2, "cols": 4}]
 Work = Callable[[], Any] | None

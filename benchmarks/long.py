@@ -3,8 +3,8 @@
 from benchmarks import product
 from benchmarks.measure import alone, table
 from benchmarks.record import Record
-from ctc_engine import memory
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.workflows import memory
 
 _METHODS = [*product.METHODS["pct"], *product.METHODS["ward"], *product.METHODS["kmeans"]]
 _METHODS += [{"name": "som", "rows": 3, "cols": 4}, *product.OTHER_METHODS]

@@ -6,11 +6,11 @@ from pathlib import Path
 from benchmarks import product
 from benchmarks.measure import table, timed
 from benchmarks.record import Record
-from ctc_engine.classify import classify
-from ctc_engine.field import Field
+from ctc_engine.classification.classify import classify
+from ctc_engine.data.field import Field
 from ctc_engine.readers import Source, read
 from ctc_engine.specs.classification import ClassificationSpec
-from ctc_engine.warm import warm_up
+from ctc_engine.workflows.warm import warm_up
 
 
 def run(real: Path, record: Record) -> None:

@@ -6,12 +6,12 @@ import numpy as np
 
 from benchmarks.measure import timed
 from benchmarks.record import Record
-from ctc_engine.classify import classify_all
+from ctc_engine.classification.classify import classify_all
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.evaluation import Metrics
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.study import run_study
-from ctc_engine.warm import warm_up
+from ctc_engine.workflows.study import run_study
+from ctc_engine.workflows.warm import warm_up
 
 _SOM = {"name": "som", "rows": 3, "cols": 4, "restarts": 100, "learning_rate": (0.01, 0.99), "radius": (1, 3)}
 METHODS: dict[str, list[dict[str, Any]]] = {

@@ -19,7 +19,8 @@ from sqlalchemy import create_engine, insert, select, text
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from benchmarks.measure import table
-from ctc_store import catalogues, keys, tables
+from ctc_store.db import tables
+from ctc_store.records import catalogues, keys
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import workload
-from ctc_engine.daily import VALUES
-from ctc_engine.field import Field
+from ctc_engine.data.daily import VALUES
+from ctc_engine.data.field import Field
 from ctc_engine.readers import Source, read
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from benchmarks.measure import table, timed
 from benchmarks.shortcut import best_kmeans
-from ctc_engine.classify import classify
+from ctc_engine.classification.classify import classify
 from ctc_engine.readers import Source, read
 from ctc_engine.specs.classification import ClassificationSpec, Preprocessing
 from ctc_engine.specs.methods import Kmeans, Sandra
-from ctc_engine.warm import warm_up
+from ctc_engine.workflows.warm import warm_up
 
 
 def run(files: list[Path]) -> None:

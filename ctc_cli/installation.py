@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-PACKAGES = ("api", "ctc_cli", "ctc_engine", "ctc_store", "migrations", "worker")
+PACKAGES = ("ctc_api", "ctc_cli", "ctc_engine", "ctc_migrations", "ctc_store", "ctc_worker")
 _SHARED_OBJECT = re.compile(r".*\.so(\.\d\w*)*")
 _NEVER_LOADED = re.compile(r"(omp|tbb)pool\..*")
 """Numba's thread pools, which serve only kernels compiled with `parallel`. We have none."""
@@ -47,7 +47,7 @@ def modules() -> set[str]:
         paths = (path.parts for path in distribution.files or [])
         found.update(parts[0] for parts in paths if parts[1:] == ("__init__.py",))
     # Alembic's entry point runs the migrations as it is imported.
-    return {name.removesuffix(".__init__") for name in found} - {"migrations.env"}
+    return {name.removesuffix(".__init__") for name in found} - {"ctc_migrations.env"}
 
 
 def _imports(path: Path) -> Iterator[str]:

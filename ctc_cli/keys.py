@@ -24,7 +24,7 @@ def create(
     data_dir: DataDir = None,
 ) -> None:
     """Print a new key. Once there is one, every request needs a key."""
-    from ctc_store import keys
+    from ctc_store.records import keys
 
     if not (name.isprintable() and 0 < len(name) <= 80):
         raise typer.BadParameter("give 1 to 80 printable characters.", param_hint="NAME")
@@ -38,7 +38,7 @@ def create(
 @app.command("list")
 def list_keys(data_dir: DataDir = None) -> None:
     """Show each key's id, scope, day of making, state and name."""
-    from ctc_store import keys
+    from ctc_store.records import keys
 
     with _opened(data_dir) as connection:
         for key in keys.every(connection):
@@ -52,7 +52,8 @@ def revoke(
     id: Annotated[str, typer.Argument(help="From `ctc keys list`.")], data_dir: DataDir = None
 ) -> None:
     """Stop a key. Revoking the last one leaves the service locked."""
-    from ctc_store import errors, keys
+    from ctc_store import errors
+    from ctc_store.records import keys
 
     with _opened(data_dir) as connection:
         try:

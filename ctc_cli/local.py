@@ -8,13 +8,15 @@ from typing import Any
 import pandas as pd
 
 import ctc_engine as ctc
-from ctc_cli import out_folder, printing
-from ctc_engine import exports, progress
+from ctc_cli import printing
+from ctc_cli.output import out_folder
+from ctc_engine import progress
 from ctc_engine.interface.data import sources
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.classification import ClassificationSpec
-from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.text import exports
+from ctc_engine.text.tables import TABLES
 
 _CATALOGUE, _COMPOSITES, _MODEL, _REPORT = "catalogue.csv", "composites.nc", "model.nc", "report.html"
 _OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
@@ -89,7 +91,7 @@ def _folders(labels: Iterable[str]) -> list[str]:
 
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    _write(folder / _CATALOGUE, exports.days_as_csv(fitted.classification.catalogue.days()))
+    _write(folder / _CATALOGUE, exports.days_as_csv(fitted.classification.days()))
     composites = fitted.composites()
     with replacing(folder / _COMPOSITES) as draft:
         composites.to_netcdf(draft)

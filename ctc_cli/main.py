@@ -131,6 +131,14 @@ def worker(data_dir: options.DataDir = None) -> None:
 
 
 @app.command()
+def health(data_dir: options.DataDir = None) -> None:
+    """Fail unless all of this host's worker slots are alive."""
+    from ctc_cli import services
+
+    services.check_health(services.configure(data_dir))
+
+
+@app.command()
 def migrate(data_dir: options.DataDir = None) -> None:
     """Create the database's tables, or bring them up to date."""
     from ctc_cli import services

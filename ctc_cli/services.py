@@ -11,14 +11,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ctc_store import keys
 from ctc_store.errors import SetupError
+from ctc_store.records import keys
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store
-from worker import drawing
-from worker.pool import working
-from worker.processes import spawn
+from ctc_worker import drawing, health
+from ctc_worker.pool import working
+from ctc_worker.processes import spawn
 
 
 def configure(data_dir: Path | None, log_level: str = "INFO") -> Settings:
@@ -50,6 +50,11 @@ def work(settings: Settings) -> None:
             signal.pause()
 
 
+def check_health(settings: Settings) -> None:
+    with closing(Store(settings)) as store:
+        health.check(settings, store.database)
+
+
 def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool) -> None:
     # Listening comes first: a taken port stops us at once, and early clients queue until the API is up.
     listener, loopback = _listen(settings, host, port)
@@ -63,7 +68,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
 
         import uvicorn
 
-        from api.app import create_app
+        from ctc_api.app import create_app
 
         app = create_app(settings, drawing, stopping=lambda: server.should_exit, loopback=loopback)
         server: uvicorn.Server = uvicorn.Server(

@@ -10,7 +10,7 @@ import typer
 from ctc_cli.options import DataDir
 
 if TYPE_CHECKING:
-    from ctc_store.orphans import Orphans
+    from ctc_store.files.orphans import Orphans
 
 app = typer.Typer(
     help="List, restore or purge the files that the database did not know.",
@@ -22,7 +22,7 @@ app = typer.Typer(
 @app.command("list")
 def list_files(data_dir: DataDir = None) -> None:
     """Show the bytes and the path of each upload and result that is set aside."""
-    from ctc_store.imports import size
+    from ctc_store.files.imports import size
 
     with _opened(data_dir) as orphans:
         for path in orphans.aside():
@@ -43,7 +43,7 @@ def purge(
     data_dir: DataDir = None, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
 ) -> None:
     """Delete for good those that the database does not know."""
-    from ctc_store.volume import remove
+    from ctc_store.files.volume import remove
 
     with _opened(data_dir) as orphans:
         orphans.restore()
@@ -59,9 +59,9 @@ def purge(
 def _opened(data_dir: Path | None) -> Iterator["Orphans"]:
     from ctc_cli.services import configure
     from ctc_store.errors import SetupError
+    from ctc_store.files.volume import MARKER
     from ctc_store.startup import prepare
     from ctc_store.store import Store
-    from ctc_store.volume import MARKER
 
     settings = configure(data_dir, "WARNING")
     if not (settings.data_dir / MARKER).exists():

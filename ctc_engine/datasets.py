@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ctc_engine.data.field import Field
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
-from ctc_engine.field import Field
-from ctc_engine.readers import Source, read, sorting
-from ctc_engine.readers.archives import unpacked
+from ctc_engine.readers import Source, read
+from ctc_engine.readers.formats.archives import unpacked
+from ctc_engine.readers.scan import sorting
 from ctc_engine.readers.tables import read_table
 from ctc_engine.specs.dataset import DatasetSpec, Limits
-from ctc_engine.stations import Stations
 
 
 def read_dataset(

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, Row
 
 from ctc_engine.specs.classification import TypeInfo
-from ctc_store import catalogues
-from ctc_store.forecasts import IssuedRun
-from ctc_store.volume import Volume, sync
+from ctc_store.files.volume import Volume, sync
+from ctc_store.records import catalogues
+from ctc_store.records.forecasts import IssuedRun
 
 _VERSION = version("ctc")
 

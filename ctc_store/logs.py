@@ -41,5 +41,5 @@ def start(level: str) -> None:
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
-    for package in "api", "worker", "ctc_store", "ctc_engine":
+    for package in "ctc_api", "ctc_worker", "ctc_store", "ctc_engine":
         logging.getLogger(package).setLevel(level)

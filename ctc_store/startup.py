@@ -10,11 +10,11 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select, update
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
+from ctc_store.db.tables import identity
 from ctc_store.errors import SetupError
+from ctc_store.files.volume import MARKER
 from ctc_store.settings import DATABASE_FILE, Settings
 from ctc_store.store import Store
-from ctc_store.tables import identity
-from ctc_store.volume import MARKER
 
 _MIGRATION_LOCK = 0x637463
 _WHOLE_COPY = f"If {DATABASE_FILE} is a copy, its own `-wal` file belongs beside it, and no other's"
@@ -59,7 +59,7 @@ def bind_folder(settings: Settings) -> None:
 
 def _check_schema(connection: Connection, migrate: bool) -> None:
     config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(files("ctc_migrations")).replace("%", "%%"))
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
     history = ScriptDirectory.from_config(config)

@@ -1,10 +1,10 @@
 """One process's handles on the database, the volume and the broker."""
 
-from ctc_store.broker import Broker
-from ctc_store.database import Database
-from ctc_store.orphans import Orphans
+from ctc_store.db.database import Database
+from ctc_store.files.orphans import Orphans
+from ctc_store.files.volume import Volume
+from ctc_store.queueing.broker import Broker
 from ctc_store.settings import Settings
-from ctc_store.volume import Volume
 
 
 class Store:

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ctc_store import jobs
-from ctc_store.database import is_outage
+from ctc_store.db.database import is_outage
+from ctc_store.queueing import jobs
 from ctc_store.store import Store
 
 log = logging.getLogger(__name__)

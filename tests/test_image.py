@@ -32,7 +32,10 @@ def test_the_wheels_need_no_library_that_the_slim_image_lacks():
 
 def test_the_check_covers_every_package_of_the_wheel():
     build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
-    assert set(installation.PACKAGES) == set(build["targets"]["wheel"]["packages"])
+    assert set(installation.PACKAGES) == {
+        path.split("/")[-1] for path in build["targets"]["wheel"]["packages"]
+    }
+    assert all(name.startswith("ctc_") for name in installation.PACKAGES)
 
 
 def test_the_check_finds_what_is_imported_late_or_by_name_and_no_tool_of_ours():
@@ -42,8 +45,8 @@ def test_the_check_finds_what_is_imported_late_or_by_name_and_no_tool_of_ours():
         "psycopg",
         "redis",
         "uvloop",
-        "ctc_engine.methods.ward",
-        "migrations.versions.0001_tables",
+        "ctc_engine.methods.clustering.ward",
+        "ctc_migrations.versions.0001_tables",
     } <= modules
     assert not {"pytest", "sklearn"} & modules
 

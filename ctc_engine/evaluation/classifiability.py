@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine import parallel, reduction
-from ctc_engine.methods.kmeans import single_run
-from ctc_engine.samples import Samples
+from ctc_engine.methods.clustering.kmeans import single_run
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics.anomaly_matrix import Samples
 
 SURROGATES = 40
 _RUNS, _MOST_DAYS, _SHARE = 10, 3000, 0.9
@@ -23,10 +23,10 @@ class Evidence(NamedTuple):
 
 def leading_scores(samples: Samples) -> np.ndarray:
     """Uncorrelated scores that hold 90% of the variance, on at most 3,000 evenly spread days."""
-    days = reduction.spread_days(len(samples), _MOST_DAYS)
-    scores = reduction.holding(samples, _SHARE).scores[days].astype(np.float64)
+    days = low_rank.spread_days(len(samples), _MOST_DAYS)
+    scores = low_rank.holding(samples, _SHARE).scores[days].astype(np.float64)
     scores -= scores.mean(axis=0)
-    return scores @ reduction.principal_axes(scores, 64)[1].T
+    return scores @ low_rank.principal_axes(scores, 64)[1].T
 
 
 def against_red_noise(scores: np.ndarray, sizes: list[int], seed: int) -> Evidence:

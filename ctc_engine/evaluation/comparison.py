@@ -6,9 +6,9 @@ import numpy as np
 import scipy  # Its parts load on first use, and they are slow to.
 import xarray as xr
 
-from ctc_engine import dates
-from ctc_engine.classification import Classification
-from ctc_engine.counts import crosstab, plain, ratio, row_shares
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.numerics.contingency import crosstab, plain, ratio, row_shares
 from ctc_engine.specs.evaluation import Comparison
 
 

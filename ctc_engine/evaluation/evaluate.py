@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ctc_engine import progress
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data.field import Field
 from ctc_engine.evaluation.comparison import compare_all
 from ctc_engine.evaluation.metrics import Scores, score
 from ctc_engine.evaluation.persistence import persistence
@@ -13,10 +14,9 @@ from ctc_engine.evaluation.ranking import rankings
 from ctc_engine.evaluation.seasonality import seasonality
 from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.evaluation.stability import refits
-from ctc_engine.field import Field
-from ctc_engine.parallel import reproducible
+from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.specs.evaluation import Evaluation, Result, Stability, StabilitySpec
-from ctc_engine.training import Preparations
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +71,10 @@ def evaluate(
 def _scores(subjects: Sequence[Subject], preparations: Preparations) -> dict[Subject, Scores]:
     groups = defaultdict(list)
     for one in subjects:
-        days = one.classification.catalogue.dates
-        groups[preparations.as_trained(one.field, one.classification.model, days), days.tobytes()].append(one)
+        model, days = one.classification.model, one.classification.catalogue.dates
+        groups[
+            preparations.as_trained(one.field, model.spec, model.preparation, days), days.tobytes()
+        ].append(one)
     scores: dict[Subject, Scores] = {}
     for (whole, _), group in progress.steps(list(groups.items())):
         # A catalogue may lack some of the selected days.

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctc_engine import correlations, dates, parallel, progress, reduction
-from ctc_engine.counts import plain
+from ctc_engine import progress
+from ctc_engine.data import dates
 from ctc_engine.evaluation import pairs
 from ctc_engine.evaluation.variance import variance_metrics
-from ctc_engine.preparation import Prepared
-from ctc_engine.samples import Samples
+from ctc_engine.numerics import correlations, low_rank, parallel
+from ctc_engine.numerics.anomaly_matrix import Samples
+from ctc_engine.numerics.contingency import plain
+from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
-from ctc_engine.tiles import weighted_sums
 
 
 class Scores(NamedTuple):
@@ -58,7 +60,7 @@ def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
 
 
 def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
-    scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
+    scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
 
     def ev(row: np.ndarray) -> float:
         sums = weighted_sums(scores, np.arange(len(row)), np.eye(row.max() + 1)[row])

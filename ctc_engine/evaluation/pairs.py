@@ -6,19 +6,19 @@ One pass over tiles of distances scores every catalogue, and the whole table is 
 
 import numpy as np
 
-from ctc_engine import parallel, reduction
-from ctc_engine.correlations import Factors
-from ctc_engine.counts import ratio
-from ctc_engine.parallel import kernel
-from ctc_engine.samples import Samples
-from ctc_engine.tiles import weighted_sums
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics.anomaly_matrix import Samples
+from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.correlations import Factors
+from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.numerics.parallel import kernel
 
 _TILE = 256
 
 
 def distance_metrics(samples: Samples, days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
     """For each row of `labels`, on these days."""
-    scores, squares = reduction.holding(samples, reduction.NEARLY_ALL)
+    scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
     scores, squares = scores if len(days) == len(scores) else scores[days], squares[days].astype(np.float32)
     labels = np.ascontiguousarray(labels, np.int16)
     sizes = np.array([np.bincount(row, minlength=labels.max() + 1) for row in labels])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ctc_engine import dates
-from ctc_engine.catalogue import Catalogue
-from ctc_engine.counts import crosstab, plain, ratio, row_shares
+from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.data import dates
+from ctc_engine.numerics.contingency import crosstab, plain, ratio, row_shares
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Persistence, Spells
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine import dates
-from ctc_engine.catalogue import Catalogue
-from ctc_engine.counts import crosstab, row_shares
+from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.data import dates
+from ctc_engine.numerics.contingency import crosstab, row_shares
 from ctc_engine.specs.evaluation import SEASONS, Seasonality
 
 

@@ -6,16 +6,18 @@ from functools import cached_property
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine import annual_cycle, dates, parallel
-from ctc_engine.catalogue import Catalogue
+from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.significance import shuffled_p
-from ctc_engine.field import Field
-from ctc_engine.preparation import LEAST_COVER
-from ctc_engine.selection import select_points
+from ctc_engine.numerics import parallel
+from ctc_engine.preprocessing import annual_cycle
+from ctc_engine.preprocessing.preparation import LEAST_COVER
+from ctc_engine.preprocessing.selection import select_points
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Box, Separability, Series, SurfaceSpec
-from ctc_engine.stations import Stations
 
 WET_DAY = 1.0
 """mm, the WMO's threshold."""

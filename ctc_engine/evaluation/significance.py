@@ -7,8 +7,8 @@ are. Chance is therefore what the same types achieve on the weather of other yea
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine import dates
-from ctc_engine.counts import ratio
+from ctc_engine.data import dates
+from ctc_engine.numerics.contingency import ratio
 
 LEAST_YEARS = 6
 _SHUFFLES = 999

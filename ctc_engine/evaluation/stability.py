@@ -4,14 +4,14 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ctc_engine import progress
-from ctc_engine.classification import Classification
-from ctc_engine.classify import fit
-from ctc_engine.counts import plain, row_shares
+from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.classify import fit
+from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.comparison import agreement
-from ctc_engine.field import Field
+from ctc_engine.numerics.contingency import plain, row_shares
+from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.specs.evaluation import Refit
-from ctc_engine.training import Preparations
 
 
 def refits(originals: list[tuple[Classification, Field]], along: str, factor: int) -> list[Refit]:

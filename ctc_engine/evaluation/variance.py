@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ctc_engine import parallel
-from ctc_engine.counts import ratio
-from ctc_engine.samples import Samples, Strip
-from ctc_engine.tiles import weighted_sums
+from ctc_engine.numerics import parallel
+from ctc_engine.numerics.anomaly_matrix import Samples, Strip
+from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.kernels import weighted_sums
 
 _STRIP = 384
 

@@ -7,12 +7,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
+from ctc_engine.data.field import Field
+from ctc_engine.data.stations import Stations
 from ctc_engine.datasets import as_field, read_dataset
 from ctc_engine.errors import InputError
-from ctc_engine.field import Field
 from ctc_engine.readers import Source
 from ctc_engine.specs.dataset import DatasetSpec
-from ctc_engine.stations import Stations
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ctc_engine import memory, study
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
 from ctc_engine.errors import InputError
-from ctc_engine.evaluation import evaluate as evaluation
+from ctc_engine.evaluation.evaluate import Subject
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.interface.data import Data, field_of, read
 from ctc_engine.interface.fitted import Fitted
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
-from ctc_engine.specs.flat import TABLES
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.text.tables import TABLES
+from ctc_engine.workflows import evaluating, study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,9 +87,8 @@ def evaluate(
             raise InputError(
                 "no_dataset", f"{label} was loaded from a file, which holds no training days to score."
             )
-        memory.check(one.field, [one.classification.model.spec], evaluated=True)
-        subjects.append(evaluation.Subject(label, label, one.classification, one.field))
-    found = evaluation.evaluate(
+        subjects.append(Subject(label, label, one.classification, one.field))
+    found = evaluating.evaluate(
         subjects, _surfaces(surface), StabilitySpec(**stability) if stability else None
     )
     specs = {label: one.classification.model.spec.model_dump(mode="json") for label, one in named.items()}
@@ -101,7 +100,6 @@ def run_study(
 ) -> Findings:
     """Fit and evaluate a `preset`, or a list of `methods`. The options are those of `POST /studies`."""
     asked, field = StudySpec(**spec), field_of(data, others)
-    memory.check(field, [member.spec for member in asked.members()], evaluated=True)
     found = study.run_study(field, asked, _surfaces(surface))
     fitted = {label: Fitted(one, field) for label, one in found.classifications.items()}
     featured = tuple(PRESETS[asked.preset]["featured"]) if asked.preset else None

@@ -11,24 +11,20 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ctc_engine import memory, model_file
-from ctc_engine.assignment import assign, widened
-from ctc_engine.classification import Classification
-from ctc_engine.classify import classify
+from ctc_engine.classification import model_file
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data.field import Field
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
-from ctc_engine.field import Field
-from ctc_engine.forecast import forecast, read_runs_for
-from ctc_engine.importing import import_catalogue
-from ctc_engine.interface.data import Data, Raw, field_of, read, sources
+from ctc_engine.interface.data import Data, Raw, field_of, sources
 from ctc_engine.interface.writing import replacing
-from ctc_engine.placing import read_for
-from ctc_engine.readers import Run
 from ctc_engine.specs.assignment import AssignmentSpec
-from ctc_engine.specs.classification import ClassificationSpec, Summary
-from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.specs.classification import ClassificationSpec, Summary, require_distinct
+from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
-from ctc_engine.stations import Stations
+from ctc_engine.text.exports import with_names
+from ctc_engine.workflows import fitting, predicting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +46,7 @@ class Fitted:
 
     @property
     def catalogue(self) -> pd.DataFrame:
-        return _frame(self.classification.catalogue.days(), self.summary.calendar)
+        return _frame(self.classification.days(), self.summary.calendar)
 
     @property
     def types(self) -> pd.DataFrame:
@@ -67,20 +63,17 @@ class Fitted:
             one.model_copy(update={"name": names.get(one.type, one.name)})
             for one in self.classification.types
         ]
+        require_distinct(types, names)
         return replace(self, classification=replace(self.classification, types=types))
 
     def assign(
         self, data: Data, *, own_reference: dict[str, str] | None = None, **reading: Any
     ) -> pd.DataFrame:
         """Type new days. `attrs["summary"]` has their frequency and persistence, and the training days'."""
-        asked, preparation = DatasetSpec(**reading), self.classification.model.preparation
         spec = AssignmentSpec.model_validate({"own_reference": own_reference})
-        if isinstance(data, Field | Stations):
-            field = field_of(read(data, **reading))
-        else:
-            field = read_for(preparation, sources(data), widened(asked, self.classification, spec), Limits())
-        result = assign(self.classification, field, spec, asked.period)
-        days = _frame(result.days(), field.calendar)
+        given = field_of(data) if isinstance(data, Field | Stations) else sources(data)
+        result = predicting.assign(self.classification, given, DatasetSpec(**reading), spec)
+        days = _frame(with_names(result.days(), self.classification.types), result.summary.calendar)
         days.attrs["summary"] = result.summary
         return days
 
@@ -95,16 +88,11 @@ class Fitted:
         **reading: Any,
     ) -> pd.DataFrame:
         """Each type's probability, by run and day. `attrs["runs"]` has the members' types too."""
-
-        def runs_in(files: Raw | Sequence[Raw], spec: DatasetSpec) -> list[Run]:
-            return read_runs_for(self.classification.model.preparation, sources(files), spec, Limits())
-
         asked = ForecastSpec(
             expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
         )
-        any_period = DatasetSpec(**reading | {"period": None})
-        past = [] if model_climatology is None else runs_in(model_climatology, any_period)
-        runs = forecast(self.classification, runs_in(data, DatasetSpec(**reading)), asked, past)
+        past = [] if model_climatology is None else sources(model_climatology)
+        runs = predicting.forecast(self.classification, sources(data), DatasetSpec(**reading), asked, past)
         shares = {(run.start, day.date): list(day.probabilities.values()) for run in runs for day in run.days}
         table = pd.DataFrame(shares, index=self.types.index).T.rename_axis(["start", "date"])
         table.attrs["runs"] = runs
@@ -155,11 +143,8 @@ def fit(
     shared = {"selection": selection or {}, "preprocessing": preprocessing or {}, "seed": seed}
     spec = ClassificationSpec.model_validate({"method": {"name": method, **parameters}, **shared})
     field = field_of(data, others)
-    memory.check(field, [spec])
-    if catalogue is None:
-        return Fitted(classify(field, spec), field)
-    (source,) = sources(catalogue)
-    return Fitted(import_catalogue(field, spec, source), field)
+    (source,) = [None] if catalogue is None else sources(catalogue)
+    return Fitted(fitting.fit(field, spec, source), field)
 
 
 def load(path: str | PathLike[str]) -> Fitted:
@@ -173,7 +158,7 @@ def _frame(days: list[dict[str, Any]], calendar: str) -> pd.DataFrame:
     )
     if "indices" in frame:
         frame = frame.join(pd.DataFrame([row or {} for row in frame.pop("indices")]))
-    text = frame.pop("date")
+    frame["name"], text = frame.pop("name"), frame.pop("date")
     if calendar in ("standard", "proleptic_gregorian"):
         return frame.set_axis(pd.DatetimeIndex(np.array(text, "datetime64[s]"), name="date"))
     stamps = [cftime.datetime.strptime(date, "%Y-%m-%d", calendar) for date in text]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import xarray as xr
 from matplotlib.figure import Figure
 
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
 from ctc_engine.plots import (
     boxplots,
     comparison,
@@ -17,7 +17,7 @@ from ctc_engine.plots import (
     scores,
     spells,
 )
-from ctc_engine.plots.sheet import lettering, render, unavailable
+from ctc_engine.plots.elements.sheet import lettering, render, unavailable
 from ctc_engine.specs.evaluation import Evaluation
 
 __all__ = ["classification_figure", "evaluation_figure", "render"]

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from ctc_engine.plots.sheet import cells, chart, literal, sheet, title, unavailable
-from ctc_engine.plots.ticks import name_columns, numbers
+from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, title, unavailable
+from ctc_engine.plots.elements.ticks import name_columns, numbers
 from ctc_engine.specs.evaluation import Box, Result
 
 

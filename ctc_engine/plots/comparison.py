@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from ctc_engine.classification import Classification
-from ctc_engine.counts import row_shares
-from ctc_engine.plots.matrix import matrix, percent, scale
-from ctc_engine.plots.sheet import cells, colour_bar, literal, sheet, title, unavailable
-from ctc_engine.plots.ticks import numbers, type_names
+from ctc_engine.classification.classification import Classification
+from ctc_engine.numerics.contingency import row_shares
+from ctc_engine.plots.elements.matrix import matrix, percent, scale
+from ctc_engine.plots.elements.sheet import cells, colour_bar, literal, sheet, title, unavailable
+from ctc_engine.plots.elements.ticks import numbers, type_names
 from ctc_engine.specs.evaluation import Evaluation, Result
 
 _ALONE = "There is only one classification. Evaluate two or more together."

@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import zoom
 
-from ctc_engine.classification import Classification
-from ctc_engine.grid import Grid
-from ctc_engine.methods.som import positions
-from ctc_engine.plots.basemap import Basemap
-from ctc_engine.plots.sheet import DPI, cells, colour_bar, inches, literal, sheet, title, unavailable
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data.grid import Grid
+from ctc_engine.methods.clustering.som import positions
+from ctc_engine.plots.elements.basemap import Basemap
+from ctc_engine.plots.elements.sheet import DPI, cells, colour_bar, inches, literal, sheet, title, unavailable
 from ctc_engine.specs.methods import Som
 
 _GAP = 0.14, 0.32

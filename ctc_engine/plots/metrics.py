@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ctc_engine.classification import Classification
-from ctc_engine.plots.colours import distinct
-from ctc_engine.plots.sheet import cells, chart, literal, sheet, unavailable
-from ctc_engine.plots.ticks import name_rows
-from ctc_engine.specs.criteria import METRICS
+from ctc_engine.classification.classification import Classification
+from ctc_engine.plots.elements.colours import distinct
+from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.ticks import name_rows
 from ctc_engine.specs.evaluation import Result
+from ctc_engine.text.criteria import METRICS
 
 _MARKERS = "osD^vPX<>p*"
 

@@ -7,13 +7,13 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ctc_engine import dates
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.evaluation.seasonality import seasonality as shares_of
-from ctc_engine.plots.colours import BLUE, distinct
-from ctc_engine.plots.matrix import matrix, percent, scale
-from ctc_engine.plots.sheet import cells, chart, colour_bar, literal, sheet, title
-from ctc_engine.plots.ticks import MONTHS, name_rows, numbers, type_names
+from ctc_engine.plots.elements.colours import BLUE, distinct
+from ctc_engine.plots.elements.matrix import matrix, percent, scale
+from ctc_engine.plots.elements.sheet import cells, chart, colour_bar, literal, sheet, title
+from ctc_engine.plots.elements.ticks import MONTHS, name_rows, numbers, type_names
 from ctc_engine.specs.evaluation import Result, Seasonality
 
 

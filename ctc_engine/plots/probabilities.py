@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ctc_engine.classification import Classification
-from ctc_engine.plots.colours import distinct, ink
-from ctc_engine.plots.sheet import cells, chart, lettering, literal, sheet, title
-from ctc_engine.plots.ticks import MONTHS, name_columns
+from ctc_engine.classification.classification import Classification
+from ctc_engine.plots.elements.colours import distinct, ink
+from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title
+from ctc_engine.plots.elements.ticks import MONTHS, name_columns
 from ctc_engine.specs.forecast import ForecastRun
 
 _MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ctc_engine.plots.colours import distinct
-from ctc_engine.plots.sheet import cells, chart, sheet, unavailable
+from ctc_engine.plots.elements.colours import distinct
+from ctc_engine.plots.elements.sheet import cells, chart, sheet, unavailable
 from ctc_engine.specs.evaluation import ChoiceOfK
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ctc_engine.classification import Classification
-from ctc_engine.plots.basemap import Basemap
-from ctc_engine.plots.colours import distinct
-from ctc_engine.plots.sheet import cells, literal, sheet
+from ctc_engine.classification.classification import Classification
+from ctc_engine.plots.elements.basemap import Basemap
+from ctc_engine.plots.elements.colours import distinct
+from ctc_engine.plots.elements.sheet import cells, literal, sheet
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Result
 

@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from ctc_engine.classification import Classification
-from ctc_engine.methods import Rule
-from ctc_engine.plots.matrix import matrix, scale
-from ctc_engine.plots.sheet import cells, colour_bar, sheet, title, unavailable
+from ctc_engine.classification.classification import Classification
+from ctc_engine.methods.protocol import Rule
+from ctc_engine.plots.elements.matrix import matrix, scale
+from ctc_engine.plots.elements.sheet import cells, colour_bar, sheet, title, unavailable
 
 
 def correlations(labelled: list[tuple[str, Classification]]) -> Figure:

@@ -5,12 +5,12 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
 from ctc_engine.evaluation.persistence import persistence
-from ctc_engine.plots.colours import BLUE, ORANGE, ink
-from ctc_engine.plots.matrix import percent
-from ctc_engine.plots.sheet import cells, chart, literal, sheet, unavailable
-from ctc_engine.plots.ticks import name_columns, name_rows, type_names
+from ctc_engine.plots.elements.colours import BLUE, ORANGE, ink
+from ctc_engine.plots.elements.matrix import percent
+from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.ticks import name_columns, name_rows, type_names
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Result
 
 _NO_SPELLS = "No two days are consecutive, so there are no spells. Classify with `selection.every` of 1."

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 import cftime
 import numpy as np
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ctc_engine import dates
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.field import Field
-from ctc_engine.readers import notes
+from ctc_engine.readers import wording
+from ctc_engine.readers.load.record import Record, require_affordable
 from ctc_engine.readers.maps import DAY, Source, stamp
-from ctc_engine.readers.parts import Part, Target, by_start
-from ctc_engine.readers.record import Record, require_affordable
-from ctc_engine.readers.survey import surveyed
+from ctc_engine.readers.scan.parts import Part, Target, by_start
+from ctc_engine.readers.scan.survey import surveyed
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 
 
@@ -59,8 +59,8 @@ def _require_one_member(parts: Sequence[Part]) -> None:
     if len(members := {part.member for part in parts}) > 1:
         raise InputError(
             "ambiguous_member",
-            f"{notes.naming({part.file for part in parts})}: It is an ensemble of {len(members)} members. "
-            f"Set `member` to one of {notes.numbers(members)}, or post it as a forecast.",
+            f"{wording.naming({part.file for part in parts})}: It is an ensemble of {len(members)} members. "
+            f"Set `member` to one of {wording.numbers(members)}, or post it as a forecast.",
         )
 
 
@@ -71,7 +71,7 @@ def _require_apart(runs: dict[int, list[Part]]) -> None:
             files, calendar = {part.file for part in runs[earlier] + runs[later]}, runs[later][0].calendar
             raise InputError(
                 "overlapping_runs",
-                f"{notes.naming(files)}: The forecast runs of {stamp(earlier, calendar)} and "
+                f"{wording.naming(files)}: The forecast runs of {stamp(earlier, calendar)} and "
                 f"{stamp(later, calendar)} overlap, so they are not one record. "
                 "Post them as forecasts, or give one run.",
             )

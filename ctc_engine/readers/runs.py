@@ -8,14 +8,15 @@ from statistics import median_low
 
 import numpy as np
 
-from ctc_engine import dates, progress
+from ctc_engine import progress
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.field import Field
-from ctc_engine.readers import notes
+from ctc_engine.readers import wording
+from ctc_engine.readers.load.record import Record, require_affordable
 from ctc_engine.readers.maps import DAY, Source, stamp
-from ctc_engine.readers.parts import Part, Target, by_start, shared_calendar
-from ctc_engine.readers.record import Record, require_affordable
-from ctc_engine.readers.survey import surveyed
+from ctc_engine.readers.scan.parts import Part, Target, by_start, shared_calendar
+from ctc_engine.readers.scan.survey import surveyed
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 
 _NO_DAY = ("empty_selection", "no_complete_day", "no_data")
@@ -71,7 +72,7 @@ def _by_member(parts: Sequence[Part]) -> dict[Key, list[Part]]:
     if undated := {part.file for part in parts if part.stack.start is None}:
         raise InputError(
             "not_a_forecast",
-            f"{notes.naming(undated)}: It gives no start time of a forecast run, so it has no leads. "
+            f"{wording.naming(undated)}: It gives no start time of a forecast run, so it has no leads. "
             "Add a `forecast_reference_time` coordinate; or if it is an analysis, post it as an assignment.",
         )
     grouped = defaultdict(list)
@@ -115,7 +116,7 @@ def _notes(members: dict[int, Field]) -> Iterator[str]:
         for note in field.notes:
             holders[note].add(number)
         if len(absent := np.setdiff1d(every, field.dates)):
-            holders[f"No whole day on {notes.ranges(absent, every)}."].add(number)
+            holders[f"No whole day on {wording.ranges(absent, every)}."].add(number)
     for note, numbers in holders.items():
-        label = f"Member{'s' * (len(numbers) > 1)} {notes.numbers(numbers)}"
+        label = f"Member{'s' * (len(numbers) > 1)} {wording.numbers(numbers)}"
         yield note if len(numbers) == len(members) else f"{label}: {note}"

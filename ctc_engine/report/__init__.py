@@ -8,15 +8,15 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ctc_engine import dates
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.plots import classification_figure, evaluation_figure, render
 from ctc_engine.report import tables
 from ctc_engine.specs.evaluation import Evaluation, Result
-from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
-from ctc_engine.templating import templates_of
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.text.templating import templates_of
 
 _DPI = 140
 _TEMPLATES = templates_of(__name__)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ctc_engine.classification import Classification
+from ctc_engine.classification.classification import Classification
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.methods import AnyMethod, Kmeans, Pct, PctKmeans, Som
 

@@ -1,7 +1,7 @@
 """The pieces that several specs share."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,10 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 Date = Annotated[
     str, Field(pattern=r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$", examples=["2001-03-15"])
 ]
+Part = TypeVar("Part", bound="Spec")
 
 
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    def part(self, kind: type[Part]) -> Part:
+        """The spec of that kind which these fields make up. What it has beyond them takes its default."""
+        return kind(**{name: value for name, value in self if name in kind.model_fields})
 
 
 class Region(Spec):

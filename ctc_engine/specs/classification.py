@@ -1,9 +1,12 @@
 """What to classify and how, and the description of the result."""
 
+from collections.abc import Collection, Sequence
+from itertools import permutations
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Period, Region, Spec
 from ctc_engine.specs.methods import MethodSpec
 
@@ -85,3 +88,12 @@ class TypeInfo(BaseModel):
         """Its number, and its name if it has one of its own."""
         number = f"Type {self.type}"
         return number if self.name == number else f"{number}: {self.name}"
+
+
+def require_distinct(types: Sequence[TypeInfo], renamed: Collection[int]) -> None:
+    """Refuse a new name that another type has, in any case of its letters."""
+    for one, other in permutations(types, 2):
+        if one.type in renamed and one.name.casefold() == other.name.casefold():
+            raise InputError(
+                "name_taken", f"Type {other.type} is called {other.name!r} too. Give each a name of its own."
+            )

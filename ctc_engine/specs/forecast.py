@@ -1,8 +1,12 @@
 """Ensemble forecasts of the type, and their verification."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from pydantic import BaseModel, Field
 
 from ctc_engine.specs.base import Date, Spec
+from ctc_engine.specs.classification import TypeInfo
 
 
 class ForecastSpec(Spec):
@@ -27,12 +31,17 @@ class ForecastDay(BaseModel):
     )
     outliers: int = Field(description="How many of the members are outliers.")
     flags: list[str]
+    name: str | None = Field(None, description="That of `type`, as it is now.")
 
 
 class ForecastRun(BaseModel):
     start: str = Field(description="In UTC.", examples=["2012-09-20T00:00"])
     days: list[ForecastDay]
     notes: list[str] = []
+
+    def named(self, types: Sequence[TypeInfo]) -> Self:
+        days = [day.model_copy(update={"name": types[day.type - 1].name}) for day in self.days]
+        return self.model_copy(update={"days": days})
 
 
 class Reliability(BaseModel):

@@ -1,4 +1,4 @@
-"""The registry of methods. The spec named `x` is fitted by the module `ctc_engine.methods.x`."""
+"""Each method's parameters. `ctc_engine.methods.table` gives each its algorithm."""
 
 from typing import Annotated, ClassVar, Literal, Self, get_args
 

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter
 from sklearn.metrics import adjusted_rand_score
 
-from ctc_engine.catalogue import Catalogue
-from ctc_engine.classify import classify
-from ctc_engine.field import Field
-from ctc_engine.grid import Grid
+from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.classification.classify import classify
+from ctc_engine.data.field import Field
+from ctc_engine.data.grid import Grid
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Quantity
 

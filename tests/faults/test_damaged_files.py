@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from ctc_engine import model_file
+from ctc_engine.classification import model_file
 from ctc_engine.datasets import read_dataset
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import ctc_engine as ctc
 from ctc_engine import synthetic
-from ctc_engine.specs.flat import TABLES
+from ctc_engine.text.tables import TABLES
 from tests.engine.fields import EVERY_METHOD
 from tests.operation import content
 from tests.servers import private_postgres

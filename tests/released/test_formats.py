@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 
 import ctc_engine as ctc
 from tests.released.make import answer
@@ -79,6 +80,12 @@ def test_every_stored_answer_is_the_same(upgraded, tmp_path):
         if path == f"classifications/{renamed}/model.nc":  # It is written afresh, with today's versions.
             (tmp_path / "model.nc").write_bytes(response.content)
             assert ctc.load(tmp_path / "model.nc").types["name"][2] == "Blocking"
+        elif path.endswith("composites.nc") and answer(response) != then:  # Likewise, for the new name.
+            (stored,) = service.data.glob(f"results/{path.split('/')[1]}.*/composites.nc")
+            assert hashlib.sha256(stored.read_bytes()).hexdigest() == then
+            served = xr.load_dataset(response.content, engine="netcdf4")
+            assert served["name"].sel(type=2) == "Blocking"
+            xr.testing.assert_identical(served.drop_vars("name"), xr.load_dataset(stored))
         elif "format=csv" in path and then:
             assert rows(response.text, len(rows(then)[0])) == rows(then), path
         else:
@@ -110,7 +117,8 @@ def test_its_waiting_job_runs_and_its_resources_serve_new_ones(upgraded, release
     files = [service.upload((release / "models/new-days.nc").read_bytes())]
     days = service.compute("classifications/europe/assignments", files=files, publish="final")["days"]
     then = kept["answers"]["classifications/europe/catalogue?system=alpha"]["days"]
-    assert days[:8] == [day for day in then if "2003-01-01" <= day["date"] <= "2003-01-08"]
+    then = [day for day in then if "2003-01-01" <= day["date"] <= "2003-01-08"]
+    assert as_then(days[:8], then) == then
     assert service.get("classifications/europe/catalogue/latest")["date"] == "2003-12-31"
     (study,) = kept["answers"]["studies"]["items"]
     again = service.compute("evaluations", classifications=study["classifications"])

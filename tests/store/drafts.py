@@ -1,6 +1,7 @@
 """One transaction for each step, as the API and the workers take them."""
 
-from ctc_store import jobs, resources, results
+from ctc_store.queueing import jobs
+from ctc_store.records import resources, results
 
 
 def write(store, change, *arguments):

@@ -3,14 +3,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect, text
 
-from api.app import create_app
+from ctc_api.app import create_app
 from ctc_engine.specs.dataset import Limits
+from ctc_store.db.tables import metadata
 from ctc_store.errors import SetupError
 from ctc_store.settings import Settings
 from ctc_store.startup import bind_folder, prepare
-from ctc_store.tables import metadata
-from worker import drawing
-from worker.pool import working
+from ctc_worker import drawing
+from ctc_worker.pool import working
 
 
 def test_the_migrations_build_the_tables_as_they_are_declared(store):

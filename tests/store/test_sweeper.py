@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
-from ctc_store import jobs
-from ctc_store.database import is_outage
+from ctc_store.db.database import is_outage
+from ctc_store.files.volume import UNFINISHED
+from ctc_store.queueing import jobs
 from ctc_store.store import Store
 from ctc_store.sweeper import sweep
-from ctc_store.volume import UNFINISHED
 from tests.servers import eventually, private_redis
 from tests.store.drafts import claim, finish, look, submit, write
 

@@ -7,11 +7,11 @@ import pytest
 
 import ctc_engine as ctc
 from ctc_engine.errors import InputError
-from ctc_engine.readers.record import Record
+from ctc_engine.readers.load.record import Record
 from ctc_store.settings import Settings
+from ctc_worker.handlers import HANDLERS
+from ctc_worker.orders import Order, Resource
 from tests.operation import WEATHER, dated, ensemble
-from worker.handlers import HANDLERS
-from worker.orders import Order, Resource
 
 
 def renamed_over(new, old):
@@ -38,13 +38,13 @@ def test_the_job_notices(tmp_path, monkeypatch, kind, change):
     for path, start, rows in (old, "2002-01-01", [0, 1]), (new, "2002-01-02", [2, 3]):
         (ensemble(start, [rows]) if kind == "forecast" else dated(WEATHER[rows], start)).to_netcdf(path)
     ctc.fit(WEATHER[:40], "ward", k=2).save(tmp_path / "model.nc")
-    spec = {"paths": [old.name], "dataset": None, "model_climatology": None, "system": "a"}
-    main = resource(kind, spec, {"classification": "model"})
+    main = resource(kind, {"paths": [old.name]}, {"classification": "model"})
     inputs = {"model": resource("classification", {}, {})}
     order = Order(job="job", attempt=1, main=main, parts=[], inputs=inputs, scratch=tmp_path)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert HANDLERS[kind](order, Settings(import_dir=tmp_path))
 
+    shutil.rmtree(tmp_path / "variable0", ignore_errors=True)
     load = Record.load
     monkeypatch.setattr(Record, "load", lambda *given: change(new, old) or load(*given))
     with pytest.raises(InputError, match="was changed or replaced") as caught:

@@ -1,11 +1,11 @@
 from prometheus_client import generate_latest
 
-from api.metrics import JobMetrics
+from ctc_api.metrics import JobMetrics
 from ctc_engine.errors import InputError
-from ctc_store import jobs
+from ctc_store.queueing import jobs
+from ctc_worker.failures import explain
+from ctc_worker.orders import Failure
 from tests.store.drafts import claim, look, submit, write
-from worker.failures import explain
-from worker.orders import Failure
 
 
 def test_a_cause_that_quotes_broken_text_is_still_told_and_counted(store):

@@ -2,9 +2,9 @@ import socket
 
 import pytest
 
-from ctc_store import presence
+from ctc_store.queueing import presence
+from ctc_worker.health import check
 from tests.store.drafts import write
-from worker.health import check
 
 
 def test_a_host_is_healthy_only_by_its_own_slots(store, monkeypatch):

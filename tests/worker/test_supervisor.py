@@ -3,13 +3,13 @@ from contextlib import closing
 
 import pytest
 
-from ctc_store import resources
+from ctc_store.records import resources
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store
+from ctc_worker import supervisor
+from ctc_worker.job_process import JobProcess
 from tests.store.drafts import claim, look, write
-from worker import supervisor
-from worker.job_process import JobProcess
 
 
 def attempt(folder, record, spec=None, **limit):

@@ -7,9 +7,9 @@ import codecs
 import re
 from collections.abc import Sequence
 
+from ctc_engine.data.stations import Stations
 from ctc_engine.readers.maps import Source
 from ctc_engine.specs.dataset import DatasetSpec, Limits
-from ctc_engine.stations import Stations
 
 
 def is_table(source: Source) -> bool:

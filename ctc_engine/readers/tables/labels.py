@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.tables.cells import read_cells
 from ctc_engine.readers.tables.spelling import lookalikes, tidy

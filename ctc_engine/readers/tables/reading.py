@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ctc_engine import dates, progress
+from ctc_engine import progress
+from ctc_engine.data import dates
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.readers.maps import Source
-from ctc_engine.readers.notes import naming, once_each, ranges
 from ctc_engine.readers.quantities import RAIN, TEMPERATURE, extreme
 from ctc_engine.readers.refusals import require_files, require_within
 from ctc_engine.readers.tables import cells, columns, daily, layout, measure, numbers
@@ -19,9 +20,9 @@ from ctc_engine.readers.tables.headings import bare, bracketed
 from ctc_engine.readers.tables.spelling import lookalikes, tidy
 from ctc_engine.readers.tables.stamps import read_stamps
 from ctc_engine.readers.tables.table import listing
+from ctc_engine.readers.wording import naming, once_each, ranges
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.table import TableSpec
-from ctc_engine.stations import Stations
 
 _CALENDAR = "standard"
 _MOST_NOTES = 100

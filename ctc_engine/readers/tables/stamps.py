@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.readers.tables import headings, layout
 from ctc_engine.readers.tables.cells import DATE_OBJECTS
 from ctc_engine.readers.tables.spelling import tidy

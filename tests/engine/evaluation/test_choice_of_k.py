@@ -5,7 +5,7 @@ from statsmodels.tsa.stattools import acf
 
 from ctc_engine.evaluation.classifiability import index, red_noise
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.study import run_study
+from ctc_engine.workflows.study import run_study
 from tests.engine.fields import field_of, noise
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.evaluation.metrics import score
+from ctc_engine.preprocessing.learning import prepare
 from ctc_engine.specs.classification import Preprocessing, Selection
-from ctc_engine.training import prepare
 from tests.engine.fields import noise, run
 from tests.engine.plain_metrics import plain_metrics
 

@@ -7,11 +7,11 @@ from matplotlib.cbook import boxplot_stats
 from scipy.stats import rankdata
 from statsmodels.api import OLS
 
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.evaluation import SurfaceSpec
-from ctc_engine.stations import Stations
 from tests.engine.fields import catalogue_of, field_of, without_annual_cycle
 
 TYPES = np.random.default_rng(0).integers(1, 4, 300)

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import kruskal, permutation_test
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.evaluation.separability import Surface, separability
 from tests.engine.fields import catalogue_of, field_of, part_of, run
 

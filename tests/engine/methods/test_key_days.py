@@ -8,8 +8,8 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.grid import Grid
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 RAW = {"anomaly": "none"}

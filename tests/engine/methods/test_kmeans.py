@@ -5,7 +5,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
-from ctc_engine.methods.lloyd import lloyd
+from ctc_engine.methods.clustering._lloyd import lloyd
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.grid import Grid
-from ctc_engine.methods.jenkinson import DIRECTIONS
+from ctc_engine.methods.predefined.jenkinson import DIRECTIONS
 from tests.engine.fields import field_of, noise, run
 
 ALPS = {"lat": 45, "lon": 10}

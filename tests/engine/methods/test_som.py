@@ -3,7 +3,7 @@ import pytest
 from minisom import MiniSom
 from scipy.spatial.distance import cdist
 
-from ctc_engine.methods import som
+from ctc_engine.methods.clustering import som
 from ctc_engine.specs.methods import Som
 from tests.engine.fields import anomalies, field_of, noise, run
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist
 
-from ctc_engine.methods import ward
+from ctc_engine.methods.clustering import ward
+from ctc_engine.preprocessing.learning import prepare
 from ctc_engine.specs.classification import Preprocessing, Selection
-from ctc_engine.training import prepare
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 

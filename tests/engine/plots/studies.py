@@ -6,7 +6,7 @@ from ctc_engine.evaluation.separability import Surface
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.evaluation import SurfaceSpec
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.study import run_study
+from ctc_engine.workflows.study import run_study
 from tests.engine.fields import field_of, noise
 
 AWKWARD = r"_$\bad{$ <b>"

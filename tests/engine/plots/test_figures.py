@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.errors import InputError
-from ctc_engine.plots import classification_figure, evaluation_figure, render, sheet
-from ctc_engine.plots.colours import differences, distinct
-from ctc_engine.specs.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.plots import classification_figure, evaluation_figure, render
+from ctc_engine.plots.elements import sheet
+from ctc_engine.plots.elements.colours import differences, distinct
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.study import run_study
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.workflows.study import run_study
 from tests.engine.fields import noise, run
 from tests.engine.plots.studies import AWKWARD
 

@@ -1,7 +1,7 @@
 from ctc_engine.plots import evaluation_figure
 from ctc_engine.report import evaluation_report
 from ctc_engine.specs.study import StudySpec
-from ctc_engine.study import run_study
+from ctc_engine.workflows.study import run_study
 from tests.engine.fields import noise
 
 

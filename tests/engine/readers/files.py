@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 import xarray as xr
 
+from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.grid import Grid
 from ctc_engine.readers import Source, Target, read
 from ctc_engine.specs.dataset import DatasetSpec, Quantity
 

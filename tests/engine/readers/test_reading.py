@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctc_engine.classify import classify
-from ctc_engine.field import Field
-from ctc_engine.readers import means
+from ctc_engine.classification.classify import classify
+from ctc_engine.data.field import Field
+from ctc_engine.readers.load import means
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Limits
 from tests.engine.readers.files import GLOBE, LAT, LON, Files, assert_holds, noted, packed, record

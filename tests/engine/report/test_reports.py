@@ -4,7 +4,7 @@ from functools import cache
 from html import escape, unescape
 
 from ctc_engine.report import classification_report, evaluation_report, tables
-from ctc_engine.specs.figures import EVALUATION_FIGURES
+from ctc_engine.text.figures import EVALUATION_FIGURES
 from tests.engine.fields import noise, run
 from tests.engine.plots.studies import AWKWARD, small_study
 

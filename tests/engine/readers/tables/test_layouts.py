@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ctc_engine import dates
+from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.readers.tables import is_table
 from ctc_engine.readers.tables.cells import read_cells

@@ -1,0 +1,109 @@
+"""The app factory."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import Depends, FastAPI
+from fastapi_offline import FastAPIOffline
+
+from ctc_api import pages, problems
+from ctc_api.figures.gallery import Artist, Gallery
+from ctc_api.jobs.watcher import Watcher
+from ctc_api.middleware import auth
+from ctc_api.middleware.alias import Resolving, read_editions
+from ctc_api.middleware.batching import Batched
+from ctc_api.middleware.body_limit import Screening
+from ctc_api.middleware.cache import Caching
+from ctc_api.middleware.etags import NotModified, Tagging
+from ctc_api.middleware.keyring import Keyring
+from ctc_api.middleware.request_id import Tracing
+from ctc_api.middleware.stored_days import StoredDays
+from ctc_api.parameters import refuse_unknown_query
+from ctc_api.routers import (
+    aliases,
+    assignments,
+    catalogues,
+    classifications,
+    composites,
+    datasets,
+    drawings,
+    evaluations,
+    files,
+    forecasts,
+    health,
+    jobs,
+    methods,
+    runs,
+    studies,
+)
+from ctc_store.records.catalogues import read_days
+from ctc_store.settings import Settings
+from ctc_store.startup import bind_folder
+from ctc_store.store import Store
+from ctc_store.sweeper import sweeping
+
+_DESCRIPTION = """
+Upload a NetCDF file, read it as a dataset, classify that, and fetch each day's circulation type.
+
+Each answer has an `id`, which the next request names. A POST that computes answers 202 at once;
+add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 problems with a stable `code`.
+"""
+
+
+def create_app(
+    settings: Settings,
+    artist: Artist,
+    stopping: Callable[[], bool] = lambda: False,
+    *,
+    loopback: bool = False,
+) -> FastAPI:
+    """`loopback` says that only this machine can connect.
+
+    Once `stopping` is true, waiting clients are answered, so that they do not hold up a shutdown.
+    """
+    bind_folder(settings)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        with closing(Store(settings)) as store, sweeping(store):
+            gallery = Gallery(store, artist)
+            async with gallery.warming():
+                yield {
+                    "store": store,
+                    "watcher": Watcher(store.database, stopping),
+                    "keyring": Keyring(store.database),
+                    "editions": Batched(store.database, read_editions),
+                    "days": Batched(store.database, read_days),
+                    "gallery": gallery,
+                }
+
+    app = FastAPIOffline(
+        title="ctc",
+        version=version("ctc"),
+        description=_DESCRIPTION,
+        lifespan=lifespan,
+        redoc_url=None,
+        # Otherwise the page shows a badge from an outside validator.
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    problems.install(app)
+    # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
+    app.add_middleware(StoredDays)
+    app.add_middleware(Tagging)
+    app.add_middleware(Caching, capacity=settings.cache_bytes)
+    app.add_middleware(Resolving)
+    app.add_middleware(NotModified)
+    app.add_middleware(Screening, limit=settings.max_spec_bytes)
+    app.add_middleware(auth.Access, loopback=loopback)
+    app.add_middleware(Tracing)
+    checks = [Depends(refuse_unknown_query)]
+    training = files, datasets, classifications, catalogues, composites, evaluations, studies
+    for module in *training, assignments, forecasts, runs, aliases, drawings, jobs, methods:
+        app.include_router(module.router, prefix="/v1", dependencies=checks)
+    app.include_router(health.router, dependencies=checks)
+    app.include_router(pages.router)
+    app.openapi = lambda: auth.describe(FastAPI.openapi(app))  # type: ignore[method-assign]
+    return app

@@ -1,0 +1,125 @@
+"""What there is to draw of a classification, an evaluation or a study."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Row
+
+from ctc_engine.errors import InputError
+from ctc_store.drawings import Drawing, Shown
+from ctc_store.payloads.forms import WORD_PATTERN
+from ctc_store.records import aliases, catalogues, evaluations, resources
+from ctc_store.records.forecasts import InForce
+from ctc_store.store import Store
+
+Format = Literal["png", "svg", "html"]
+
+
+def of_classification(
+    store: Store, id: str, format: Format, figure: str = "", type: int | None = None
+) -> Drawing:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, "classification", id)
+        shown = Shown.of(connection, store.volume, row)
+        newest = evaluations.newest_of(connection, row.id) if format == "html" else None
+    if type and type > len(shown.types):
+        raise InputError("invalid_request", f"type: {id} has types 1 to {len(shown.types)}.")
+    return Drawing(
+        of="classification",
+        format=format,
+        folder=shown.folder,
+        shown=[shown],
+        evaluation=newest,
+        figure=figure,
+        type=type,
+        title=row.name or row.id,
+        settings=_settings(row),
+    )
+
+
+def of_renamed(store: Store, kind: str, id: str, file: str) -> Drawing | None:
+    """A resource's NetCDF file, under today's names. None while the stored file has those."""
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, kind, id)
+        shown = _shown(connection, store, row.result.get("classification", id))
+        if not catalogues.is_renamed(connection, shown.id):
+            return None
+    return Drawing(
+        of="classification", format="nc", folder=store.volume.path_of(row), shown=[shown], figure=file
+    )
+
+
+def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_of: float | None) -> Drawing:
+    with store.database.read() as connection:
+        shown = _shown(connection, store, id)
+        run = InForce(connection, id, system, as_of).newest()
+    return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], run=run)
+
+
+def of_composite(store: Store, id: str, format: Format) -> Drawing:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, "composite", id)
+        shown = _shown(connection, store, row.result["classification"])
+    return Drawing(of="composite", format=format, folder=store.volume.path_of(row), shown=[shown])
+
+
+def of_evaluation(
+    store: Store,
+    kind: str,
+    id: str,
+    format: Format,
+    figure: str = "",
+    first: str | None = None,
+    second: str | None = None,
+) -> Drawing:
+    """`kind` is `evaluation`, or `study` for the evaluation that a study made."""
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, kind, id)
+        evaluation = resources.get(connection, "evaluation", row.result.get("evaluation", row.id))
+        ids = evaluation.spec["classifications"]
+        members = [resources.get(connection, "classification", key) for key in ids]
+        shown = [Shown.of(connection, store.volume, member) for member in members]
+        first, second = (_unaliased(connection, given, members) for given in (first, second))
+    specs = {member.id: member.spec for member in members}
+    return Drawing(
+        of="evaluation",
+        format=format,
+        folder=store.volume.path_of(row),
+        shown=shown,
+        evaluation=evaluation.id,
+        figure=figure,
+        pair=_pair(specs, first, second) if first or second else evaluation.result.get("featured"),
+        title=row.name or row.id,
+        # The evaluation's checksums include those of the surfaces.
+        settings=_settings(row) | evaluation.result["provenance"] | {"classifications": specs},
+    )
+
+
+def _shown(connection: Connection, store: Store, id: str) -> Shown:
+    return Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
+
+
+def _unaliased(connection: Connection, given: str | None, members: list[Row[Any]]) -> str | None:
+    """A member's own name comes before an alias of the same spelling."""
+    if given and re.fullmatch(WORD_PATTERN, given) and all(given != member.name for member in members):
+        return aliases.resolve(connection, given)
+    return given
+
+
+def _settings(row: Row[Any]) -> dict[str, Any]:
+    return {"id": row.id, "spec": row.spec, **row.result["provenance"]}
+
+
+def _pair(specs: Mapping[str, dict[str, Any]], first: str | None, second: str | None) -> tuple[str, str]:
+    one, other = (
+        [id for id, spec in specs.items() if given and given in (id, spec["name"])]
+        for given in (first, second)
+    )
+    if len(one) != 1 or len(other) != 1 or one == other:
+        choices = ", ".join(f"{id} ({spec['name']})" if spec["name"] else id for id, spec in specs.items())
+        raise InputError(
+            "invalid_request",
+            f"Give `first` and `second`: two different ids, or unique names, from {choices}.",
+        )
+    return one[0], other[0]

@@ -1,0 +1,1 @@
+"""Accepting a job, and waiting for it."""

@@ -1,0 +1,87 @@
+"""What every POST does alike: commit once, wake a worker, and answer with the resource."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from ctc_api.collection import Answer, Collection
+from ctc_api.parameters import IdempotencyKey, TheStore, TheWatcher, Wait
+from ctc_store import logs
+from ctc_store.records import resources
+from ctc_store.records.idempotency import Once
+from ctc_store.records.resources import Draft
+from ctc_store.settings import QueueName
+
+log = logging.getLogger(__name__)
+
+
+class Plan(NamedTuple):
+    """A job to accept."""
+
+    queue: QueueName
+    main: Draft
+    parts: Sequence[Draft] = ()
+
+
+@dataclass
+class Creation:
+    """A POST in hand."""
+
+    request: Request
+    response: Response
+    store: TheStore
+    watcher: TheWatcher
+    key: IdempotencyKey = None
+    wait: Wait = 0
+
+    async def submit(
+        self, collection: Collection[Answer], body: BaseModel, plan: Callable[[Connection], Plan]
+    ) -> Answer:
+        """Accept the job that `plan` gives, unless this is a retry."""
+
+        def accept() -> str:
+            # Planning may walk a whole archive, and on SQLite a write would hold up heartbeats meanwhile.
+            with self.store.database.read() as connection:
+                if id := self._once(body).recall(connection):
+                    return id
+                planned = plan(connection)
+            id = self._commit(body, partial(self._add_job, planned))
+            self.store.broker.dispatch()
+            return id
+
+        return await self._answer(collection, await run_in_threadpool(accept))
+
+    async def create(
+        self, collection: Collection[Answer], body: BaseModel, add: Callable[[Connection], str]
+    ) -> Answer:
+        """Commit a resource that needs no job, unless this is a retry."""
+        return await self._answer(collection, await run_in_threadpool(self._commit, body, add))
+
+    def _once(self, body: BaseModel) -> Once:
+        # The path as the client wrote it, so that a retry is known for one even if its alias has moved.
+        path = self.request.scope["raw_path"].decode("latin-1")
+        return Once(self.key, path, body)
+
+    def _commit(self, body: BaseModel, add: Callable[[Connection], str]) -> str:
+        return self.store.database.write_racing(partial(self._once(body).create, add=add))
+
+    def _add_job(self, plan: Plan, connection: Connection) -> str:
+        resources.refuse_full_queue(connection, plan.queue, self.store.settings.max_waiting_jobs)
+        id = resources.submit(connection, plan.queue, plan.main, *plan.parts)
+        with logs.bound(job=resources.get(connection, plan.main.kind, id).job):
+            log.info("Accepting %s", id)
+        return id
+
+    async def _answer(self, collection: Collection[Answer], id: str) -> Answer:
+        self.response.headers["Location"] = self.request.url_for(f"get_{collection.kind}", id=id).path
+        return await collection.get(self.store, self.watcher, id, self.wait)
+
+
+Post = Annotated[Creation, Depends()]

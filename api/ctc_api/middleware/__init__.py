@@ -1,0 +1,1 @@
+"""What a request passes before any route. `app` puts the layers in order."""

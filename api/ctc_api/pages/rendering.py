@@ -1,0 +1,66 @@
+"""Turns a template, or a refusal, into a page."""
+
+import json
+import shlex
+from collections.abc import Callable, Coroutine, Iterable
+from functools import partial
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.routing import APIRoute
+
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.text.templating import templates_of
+from ctc_store.errors import NotFound
+
+_HEADERS = {
+    # Users' names are in these pages, so nothing inline may run, and nothing may come from elsewhere.
+    "Content-Security-Policy": "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def _stated(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Those of a spec that say something."""
+    inner = {name: _stated(one.items()) if isinstance(one, dict) else one for name, one in fields}
+    return {name: one for name, one in inner.items() if one not in (None, [])}
+
+
+_TEMPLATES = templates_of(__package__)
+_TEMPLATES.globals |= {"classification_figures": CLASSIFICATION_FIGURES, "study_figures": EVALUATION_FIGURES}
+_TEMPLATES.filters |= {
+    "json": partial(json.dumps, ensure_ascii=False),
+    "shell": shlex.quote,
+    "stated": _stated,
+}
+
+
+def render(request: Request, template: str, status: int = 200, **content: Any) -> Response:
+    page = _TEMPLATES.get_template(template).render(
+        root=request.scope.get("root_path", ""),
+        server=str(request.base_url).rstrip("/"),
+        keyed="authorization" in request.headers,
+        **content,
+    )
+    return HTMLResponse(page, status, _HEADERS)
+
+
+class PageRoute(APIRoute):
+    """Answers a wrong address with a page, where the API would answer with a problem."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def answer(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except NotFound as error:
+                detail = error.detail
+            except RequestValidationError:
+                detail = "This address is damaged. Check that it was copied whole."
+            return render(request, "not_found.html", 404, detail=detail)
+
+        return answer

@@ -1,0 +1,45 @@
+"""Aliases: names that work wherever a classification's id does."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+
+from ctc_api.collection import list_page
+from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, TheStore
+from ctc_api.schemas.aliases import Alias, AliasRequest
+from ctc_api.schemas.answers import Page
+from ctc_engine.errors import InputError
+from ctc_store.payloads.forms import WORD_PATTERN
+from ctc_store.records import aliases
+
+router = APIRouter(prefix="/aliases", tags=["aliases"])
+AliasName = Annotated[str, Path(pattern=WORD_PATTERN)]
+
+
+@router.put("/{name}")
+def put_alias(store: TheStore, name: AliasName, body: AliasRequest) -> Alias:
+    """Make it, or move it. Jobs that were posted through it keep the classification that they had."""
+    if name.startswith("classification_"):
+        raise InputError("invalid_request", "Ids start with `classification_`. Choose another name.")
+    put = partial(aliases.put, name=name, reference=body.classification)
+    return Alias.of(store.database.write_racing(put))
+
+
+@router.get("")
+def list_aliases(store: TheStore, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Page[Alias]:
+    """Newest first."""
+    return list_page(store, aliases.ALL, Alias, cursor, limit)
+
+
+@router.get("/{name}")
+def get_alias(store: TheStore, name: AliasName) -> Alias:
+    with store.database.read() as connection:
+        return Alias.of(aliases.get(connection, name))
+
+
+@router.delete("/{name}", status_code=204)
+def delete_alias(store: TheStore, name: AliasName) -> None:
+    """The classification stays."""
+    with store.database.write() as connection:
+        aliases.remove(connection, name)

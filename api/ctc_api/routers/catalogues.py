@@ -1,0 +1,78 @@
+"""The daily types."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic_core import to_json
+
+from ctc_api.downloads import attachment
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheStore
+from ctc_api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
+from ctc_api.timeline import Timeline
+from ctc_engine.specs.base import Date
+from ctc_engine.text import exports
+from ctc_store.records import publishing, resources
+from ctc_store.store import Store
+
+router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
+
+
+@router.get("", response_model=Catalogue, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}})
+def get_catalogue(
+    store: TheStore,
+    id: PathId,
+    start: Annotated[Date | None, Query(description="By default, the first typed day.")] = None,
+    end: Annotated[Date | None, Query(description="Included. By default, the last typed day.")] = None,
+    as_of: AsOf = None,
+    system: OneSystem = None,
+    format: Literal["json", "csv", "cla"] = "json",
+) -> Response:
+    """Every day of the range, but for untyped days that the selection's `months` or `every` leave out.
+
+    `cla` has no column for the status, so it holds no forecasts.
+    """
+    with _timeline(store, id, as_of, system) as timeline:
+        days = timeline.days(start, end, forecasts=format != "cla")
+    if format != "json":
+        write = exports.days_as_csv if format == "csv" else exports.days_as_cla
+        return attachment(f"{id}_catalogue.{format}", write(days))
+    # Not through the response model: checking each day again would take longer than fetching it.
+    catalogue = {"classification": id, "calendar": timeline.calendar, "days": days}
+    return Response(to_json(catalogue, inf_nan_mode="null"), media_type="application/json")
+
+
+@router.get("/latest", response_model=LatestDay)
+def get_latest_day(store: TheStore, id: PathId, as_of: AsOf = None) -> Any:
+    """The newest analysed day that has a type."""
+    with _timeline(store, id, as_of) as timeline:
+        return timeline.latest() | {"classification": id}
+
+
+@router.get("/{date}", response_model=OneDay)
+def get_day(store: TheStore, id: PathId, date: Date, as_of: AsOf = None, system: OneSystem = None) -> Any:
+    """Final, else provisional, else the newest forecast, else `type: null` and a `reason`."""
+    with _timeline(store, id, as_of, system) as timeline:
+        return timeline.day(date) | {"classification": id}
+
+
+@router.delete("/{date}", status_code=204)
+def withdraw_day(store: TheStore, id: PathId, date: Date) -> None:
+    """Take back a published day, as a revision without a type. An earlier `as_of` still shows it."""
+    with store.database.write() as connection:
+        resources.get_finished(connection, "classification", id)
+        publishing.withdraw(connection, id, date)
+
+
+@router.get("/{date}/revisions", response_model=Revisions)
+def get_revisions(store: TheStore, id: PathId, date: Date, as_of: AsOf = None) -> Any:
+    """Each analysis of the day that has been in force, oldest first."""
+    with _timeline(store, id, as_of) as timeline:
+        return {"classification": id, "revisions": timeline.revisions(date)}
+
+
+@contextmanager
+def _timeline(store: Store, id: str, as_of: AsOf, system: str | None = None) -> Iterator[Timeline]:
+    with store.database.read() as connection:
+        yield Timeline(connection, resources.get_finished(connection, "classification", id), as_of, system)

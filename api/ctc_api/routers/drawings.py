@@ -1,0 +1,112 @@
+"""Figures and reports. Each is drawn when it is first asked for."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+
+from ctc_api.figures import subjects
+from ctc_api.figures.gallery import Gallery
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, TheStore
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_store.drawings import Drawing
+from ctc_store.errors import NotFound
+
+router = APIRouter(tags=["figures and reports"])
+_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "html": "text/html"}
+_HEADERS = {
+    # Users' names are in these pages, so nothing in them may run or load.
+    "Content-Security-Policy": "default-src 'none'; img-src data:; font-src data:; "
+    "style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+_PICTURE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"image/png": {}, "image/svg+xml": {}}}},
+}
+Picture = Literal["png", "svg"]
+Member = Annotated[str | None, Query(description="One of the pair to show: a classification's id or name.")]
+
+
+def _one_of(figures: Mapping[str, str]) -> Any:
+    captions = "\n".join(f"- `{name}`: {caption}" for name, caption in figures.items())
+    return Path(description=captions, json_schema_extra={"enum": list(figures)})
+
+
+@router.get("/classifications/{id}/plots/{name}.{format}", **_PICTURE)
+async def get_classification_plot(
+    store: TheStore,
+    gallery: TheGallery,
+    id: PathId,
+    name: Annotated[str, _one_of(CLASSIFICATION_FIGURES)],
+    format: Picture,
+    type: Annotated[int | None, Query(ge=1, description="Show this type alone.")] = None,
+) -> Response:
+    _require(name, CLASSIFICATION_FIGURES)
+    drawing = await run_in_threadpool(subjects.of_classification, store, id, format, name, type)
+    return await _answer(gallery, drawing)
+
+
+@router.get("/classifications/{id}/report", response_class=HTMLResponse)
+async def get_classification_report(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+    """A self-contained page, with the metrics of the classification's newest evaluation."""
+    return await _answer(gallery, await run_in_threadpool(subjects.of_classification, store, id, "html"))
+
+
+@router.get("/classifications/{id}/forecasts/latest/plot.{format}", **_PICTURE)
+async def get_forecast_plot(
+    store: TheStore,
+    gallery: TheGallery,
+    id: PathId,
+    format: Picture,
+    system: OneSystem = None,
+    as_of: AsOf = None,
+) -> Response:
+    """The newest run's probabilities, stacked, beside the types' usual frequency."""
+    drawing = await run_in_threadpool(subjects.of_latest_run, store, id, format, system, as_of)
+    return await _answer(gallery, drawing)
+
+
+@router.get("/composites/{id}/plot.{format}", **_PICTURE)
+async def get_composite_plot(store: TheStore, gallery: TheGallery, id: PathId, format: Picture) -> Response:
+    return await _answer(gallery, await run_in_threadpool(subjects.of_composite, store, id, format))
+
+
+def _add_evaluated(kind: str, path: str) -> None:
+    @router.get(path + "/{id}/plots/{name}.{format}", name=f"get_{kind}_plot", **_PICTURE)
+    async def get_plot(
+        store: TheStore,
+        gallery: TheGallery,
+        id: PathId,
+        name: Annotated[str, _one_of(EVALUATION_FIGURES)],
+        format: Picture,
+        first: Member = None,
+        second: Member = None,
+    ) -> Response:
+        _require(name, EVALUATION_FIGURES)
+        drawing = await run_in_threadpool(
+            subjects.of_evaluation, store, kind, id, format, name, first, second
+        )
+        return await _answer(gallery, drawing)
+
+    @router.get(path + "/{id}/report", name=f"get_{kind}_report", response_class=HTMLResponse)
+    async def get_report(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+        """A self-contained page of tables, figures and settings."""
+        return await _answer(
+            gallery, await run_in_threadpool(subjects.of_evaluation, store, kind, id, "html")
+        )
+
+
+_add_evaluated("evaluation", "/evaluations")
+_add_evaluated("study", "/studies")
+
+
+def _require(name: str, figures: Mapping[str, str]) -> None:
+    if name not in figures:
+        raise NotFound("figure", name, f"Choose from {', '.join(figures)}.")
+
+
+async def _answer(gallery: Gallery, drawing: Drawing) -> Response:
+    return Response(await gallery.get(drawing), media_type=_MEDIA_TYPES[drawing.format], headers=_HEADERS)

@@ -1,0 +1,103 @@
+"""Uploads."""
+
+import hashlib
+from collections.abc import AsyncIterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import anyio
+from fastapi import APIRouter, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ByteSize
+
+from ctc_api.collection import Collection
+from ctc_api.jobs.posting import Post
+from ctc_api.middleware.body_limit import chunks_within
+from ctc_api.parameters import PathId, TheStore
+from ctc_api.schemas.files import File
+from ctc_engine.errors import InputError
+from ctc_store.errors import TooLarge
+from ctc_store.files.volume import UNFINISHED, sync
+from ctc_store.payloads.forms import WORD_PATTERN, Name
+from ctc_store.records import uploads
+
+router = APIRouter(tags=["files"])
+FILES = Collection("file", "/files", File)
+_REMEDY = "Send the file's own bytes: `curl --data-binary @FILE`."
+_RAW_BODY = {
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
+Holder = Annotated[
+    str | None,
+    Query(
+        pattern=WORD_PATTERN,
+        description="A word of your own, for a file that you need only for a while. Give it again to delete.",
+    ),
+]
+
+
+class _Upload(BaseModel):
+    sha256: str
+    size: int
+    name: str | None
+
+
+@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY})
+async def upload_file(
+    post: Post, name: Annotated[Name | None, Query()] = None, holder: Holder = None
+) -> File:
+    """The body is the file itself, not a form. The id is its SHA-256, so the same bytes are kept once."""
+    volume = post.store.volume
+    location = volume.new_upload()
+    chunks = _body(post.request, post.store.settings.max_upload_bytes)
+    upload = await _save(chunks, volume.root / location, name)
+    add = partial(uploads.add, volume=volume, location=location, holder=holder, **dict(upload))
+    try:
+        return await post.create(FILES, upload, add)
+    finally:
+        await run_in_threadpool(volume.discard, [location])
+
+
+def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError("form_upload", f"The body is a form. {_REMEDY}")
+    too_large = TooLarge(
+        "upload_too_large",
+        f"An upload may hold {limit.human_readable()}. Use `paths`, or raise CTC_MAX_UPLOAD_BYTES.",
+    )
+    return chunks_within(request, limit, too_large)
+
+
+async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Upload:
+    digest, size, arriving = hashlib.sha256(), 0, path.with_suffix(UNFINISHED)
+    try:
+        async with await anyio.open_file(arriving, "xb") as file:
+            async for chunk in chunks:
+                digest.update(chunk)
+                size += await file.write(chunk)
+        if not size:
+            raise InputError("empty_upload", f"The body is empty. {_REMEDY}")
+        await anyio.Path(arriving).rename(path)
+        await run_in_threadpool(sync, path)
+    except BaseException:
+        # Without asking the database, which a full disk may have stopped too.
+        for one in arriving, path:
+            one.unlink(missing_ok=True)
+        raise
+    return _Upload(sha256=digest.hexdigest(), size=size, name=name)
+
+
+@router.delete(FILES.path + "/{id}", status_code=204)
+def delete_file(store: TheStore, id: PathId, holder: Holder = None) -> None:
+    """Refused while anything uses it. With `holder`, it goes only if no other client needs the same bytes."""
+    if holder is None:
+        return FILES.delete(store, id)
+    with store.database.write() as connection:
+        locations = uploads.release(connection, id, holder)
+    return store.volume.discard(locations)
+
+
+FILES.add_get(router)
+FILES.add_list(router)

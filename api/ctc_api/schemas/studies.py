@@ -1,0 +1,12 @@
+"""A study."""
+
+from ctc_api.schemas.answers import Computed
+from ctc_api.schemas.evaluations import Rankings
+from ctc_store.records.results import Provenance
+
+
+class Study(Computed):
+    classifications: list[str]
+    evaluation: str
+    rankings: Rankings | None = None
+    provenance: Provenance | None = None

@@ -1,0 +1,144 @@
+"""A classification's calendar: each day's analysis, else its newest forecast, else why it has no type."""
+
+import time
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Row
+
+from ctc_engine.data import dates
+from ctc_engine.errors import InputError
+from ctc_engine.specs.forecast import ForecastDay
+from ctc_engine.text.exports import Day, untyped, with_names
+from ctc_store.errors import NotFound
+from ctc_store.records import catalogues, editions
+from ctc_store.records.forecasts import InForce, IssuedRun
+
+MAX_DAYS = 500_000
+_LEFT_OUT = ("month_not_selected", "skipped_by_every")
+
+
+class Timeline:
+    def __init__(
+        self, connection: Connection, classification: Row[Any], as_of: float | None, system: str | None
+    ) -> None:
+        self._connection, self._id, self._as_of = connection, classification.id, as_of
+        self._runs = InForce(connection, self._id, system, as_of)
+        self._selection = classification.spec["selection"]
+        self._trained = classification.result["trained"]
+        self.calendar: str = classification.result["summary"]["calendar"]
+
+    def day(self, date: str) -> Day:
+        day = self._stored(date, date).get(date) or self._untyped(date, self._ordinal(date))
+        return self._named(self._with_forecasts([day]))[0]
+
+    def latest(self) -> Day:
+        if not self._span:
+            raise NotFound("typed day in", self._id, "It was made after `as_of`. Give a later time.")
+        date, today = self._span[1], editions.minute(self._now)[:10]
+        # A training day cannot be withdrawn, so one that lies ahead must not hide a feed's days.
+        if today < date <= self._trained["end"] and catalogues.has_published(
+            self._connection, self._id, self._as_of
+        ):
+            date = (catalogues.typed_span(self._connection, self._id, self._as_of, today) or self._span)[1]
+        return self.day(date) | {"age_days": self._age(date)}
+
+    def revisions(self, date: str) -> list[Day]:
+        self._ordinal(date)
+        return self._named(catalogues.get_revisions(self._connection, self._id, date, self._as_of))
+
+    def days(self, start: str | None, end: str | None, *, forecasts: bool) -> list[Day]:
+        """Every day of the range, but for untyped ones that the selection leaves out."""
+        if start and end and start > end:
+            raise InputError("invalid_range", "`start` is after `end`. Swap them.")
+        if self._span:
+            start = start or self._span[0]
+            end = end or max(self._span[1], (self._runs.last_day() if forecasts else None) or "")
+        if not (start and end):
+            return []
+        days = self._analysed(start, end)
+        if forecasts:
+            days = self._with_forecasts(days)
+        return self._named([day for day in days if day["reason"] not in _LEFT_OUT])
+
+    def _named(self, days: list[Day]) -> list[Day]:
+        return with_names(days, catalogues.get_types(self._connection, self._id))
+
+    def _analysed(self, start: str, end: str) -> list[Day]:
+        ordinals = np.arange(self._around(start)[1], self._around(end)[0] + 1)
+        if len(ordinals) > MAX_DAYS:
+            raise InputError("invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow it.")
+        stored = self._stored(start, end)
+        if len(stored) == len(ordinals):
+            return list(stored.values())
+        every_date = map(dates.iso, dates.from_ordinals(ordinals, self.calendar).tolist())
+        numbered = zip(every_date, ordinals.tolist(), strict=True)
+        return [stored.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered]
+
+    def _with_forecasts(self, days: list[Day]) -> list[Day]:
+        """Each untyped day is taken from the newest run that has it. Only those runs are loaded."""
+        lacking = [day["date"] for day in days if day["type"] is None]
+        found: dict[str, Day] = {}
+        for span in self._runs.spans(lacking[0], lacking[-1]) if lacking else ():
+            reached = lacking[bisect_left(lacking, span.first_day) : bisect_right(lacking, span.last_day)]
+            if wanted := {date for date in reached if date not in found}:
+                run = self._runs.get(span)
+                found |= {day.date: _forecast(run, day) for day in run.days if day.date in wanted}
+        return [found.get(day["date"], day) for day in days]
+
+    def _stored(self, start: str, end: str) -> dict[str, Day]:
+        return catalogues.get_days(self._connection, self._id, start, end, self._as_of)
+
+    @cached_property
+    def _span(self) -> tuple[str, str] | None:
+        return catalogues.typed_span(self._connection, self._id, self._as_of)
+
+    @property
+    def _now(self) -> float:
+        return time.time() if self._as_of is None else self._as_of
+
+    def _age(self, date: str) -> int | None:
+        if not dates.same_calendar(self.calendar, "standard"):
+            return None
+        return int(self._now // 86_400) + self._ordinal("1970-01-01") - self._ordinal(date)
+
+    def _ordinal(self, date: str) -> int:
+        before, after = self._around(date)
+        if before != after:
+            raise self._no_such(date)
+        return before
+
+    def _around(self, date: str) -> tuple[int, int]:
+        """The day's ordinal twice; or those on either side, for one that lies past the end of its month."""
+        if date < "0001" and self.calendar in ("standard", "julian"):
+            raise self._no_such(date)
+        ordinal = dates.ordinals(np.array([dates.parse(date)]), self.calendar)
+        reached, own = int(dates.from_ordinals(ordinal, self.calendar)[0]), int(ordinal[0])
+        return (own, own) if reached == dates.parse(date) else (own - reached % 100, own - reached % 100 + 1)
+
+    def _no_such(self, date: str) -> InputError:
+        return InputError("invalid_date", f"This catalogue's {self.calendar} calendar has no {date}.")
+
+    @cached_property
+    def _first_ordinal(self) -> int:
+        return self._ordinal(self._trained["start"])
+
+    def _untyped(self, date: str, ordinal: int) -> Day:
+        months = self._selection["months"]
+        in_training = self._trained["start"] <= date <= self._trained["end"]
+        if months and int(date[5:7]) not in months:
+            reason = "month_not_selected"
+        elif not (self._span and self._span[0] <= date <= self._span[1]):
+            reason = "outside_record"
+        elif in_training and (ordinal - self._first_ordinal) % self._selection["every"]:
+            reason = "skipped_by_every"
+        else:
+            reason = "missing_data"
+        return untyped(date, reason)
+
+
+def _forecast(run: IssuedRun, day: ForecastDay) -> Day:
+    own = day.model_dump(include={"date", "type", "flags", "lead_days", "members", "probabilities"})
+    return untyped(day.date, None) | {"status": "forecast", "system": run.system, "start": run.start} | own

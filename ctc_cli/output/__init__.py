@@ -1,0 +1,1 @@
+"""Writing results to `--out` without harming what is there."""

@@ -1,0 +1,139 @@
+"""From a field and a spec to a classification: the steps that every method shares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.classification import outliers
+from ctc_engine.classification.character import by_name, character
+from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.model import Model
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
+from ctc_engine.errors import InputError
+from ctc_engine.methods.protocol import Fit
+from ctc_engine.methods.table import entry_of
+from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.preprocessing.learning import Preparations
+from ctc_engine.preprocessing.preparation import Normals, Prepared
+from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
+from ctc_engine.specs.methods import AnyMethod
+
+
+def classify(field: Field, spec: ClassificationSpec) -> Classification:
+    """Sort the field's days into types."""
+    return classify_all(field, [spec])[0]
+
+
+@reproducible
+def classify_all(field: Field, specs: Sequence[ClassificationSpec]) -> list[Classification]:
+    """Several classifications, sharing what work they can."""
+    preparations, found = Preparations(), []
+    for spec in progress.steps(specs):
+        with progress.stage("preparing", 0, 0.1):
+            prepared = preparations.of(field, spec)
+        with progress.stage("fitting", 0.1, 1):
+            found.append(fit(prepared, spec))
+    return found
+
+
+def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
+    """`classify`, on days that were prepared as the spec says."""
+    _check(prepared, spec.method)
+    with progress.stage("", 0, 0.9):
+        prepared = _typable(prepared, spec.method)
+        found = entry_of(spec.method).algorithm.fit(spec.method, prepared, spec.seed)
+    return described(prepared, spec, found)
+
+
+def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Classification:
+    """Number a fit's types, find their composites, and freeze it."""
+    maps, main = prepared.maps, prepared.preparation.main
+    misfit = entry_of(spec.method).algorithm.misfit(spec.method, found.rule, prepared)
+    labels = misfit.argmin(axis=1) if found.labels is None else found.labels
+    sizes = np.bincount(labels, minlength=misfit.shape[1])
+    order = np.arange(len(sizes)) if found.numbered else _by_frequency(labels)
+
+    centroids = maps.centroids(labels, len(sizes))
+    within = maps.squares_within(centroids, labels)
+    between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
+    limits = outliers.limits(np.sqrt(within), dates.year_fraction(prepared.dates, prepared.calendar))
+    model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limits)
+
+    notes, diagnostics = list(prepared.notes), dict(found.diagnostics)
+    if found.labels is not None:
+        diagnostics["rule_agreement"] = float(np.mean(misfit.argmin(axis=1) == labels))
+    if prepared.axes is not None:
+        diagnostics["components"] = len(prepared.axes)
+    if (used := np.count_nonzero(sizes)) < (asked := len(order) if found.numbered else spec.method.k):
+        notes.append(f"The days fill only {used} of the {asked} types.")
+    summary = Summary(
+        days=len(labels),
+        points=np.count_nonzero(main.weights),
+        k=len(order),
+        ev=between / (between + within.sum()),
+        calendar=prepared.calendar,
+        units=main.quantity.units,
+        anomaly=[one.anomaly for one in prepared.preparation.variables],
+        diagnostics=diagnostics,
+        notes=notes,
+    )
+    typical = np.sqrt((between + within.sum()) / len(labels))
+    names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
+    said = by_name(names)
+    types = [
+        TypeInfo(
+            type=number,
+            name=name,
+            days=sizes[label],
+            frequency=sizes[label] / len(labels),
+            character=(said.get(name) or _character(main, centroids[label], typical))
+            if sizes[label]
+            else None,
+        )
+        for number, (label, name) in enumerate(zip(order, names, strict=True), 1)
+    ]
+    catalogue = model.catalogue(prepared, misfit, labels, within)
+    return Classification(model, catalogue, summary, types, found.runs)
+
+
+def _check(prepared: Prepared, method: AnyMethod) -> None:
+    maps, k = prepared.maps, getattr(method, "nodes", method.k)
+    if method.needs_one_map and len(maps.layers) > 1:
+        raise InputError(
+            "one_map_only",
+            f"{method.name} is defined on one map a day. Leave out other variables and `sequence`.",
+        )
+    if k > len(maps):
+        raise InputError(
+            "too_many_types",
+            f"k is {k}, but the selection holds only {len(maps)} days. Lower k, or select more days.",
+        )
+    if all(np.abs(maps.dense(slice(day, day + 1))).max() < 1e-9 for day in range(len(maps))):
+        raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
+
+
+def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:
+    reason, days = entry_of(method).untypable(method, prepared)
+    if not days.any():
+        return prepared
+    left_out = f"{method.name} cannot type {days.sum()} of the {len(days)} days ({reason.replace('_', ' ')})"
+    left_out += f", the first being {dates.iso(prepared.dates[days][0])}."
+    if np.count_nonzero(~days) < method.k:
+        raise InputError("too_many_types", f"{left_out} Widen the region, or choose another method.")
+    return replace(prepared.on(prepared.dates[~days]), notes=(*prepared.notes, left_out))
+
+
+def _by_frequency(labels: np.ndarray) -> np.ndarray:
+    """The labels in use, by falling frequency, and ties by first date."""
+    used, first, sizes = np.unique(labels, return_index=True, return_counts=True)
+    return used[np.lexsort([first, -sizes])]
+
+
+def _character(main: Normals, centroid: np.ndarray, typical: float) -> str | None:
+    if main.quantity.name not in ("sea_level_pressure", "geopotential_height"):
+        return None
+    anomaly = centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1)
+    return character(anomaly, main.weights, typical)

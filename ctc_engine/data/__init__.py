@@ -1,0 +1,1 @@
+"""What the readers give and all else takes: daily fields and series, their grids and their dates."""

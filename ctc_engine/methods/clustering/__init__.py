@@ -1,0 +1,1 @@
+"""Methods that group days by their distances."""

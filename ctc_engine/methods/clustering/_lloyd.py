@@ -1,0 +1,212 @@
+"""Kernels that improve one partition of an array in memory: in whole steps, or one day at a time."""
+
+import numpy as np
+
+from ctc_engine.numerics.parallel import kernel
+
+_BATCH = 256
+_MAX_STEPS = 1000
+
+
+@kernel
+def lloyd(days: np.ndarray, centres: np.ndarray, few: int) -> tuple[np.ndarray, float]:
+    """China 2.2.3, steps 2 to 4: the labels once at most `few` days move, and their between-type sum.
+
+    A day is looked at again only when the centres have moved enough to close its margin: the lead of
+    its own centre over the next (Hamerly's bound). Sums change only by the days that move.
+    """
+    k, centres = len(centres), centres.copy()
+    labels, margins = np.full(len(days), -1, np.int32), np.zeros(len(days), np.float32)
+    sums, sizes = np.zeros(centres.shape), np.zeros(k)
+    doubtful, count = np.arange(len(days)), len(days)
+    for _ in range(_MAX_STEPS):
+        # Step 2, eq. 7.
+        moved = 0
+        for start in range(0, count, _BATCH):
+            batch = doubtful[start : min(start + _BATCH, count)]
+            nearest, first, second = _nearest(days, batch, centres)
+            for index, day in enumerate(batch):
+                margins[day] = np.sqrt(second[index]) - np.sqrt(first[index])
+                if nearest[index] != labels[day]:
+                    _move(days, day, nearest[index], labels, sums, sizes)
+                    moved += 1
+        for empty in range(k):
+            farthest = _farthest(days, labels, centres, sizes) if sizes[empty] == 0 else -1
+            if farthest >= 0:
+                _move(days, farthest, empty, labels, sums, sizes)
+                margins[farthest] = 0
+                moved += 1
+        if moved <= few:
+            break
+        # Step 3, eq. 8.
+        closing = _recentre(centres, sums, sizes)
+        count = 0
+        for day in range(len(days)):
+            margins[day] -= closing[np.uint32(labels[day])]
+            doubtful[np.uint64(count)] = day
+            count += margins[day] <= 0
+    return labels, _between(sums, sizes)
+
+
+@kernel
+def transfer(
+    days: np.ndarray, labels: np.ndarray, k: int, temperatures: np.ndarray, seed: int
+) -> tuple[np.ndarray, float]:
+    """Move single days while that lowers the within-type sum (Hartigan), which ends lower than `lloyd`.
+
+    First, in one sweep for each temperature T, a move that raises it by D passes with probability exp(-D/T).
+    """
+    np.random.seed(seed)  # noqa: NPY002  Inside a kernel, this state is the thread's own.
+    sums, sizes, centres = np.zeros((k, days.shape[1])), np.zeros(k), np.zeros((k, days.shape[1]), np.float32)
+    start, labels, everyone = labels, np.full(len(days), -1, np.int32), np.arange(len(days))
+    for day in range(len(days)):
+        _move(days, day, start[day], labels, sums, sizes)
+    _recentre(centres, sums, sizes)
+    for sweep in range(len(temperatures) + _MAX_STEPS):
+        temperature, moved = temperatures[sweep] if sweep < len(temperatures) else 0.0, 0
+        for begin in range(0, len(days), _BATCH):
+            batch, smallest = everyone[begin : begin + _BATCH], sizes.min()
+            nearest, first, second = _nearest(days, batch, centres)
+            for index, day in enumerate(batch):
+                own = labels[day]
+                if sizes[own] < 2:
+                    continue
+                allowed = temperature * np.random.standard_exponential() if temperature else 0.0  # noqa: NPY002
+                leaving = sizes[own] / (sizes[own] - 1)
+                least = second[index] * smallest / (smallest + 1) - first[index] * leaving
+                if nearest[index] == own and least >= allowed:
+                    continue
+                best, joining = own, np.inf
+                for other in range(k):
+                    cost = sizes[other] / (sizes[other] + 1) * _squared_gap(days, day, centres, other)
+                    if other != own and cost < joining:
+                        best, joining = other, cost
+                if joining - leaving * _squared_gap(days, day, centres, own) * (1 - 1e-6) < allowed:
+                    _move(days, day, best, labels, sums, sizes)
+                    for changed in (np.int64(own), np.int64(best)):
+                        for dimension in range(days.shape[1]):
+                            centres[changed, dimension] = sums[changed, dimension] / sizes[changed]
+                    moved += 1
+        if not moved and not temperature:
+            break
+    return labels, _between(sums, sizes)
+
+
+@kernel
+def _between(sums: np.ndarray, sizes: np.ndarray) -> float:
+    total = 0.0
+    for centre in range(len(sums)):
+        for dimension in range(sums.shape[1]):
+            total += sums[centre, dimension] ** 2 / max(sizes[centre], 1)
+    return total
+
+
+@kernel
+def _squared_gap(days: np.ndarray, day: int, centres: np.ndarray, centre: int) -> np.float32:
+    squared = np.float32(0)
+    for dimension in range(days.shape[1]):
+        gap = days[day, dimension] - centres[centre, dimension]
+        squared += gap * gap
+    return squared
+
+
+@kernel
+def _nearest(days: np.ndarray, batch: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each day's nearest centre, and its squared distances to that one and the next."""
+    chosen, squares = np.empty((len(batch), days.shape[1]), np.float32), np.empty(len(batch), np.float32)
+    for index in range(len(batch)):
+        day, copy, square = days[batch[index]], chosen[index], np.float32(0)
+        for dimension in range(len(day)):
+            copy[dimension] = day[dimension]
+            square += day[dimension] * day[dimension]
+        squares[index] = square
+    products = centres @ chosen.T
+    nearest = np.zeros(len(batch), np.int32)
+    first, second = np.full(len(batch), np.inf, np.float32), np.full(len(batch), np.inf, np.float32)
+    for centre in range(len(centres)):
+        row, square = products[centre], np.float32(0)
+        for dimension in range(centres.shape[1]):
+            square += centres[centre, dimension] * centres[centre, dimension]
+        for index in range(len(batch)):
+            squared, best = square - row[index] - row[index], first[index]
+            nearest[index] = centre if squared < best else nearest[index]
+            second[index] = min(second[index], max(squared, best))
+            first[index] = min(squared, best)
+    zero = np.float32(0)
+    for index in range(len(batch)):
+        first[index] = max(first[index] + squares[index], zero)
+        second[index] = max(second[index] + squares[index], zero)
+    return nearest, first, second
+
+
+@kernel
+def _move(
+    days: np.ndarray, day: int, to: int, labels: np.ndarray, sums: np.ndarray, sizes: np.ndarray
+) -> None:
+    was = labels[day]
+    if was >= 0:
+        sizes[was] -= 1
+        for dimension in range(days.shape[1]):
+            sums[was, dimension] -= days[day, dimension]
+    sizes[to] += 1
+    for dimension in range(days.shape[1]):
+        sums[to, dimension] += days[day, dimension]
+    labels[day] = to
+
+
+@kernel
+def _farthest(days: np.ndarray, labels: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> int:
+    """The day that an empty type takes, or -1 if every day sits on its centre."""
+    farthest, most = -1, np.float32(0)
+    for day in range(len(days)):
+        squared = _squared_gap(days, day, centres, labels[day])
+        if squared > most and sizes[labels[day]] > 1:
+            farthest, most = day, squared
+    return farthest
+
+
+@kernel
+def _recentre(centres: np.ndarray, sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Move each centre to its days' mean, and give the most by which that closes those days' margins."""
+    shifts = np.zeros(len(centres), np.float32)
+    for centre in range(len(centres)):
+        if sizes[centre]:
+            squared = 0.0
+            for dimension in range(centres.shape[1]):
+                mean = sums[centre, dimension] / sizes[centre]
+                squared += (mean - centres[centre, dimension]) ** 2
+                centres[centre, dimension] = mean
+            shifts[centre] = np.sqrt(squared)
+    largest = next_largest = np.float32(0)
+    for shift in shifts:
+        largest, next_largest = max(largest, shift), max(next_largest, min(largest, shift))
+    for centre, shift in enumerate(shifts):
+        shifts[centre] += next_largest if shift == largest else largest
+    return shifts
+
+
+@kernel
+def spread_starts(days: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Greedy k-means++: for each row of uniform draws, the best of days picked by squared distance."""
+    squares = np.zeros(len(days), np.float32)
+    for day in range(len(days)):
+        for dimension in range(days.shape[1]):
+            squares[day] += days[day, dimension] * days[day, dimension]
+    chosen = np.empty(len(draws), np.int64)
+    gaps, odds = np.full(len(days), np.inf, np.float32), np.arange(1.0, len(days) + 1)
+    for centre in range(len(draws)):
+        trials = np.minimum(np.searchsorted(odds, draws[centre] * odds[-1]), len(days) - 1)
+        trials = trials[: len(trials) if centre else 1]
+        outcomes, totals = days[trials] @ days.T, np.zeros(len(trials))
+        for trial in range(len(trials)):
+            row, square, total = outcomes[trial], squares[trials[trial]], np.float32(0)
+            for day in range(len(days)):
+                row[day] = max(min(gaps[day], square + squares[day] - row[day] - row[day]), np.float32(0))
+                total += row[day]
+            totals[trial] = total
+        chosen[centre], gaps = trials[totals.argmin()], outcomes[totals.argmin()]
+        running = 0.0
+        for day in range(len(days)):
+            running += gaps[day]
+            odds[day] = running
+    return chosen

@@ -1,0 +1,94 @@
+"""k-means (China 2.2.3).
+
+Restarts compete on short scores, the best tenth are polished by a brief annealing, and the winner
+settles on the full field.
+"""
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.methods.clustering import ward
+from ctc_engine.methods.clustering._lloyd import lloyd, spread_starts, transfer
+from ctc_engine.methods.protocol import Fit, to_centres
+from ctc_engine.methods.rotated import pct
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics.anomaly_matrix import Samples
+from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.specs.methods import Kmeans
+
+Run = tuple[np.ndarray, float]
+"""Labels, and the sum of squares between their types."""
+
+_POLISH = np.linspace(0.2, 0.01, 30)
+
+misfit = to_centres
+
+
+def fit(spec: Kmeans, prepared: Prepared, seed: int) -> Fit:
+    samples = prepared.samples
+    if spec.init in ("kmeans++", "random"):
+        return best_of(samples, spec.k, spec.restarts, seed, spec.init)
+    with progress.stage("", 0, 0.8):
+        if spec.init == "ward":
+            labels = ward.partition(samples, spec.k)
+        else:
+            labels = samples.squared_distances(pct.starts(prepared, spec.k, spec.init)).argmin(axis=1)
+    return Fit({"centres": settle(samples, labels, spec.k)})
+
+
+def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> Fit:
+    with progress.stage("", 0, 0.7):
+        runs = restarted(samples, k, restarts, seed, init)
+    finalists = sorted(runs, key=lambda run: -run[1])[: max(restarts // 10, 1)]
+    with progress.stage("", 0.7, 0.8):
+        labels = annealed(samples, k, finalists, _POLISH, seed)
+    with progress.stage("", 0.8, 1):
+        return Fit({"centres": settle(samples, labels, k)}, runs=np.array([run[0] for run in runs], np.int16))
+
+
+def restarted(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> list[Run]:
+    with progress.stage("", 0, 0.55):
+        scores = low_rank.holding(samples, low_rank.SEARCH).scores
+    with progress.stage("", 0.55, 1):
+        return parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
+
+
+def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:
+    """The best labels, before or after annealing each run. `heat` is in a day's mean squared distance."""
+    short, long = (
+        low_rank.holding(samples, share).scores for share in (low_rank.SEARCH, low_rank.NEARLY_ALL)
+    )
+    total = np.einsum("ij,ij->", short, short, dtype=np.float64)
+    temperatures = heat * max(total - runs[0][1], 0) / len(short)
+    seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
+    cooled = parallel.each(lambda n: transfer(short, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
+    # The last digits of the best few turn on what the short scores leave out.
+    best = sorted(runs + cooled, key=lambda run: -run[1])[:4]
+    finished = parallel.each(lambda run: transfer(long, run[0], k, np.empty(0), 0), best)
+    return max(finished, key=lambda run: run[1])[0]
+
+
+def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> Run:
+    """Step 1, then the others until no more than one day in a thousand moves."""
+    random = np.random.default_rng(seed)
+    if init == "random":
+        first = random.choice(len(days), k, replace=False)
+    else:
+        first = spread_starts(days, random.random((k, 2 + int(np.log(k)))))
+    return lloyd(days, days[first], len(days) // 1000)
+
+
+def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
+    """Go on from these labels to centroids at which, in the full field, every day is nearest to its own."""
+    for scores, _ in low_rank.holding(samples, low_rank.SEARCH), low_rank.fine(samples):
+        members = np.eye(k)[labels]
+        centres = weighted_sums(scores, np.arange(len(scores)), members / members.sum(axis=0).clip(1))
+        labels, _ = lloyd(scores, centres.astype(np.float32), 0)
+    while True:
+        used, labels = np.unique(labels, return_inverse=True)
+        centres = samples.centroids(labels, len(used))
+        distances = samples.squared_distances(centres)
+        if (distances[np.arange(len(labels)), labels] <= distances.min(axis=1)).all():
+            return centres
+        labels = distances.argmin(axis=1)

@@ -1,0 +1,36 @@
+"""k-medoids by FasterPAM: each type is a real day, and the sum of distances to those days is least."""
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.methods.protocol import Fit, named_after, to_centres
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.specs.methods import Kmedoids
+
+misfit = to_centres
+
+
+def fit(spec: Kmedoids, prepared: Prepared, seed: int) -> Fit:
+    from kmedoids import fasterpam  # It loads scikit-learn, which is slow to.
+
+    # The search needs a table of all distances, so a very long record is thinned evenly for it.
+    samples, days = prepared.samples, low_rank.spread_days(len(prepared.samples), spec.table_days)
+    with progress.stage("", 0, 0.4):
+        scores, squares = (part[days] for part in low_rank.holding(samples, low_rank.NEARLY_ALL))
+    table, squares = np.empty((len(days), len(days)), np.float32), squares.astype(np.float32)
+
+    def measure(rows: slice) -> None:
+        np.sqrt(np.maximum(squares[rows, None] + squares - 2 * scores[rows] @ scores.T, 0), out=table[rows])
+
+    def search(run: int) -> tuple[float, list[int]]:
+        start = np.random.default_rng([seed, run]).choice(len(days), spec.k, replace=False)
+        found = fasterpam(table, start, n_cpu=1)
+        return found.loss, sorted(found.medoids)
+
+    with progress.stage("", 0.4, 0.5):
+        parallel.each(measure, parallel.blocks(len(days), 128))
+    np.fill_diagonal(table, 0)
+    with progress.stage("", 0.5, 1):
+        medoids = days[min(parallel.each(search, range(spec.restarts)))[1]]
+    return Fit({"centres": samples.dense(medoids)}, names=named_after(prepared, medoids))

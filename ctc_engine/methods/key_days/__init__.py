@@ -1,0 +1,1 @@
+"""Methods whose types are the days that most others resemble."""

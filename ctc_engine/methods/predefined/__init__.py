@@ -1,0 +1,1 @@
+"""Methods whose types are given beforehand."""

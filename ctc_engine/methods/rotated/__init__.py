@@ -1,0 +1,1 @@
+"""Methods that go by rotated principal components."""

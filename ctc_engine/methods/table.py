@@ -1,0 +1,59 @@
+"""Every method: its spec, its module, and what only some have. mypy checks that they belong together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from ctc_engine.methods.clustering import kmeans, kmedoids, sandra, som, som_kmeans, ward
+from ctc_engine.methods.key_days import kirchhofer, lund
+from ctc_engine.methods.predefined import gwt, imported, jenkinson
+from ctc_engine.methods.protocol import Algorithm, Untypable, flat_maps
+from ctc_engine.methods.rotated import pct, pct_kmeans, pxe
+from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.specs import methods as specs
+
+Own = TypeVar("Own", bound=specs.Method)
+
+
+def _every_day_typable(spec: specs.Method, prepared: Prepared) -> Untypable:
+    return "", np.zeros(len(prepared.dates), bool)
+
+
+def _no_indices(spec: specs.Method, prepared: Prepared) -> dict[str, np.ndarray]:
+    return {}
+
+
+@dataclass(frozen=True)
+class Entry(Generic[Own]):
+    spec: type[Own]
+    algorithm: Algorithm[Own]
+    untypable: Callable[[Own, Prepared], Untypable] = _every_day_typable
+    """The days on which its rule is undefined."""
+    indices: Callable[[Own, Prepared], dict[str, np.ndarray]] = _no_indices
+    """Its own daily figures, for the catalogue."""
+
+
+# No annotation here, as `Entry[Any]` would let any spec go with any module.
+_ENTRIES = (
+    Entry(specs.Kmeans, kmeans),
+    Entry(specs.Sandra, sandra),
+    Entry(specs.Kmedoids, kmedoids),
+    Entry(specs.Ward, ward),
+    Entry(specs.Som, som),
+    Entry(specs.SomKmeans, som_kmeans),
+    Entry(specs.Pct, pct, flat_maps),
+    Entry(specs.PctKmeans, pct_kmeans, flat_maps),
+    Entry(specs.Pxe, pxe, flat_maps),
+    Entry(specs.Lund, lund, flat_maps),
+    Entry(specs.Kirchhofer, kirchhofer, flat_maps),
+    Entry(specs.Jenkinson, jenkinson, jenkinson.untypable, jenkinson.indices),
+    Entry(specs.Gwt, gwt, gwt.untypable, gwt.indices),
+    Entry(specs.Imported, imported),
+)
+_BY_SPEC: dict[type, Any] = {entry.spec: entry for entry in _ENTRIES}
+
+
+def entry_of(spec: Own) -> Entry[Own]:
+    return _BY_SPEC[type(spec)]

@@ -1,0 +1,185 @@
+"""The kernels that pass over the stored field, preparing it one cache-sized tile at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine.numerics import parallel
+from ctc_engine.numerics.parallel import kernel
+
+TILE_POINTS = 1024
+MAPS_AT_ONCE = 3
+
+
+class Layer(NamedTuple):
+    """One map a day. Day i is `values[rows[i]] * scale - terms[i] @ maps`, and 0 where NaN."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    scale: np.ndarray
+    terms: np.ndarray
+    maps: np.ndarray
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A read-only view. Kernels then compile once for arrays and memory maps alike."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`weights.T @ values[rows]` in float64, without the copy. NaN spreads only through non-zero weights."""
+    values, weights = frozen(values), np.ascontiguousarray(weights, np.float64)
+    sums = np.zeros((weights.shape[1], values.shape[1]))
+    strips = parallel.blocks(values.shape[1], max(2**15 // len(sums), 512) if len(rows) > 64 else 2**30)
+    parallel.each(lambda strip: _add_weighted(values, rows, weights, strip.start, strip.stop, sums), strips)
+    return sums
+
+
+@kernel
+def _add_weighted(
+    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, stop: int, sums: np.ndarray
+) -> None:
+    for day in range(len(rows)):
+        for column in range(len(sums)):
+            weight = weights[day, column]
+            if weight != 0:
+                stored, total = values[rows[day], start:stop], sums[column, start:stop]
+                for point in range(len(stored)):
+                    total[point] += weight * stored[point]
+
+
+@kernel
+def prepare_sums(layer: Layer, terms: np.ndarray, sums: np.ndarray) -> None:
+    """Turn sums of stored days into the same sums of prepared days, given the sums of their terms."""
+    scale = layer.scale
+    for row in range(len(sums)):
+        total = sums[row]
+        for point in range(len(total)):
+            total[point] = total[point] * scale[point] if scale[point] else 0.0
+        for term in range(terms.shape[1]):
+            factor, normal = terms[row, term], layer.maps[term]
+            for point in range(len(total)):
+                total[point] -= factor * normal[point]
+
+
+@kernel
+def fill(
+    layer: Layer, gain: np.ndarray, days: np.ndarray, start: int, out: np.ndarray, squares: np.ndarray
+) -> None:
+    """Write these days from point `start` on, and add to their sums of squares."""
+    values, rows, scale, terms, maps = layer
+    stop = start + out.shape[1]
+    scale, constant, cycle = scale[start:stop], maps[0, start:stop], np.empty(out.shape[1])
+    for index, day in enumerate(days):
+        normal = constant  # The first term is always 1.
+        for term in range(1, terms.shape[1]):
+            factor, added = terms[day, term], maps[term, start:stop]
+            for point in range(len(cycle)):
+                cycle[point] = normal[point] + factor * added[point]
+            normal = cycle
+        stored, prepared, day_gain, total = values[rows[day], start:stop], out[index], gain[day], 0.0
+        for point in range(len(stored)):
+            value = (stored[point] * scale[point] - normal[point]) * day_gain
+            value = value if value == value else 0.0
+            prepared[point] = value
+            total += value * value
+        squares[index] += total
+
+
+@kernel
+def project(
+    layer: Layer,
+    gain: np.ndarray,
+    days: np.ndarray,
+    maps: np.ndarray,
+    products: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Add these days' products with the maps. For so few maps, BLAS spends more on copying than on sums."""
+    for first in range(0, len(days), 16):
+        some = days[first : first + 16]
+        sums, whole = np.zeros((16, len(maps))), np.zeros((16, min(TILE_POINTS, maps.shape[1])), maps.dtype)
+        for start in range(0, maps.shape[1], TILE_POINTS):
+            width = min(TILE_POINTS, maps.shape[1] - start)
+            tile = whole if width == whole.shape[1] else np.zeros((16, width), maps.dtype)
+            fill(layer, gain, some, start, tile, squares[first:])
+            for column in range(0, len(maps), MAPS_AT_ONCE):
+                for row in range(0, len(some), 4):
+                    _add_products(tile, row, maps, column, start, sums)
+        for row in range(len(some)):
+            for column in range(len(maps)):
+                products[first + row, column] += sums[row, column]
+
+
+@kernel
+def _add_products(tile: np.ndarray, i: int, maps: np.ndarray, j: int, start: int, sums: np.ndarray) -> None:
+    """Four days by three maps, whose twelve sums stay in registers."""
+    a, b, c, d, stop = tile[i], tile[i + 1], tile[i + 2], tile[i + 3], start + tile.shape[1]
+    x, y, z = maps[j, start:stop], maps[j + 1, start:stop], maps[j + 2, start:stop]
+    ax = ay = az = bx = by = bz = cx = cy = cz = dx = dy = dz = tile.dtype.type(0)
+    for p in range(len(a)):
+        ax, ay, az = ax + a[p] * x[p], ay + a[p] * y[p], az + a[p] * z[p]
+        bx, by, bz = bx + b[p] * x[p], by + b[p] * y[p], bz + b[p] * z[p]
+        cx, cy, cz = cx + c[p] * x[p], cy + c[p] * y[p], cz + c[p] * z[p]
+        dx, dy, dz = dx + d[p] * x[p], dy + d[p] * y[p], dz + d[p] * z[p]
+    for place, total in enumerate((ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz)):
+        sums[i + place // 3, j + place % 3] += total
+
+
+@kernel
+def combine(layer: Layer, gain: np.ndarray, weights: np.ndarray, start: int, width: int) -> np.ndarray:
+    """For `width` points from `start`: the sums of all days, weighted by each column."""
+    days, columns = weights.shape
+    padded = np.zeros((days + 4, columns + MAPS_AT_ONCE), weights.dtype)
+    padded[:days, :columns] = weights
+    maps, recent = np.zeros((columns, width)), np.zeros((padded.shape[1], width), weights.dtype)
+    tile, squares = np.zeros((4, width), weights.dtype), np.zeros(4)
+    for first in range(0, days, 4):
+        fill(layer, gain, np.arange(first, min(first + 4, days)), start, tile, squares)
+        for column in range(0, columns, MAPS_AT_ONCE):
+            _add_days(tile, padded, first, column, recent)
+        if first % 256 == 0 or first + 4 >= days:  # Long sums are kept in float64.
+            for column in range(columns):
+                for point in range(width):
+                    maps[column, point] += recent[column, point]
+                    recent[column, point] = 0
+    return maps
+
+
+@kernel
+def _add_days(tile: np.ndarray, w: np.ndarray, i: int, j: int, maps: np.ndarray) -> None:
+    """Four days into three maps, whose twelve weights stay in registers."""
+    a, b, c, d, x, y, z = tile[0], tile[1], tile[2], tile[3], maps[j], maps[j + 1], maps[j + 2]
+    ax, bx, cx, dx = w[i, j], w[i + 1, j], w[i + 2, j], w[i + 3, j]
+    ay, by, cy, dy = w[i, j + 1], w[i + 1, j + 1], w[i + 2, j + 1], w[i + 3, j + 1]
+    az, bz, cz, dz = w[i, j + 2], w[i + 1, j + 2], w[i + 2, j + 2], w[i + 3, j + 2]
+    for p in range(len(a)):
+        ap, bp, cp, dp = a[p], b[p], c[p], d[p]
+        x[p] += ax * ap + bx * bp + cx * cp + dx * dp
+        y[p] += ay * ap + by * bp + cy * cp + dy * dp
+        z[p] += az * ap + bz * bp + cz * cp + dz * dp
+
+
+@kernel
+def squares_from(
+    layer: Layer, gain: np.ndarray, days: np.ndarray, centres: np.ndarray, first: int, labels: np.ndarray
+) -> np.ndarray:
+    """Each day's squared distance to its label's centre, in which this layer begins at `first`."""
+    squares, row = np.zeros(len(days)), np.empty((1, len(layer.scale)))
+    for index, day in enumerate(days):
+        fill(layer, gain, days[index : index + 1], 0, row, np.zeros(1))
+        prepared, centre, total = row[0], centres[labels[day], first : first + row.size], 0.0
+        for point in range(len(prepared)):
+            total += (prepared[point] - centre[point]) ** 2
+        squares[index] = total
+    return squares
+
+
+@kernel
+def gather(values: np.ndarray, rows: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
+    for day in range(len(rows)):
+        stored = values[rows[day]]
+        for point in range(len(points)):
+            out[day, point] = stored[np.uint64(points[point])]

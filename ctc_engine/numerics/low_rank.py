@@ -1,0 +1,134 @@
+"""Short stand-ins for the days, which make searches cheap while the full field has the last word.
+
+Pressure maps are smooth, so a few hundred numbers hold nearly all of one. Each stand-in is an orthogonal
+projection, so a distance between two is a lower bound on the true one, and the residuals limit the gap.
+A rough field does not shrink, and is then worked on as it is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.numerics import parallel
+from ctc_engine.numerics.anomaly_matrix import Samples, Strip, remembered
+from ctc_engine.numerics.kernels import TILE_POINTS
+
+SEARCH = 0.98
+"""The share of variance on which restarts are compared."""
+NEARLY_ALL = 0.99999
+ROUNDING = 1e-5
+"""A generous limit on the error of float32 scores, relative to a day's length."""
+_LEAST = 0.99
+_STRIP_SHARE = 0.998
+_PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384
+
+
+class Reduction(NamedTuple):
+    scores: np.ndarray
+    """float32, days by dimensions."""
+    squares: np.ndarray
+    """Each day's squared length in the full field."""
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """The squared length of what each day's scores leave out."""
+        return np.maximum(self.squares - np.einsum("ij,ij->i", self.scores, self.scores, dtype=np.float64), 0)
+
+
+def spread_days(days: int, count: int) -> np.ndarray:
+    return np.linspace(0, days - 1, min(days, count)).round().astype(np.int64)
+
+
+def eigenpairs(symmetric: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues that are more than rounding, and their vectors as rows."""
+    values, vectors = np.linalg.eigh(symmetric.astype(np.float64))
+    kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1][:count]
+    return values[kept], vectors.T[kept]
+
+
+def principal_axes(days: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The sums of squares along the leading axes of a few days, and those axes as rows."""
+    if days.shape[1] <= len(days):
+        return eigenpairs(days.T @ days, count)
+    values, vectors = eigenpairs(days @ days.T, count)
+    return values, (vectors / np.sqrt(values)[:, None]) @ days
+
+
+def fine_width(points: int) -> int:
+    """The length of a day's fine scores, if the field is smooth."""
+    strips, rest = divmod(points, TILE_POINTS)
+    return points if points <= TILE_POINTS else strips * _strip_axes(points) + min(rest, _strip_axes(points))
+
+
+def _strip_axes(points: int) -> int:
+    """The fewer its points, the coarser a grid is likely to be, and the more axes a strip needs."""
+    return int(np.clip(768 * TILE_POINTS // points, 96, 256))
+
+
+@remembered
+def fine(samples: Samples) -> Reduction:
+    """Each strip of neighbouring points on its own leading axes: about a tenth of the field's size."""
+    count = _strip_axes(samples.points)
+    strips, sampled = samples.strips(), spread_days(len(samples), count * 8 // 3)
+
+    def strip_axes(strip: Strip) -> np.ndarray | None:
+        tile, squares = samples.tile(sampled, strip, np.float64)
+        if samples.points <= TILE_POINTS or tile.shape[1] <= count:
+            return None
+        held, axes = principal_axes(tile, count)
+        is_smooth = held.sum() >= _STRIP_SHARE * squares.sum()
+        return np.ascontiguousarray(axes.T, np.float32) if is_smooth else None
+
+    with progress.stage("", 0, 0.2):
+        bases = parallel.each(strip_axes, strips)
+    widths = [
+        strip.width if axes is None else axes.shape[1] for strip, axes in zip(strips, bases, strict=True)
+    ]
+    scores, squares = np.empty((len(samples), sum(widths)), np.float32), np.zeros(len(samples))
+
+    def reduce(days: slice) -> None:
+        for strip, axes, stop, width in zip(strips, bases, np.cumsum(widths), widths, strict=True):
+            tile, tile_squares = samples.tile(days, strip, np.float32)
+            scores[days, stop - width : stop] = tile if axes is None else tile @ axes
+            squares[days] += tile_squares
+
+    with progress.stage("", 0.2, 1):
+        parallel.each(reduce, parallel.blocks(len(samples), 256))
+    return Reduction(scores, squares)
+
+
+@remembered
+def _principal(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
+    """Scores in falling order of variance, and the share held up to each. A small field loses nothing."""
+    with progress.stage("", 0, 0.8):
+        scores, squares = fine(samples)
+    if scores.shape[1] <= TILE_POINTS:
+        _, axes = principal_axes(scores.astype(np.float64), TILE_POINTS)
+    else:
+        sampled = scores[spread_days(len(scores), _PRINCIPAL_DAYS)]
+        _, axes = principal_axes(sampled.astype(np.float64), PRINCIPAL_AXES)
+    axes = axes.T.astype(np.float32)
+    with progress.stage("", 0.8, 1):
+        scores = np.vstack(
+            parallel.each(lambda days: scores[days] @ axes, parallel.blocks(len(scores), 1024))
+        )
+    return scores, np.cumsum(np.einsum("ij,ij->j", scores, scores, dtype=np.float64)) / squares.sum()
+
+
+@remembered
+def holding(samples: Samples, share: float) -> Reduction:
+    """The shortest stand-in that holds this share of the variance, or failing that, 99% of it."""
+    scores, held = _principal(samples)
+    if not len(held) or held[-1] < min(share, _LEAST):
+        return fine(samples)
+    # Scores that hold less than the fine ones have already lost would add length and no accuracy.
+    share = min(share, 1 - 2 * _lost(samples))
+    vector_lanes = 16
+    width = (np.searchsorted(held, share) // vector_lanes + 1) * vector_lanes
+    return Reduction(np.ascontiguousarray(scores[:, :width]), fine(samples).squares)
+
+
+@remembered
+def _lost(samples: Samples) -> float:
+    return fine(samples).residuals.sum() / fine(samples).squares.sum()

@@ -1,0 +1,40 @@
+"""Naming the rows, columns and bars of a panel without crowding."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from matplotlib.axes import Axes
+
+from ctc_engine.classification.classification import Classification
+from ctc_engine.plots.elements.sheet import inches, literal
+
+MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
+_SIZE = 9
+_LINE, _LETTER = 0.145, 0.08
+"""Inches that a line and a letter take."""
+
+
+def type_names(classification: Classification) -> list[str]:
+    return [info.name for info in classification.types]
+
+
+def numbers(k: int) -> list[str]:
+    return [str(number) for number in range(1, k + 1)]
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Rows at 0, 1, 2 and on, from the top. Only every nth is named if they are too close."""
+    step = ceil(len(names) * _LINE / inches(axes)[1])
+    axes.set_yticks(range(0, len(names), step), [literal(name) for name in names[::step]], fontsize=_SIZE)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+
+
+def name_columns(axes: Axes, names: Sequence[str]) -> None:
+    """Columns at 0, 1, 2 and on. Short names thin out to fit, and long ones stand on end."""
+    room, longest = inches(axes)[0] / len(names), max(map(len, names))
+    width = longest * _LETTER + 0.03
+    on_end = longest > 3 and width > room
+    step = ceil((_LINE if on_end else width) / room)
+    labels = [literal(name) for name in names[::step]]
+    axes.set_xticks(range(0, len(names), step), labels, fontsize=_SIZE, rotation=90 * on_end)
+    axes.set_xlim(-0.5, len(names) - 0.5)

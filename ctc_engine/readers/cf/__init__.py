@@ -1,6 +1,0 @@
-"""The CF conventions, which NetCDF and Zarr share. A format need only present its arrays as a `Group`."""
-
-from ctc_engine.readers.cf.file import opened
-from ctc_engine.readers.cf.group import Array, Group, Index
-
-__all__ = ["Array", "Group", "Index", "opened"]

@@ -1,0 +1,1 @@
+"""Reading the values, checking them, and saying what was done."""

@@ -1,5 +1,0 @@
-"""NetCDF 3 and 4."""
-
-from ctc_engine.readers.netcdf.file import open_classic, open_hdf5
-
-__all__ = ["open_classic", "open_hdf5"]

@@ -1,0 +1,1 @@
+"""From a stored grid to ours."""

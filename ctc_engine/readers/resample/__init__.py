@@ -1,0 +1,1 @@
+"""From time steps to days."""

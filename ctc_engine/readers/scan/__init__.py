@@ -1,0 +1,1 @@
+"""Which files, variable and level are meant, before any value is read."""

@@ -1,0 +1,1 @@
+"""Results as words, tables and files of text. Nothing here loads NumPy."""

@@ -1,0 +1,65 @@
+"""Days and tables as the text of a file, alike for the server and the command."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from ctc_engine.specs.classification import TypeInfo
+
+Day = dict[str, Any]
+DAY_KEYS = ("date", "type", "status", "distance", "runner_up", "outlier", "flags", "reason")
+FLAG_SEPARATOR = ";"
+_BOOLEANS = {True: "true", False: "false", None: ""}
+_PREFIXES = {"indices": "index_", "probabilities": "probability_"}
+
+
+def untyped(date: str, reason: str | None) -> Day:
+    return dict.fromkeys(DAY_KEYS) | {"date": date, "flags": [], "reason": reason}
+
+
+def with_names(days: list[Day], types: Sequence[TypeInfo]) -> list[Day]:
+    """The same days, each given its type's name. Names can change, so they are never stored with days."""
+    names = [None, *(info.name for info in types)]
+    for day in days:
+        day["name"] = names[day["type"] or 0]
+    return days
+
+
+def days_as_csv(days: Sequence[Day]) -> str:
+    rows = list(map(_flat, days))
+    columns = dict.fromkeys([*DAY_KEYS, *(column for row in rows for column in row if column != "name")])
+    return _csv([*columns, "name"], rows)
+
+
+def days_as_cla(days: Sequence[Day]) -> str:
+    """A cost733class catalogue."""
+    return "".join(
+        "{:4}{:3}{:3}{:6}\n".format(*map(int, day["date"].split("-")), day["type"] or -1) for day in days
+    )
+
+
+def table_as_csv(table: Iterable[Mapping[str, Any]]) -> str:
+    """Text that a spreadsheet would run gains an apostrophe. A table without rows is empty."""
+    rows = [{column: _inert(cell) for column, cell in row.items()} for row in table]
+    return _csv(rows[0], rows) if rows else ""
+
+
+def _csv(columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _inert(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+
+
+def _flat(day: Day) -> Day:
+    row: Day = day | {"outlier": _BOOLEANS[day["outlier"]], "flags": FLAG_SEPARATOR.join(day["flags"])}
+    row["name"] = _inert(day.get("name"))
+    for key, prefix in _PREFIXES.items():
+        row |= {prefix + name: figure for name, figure in row.pop(key, {}).items()}
+    return row

@@ -1,0 +1,1 @@
+"""Whole tasks, each written once for Python, the commands and the workers."""

@@ -1,0 +1,72 @@
+"""What a job will need, worked out from the shapes before any value is read."""
+
+from collections.abc import Sequence
+
+import psutil
+
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
+from ctc_engine.errors import InputError
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics.eofs import FIRST_TRY, SPARE
+from ctc_engine.numerics.kernels import TILE_POINTS
+from ctc_engine.preprocessing.learning import anomaly_of
+from ctc_engine.preprocessing.selection import select_days, select_points
+from ctc_engine.specs.classification import ClassificationSpec
+
+PROGRAM = 350 * 2**20
+
+
+def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bool = False) -> int:
+    """The peak in bytes for fitting these specs of one selection, beyond the field, which stays on disk.
+
+    It holds for a smooth field. One as rough as noise needs up to four more copies of the selection.
+    """
+    selection = specs[0].selection
+    days = len(select_days(field, selection, selection.period, "selection.period"))
+    grids = [select_points(one.grid, selection.region, selection.coarsen)[0] for one in field.variables]
+    selected = sum(grid.size for grid in grids) // selection.coarsen**2
+    points = selected * specs[0].preprocessing.sequence
+    fine = low_rank.fine_width(points)
+    short = points if points <= TILE_POINTS else low_rank.PRINCIPAL_AXES
+    principal = fine if fine <= TILE_POINTS else short
+    types = sum(spec.method.k for spec in specs)
+
+    held = 4 * days * (fine + principal + 2 * short) + 8 * types * (3 * points + days)
+    held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
+    if selected < sum(one.grid.size for one in field.variables):
+        # An annual cycle is fitted to every month, so its days are cut out too.
+        period = specs[0].preprocessing.reference or selection.period
+        seasonal = any(
+            anomaly_of(one, specs[0].preprocessing, period) == "seasonal" for one in field.variables
+        )
+        held += 4 * max(days, seasonal * int(dates.within(field.dates, period).sum())) * selected
+    passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
+    if evaluated:
+        passing = max(passing, 8 * days * (2 * short + len(specs) * max(spec.method.k for spec in specs)))
+    return PROGRAM + held + passing
+
+
+def check(
+    field: Field, specs: Sequence[ClassificationSpec], limit: int | None = None, *, evaluated: bool = False
+) -> None:
+    """Refuse work that cannot fit in `limit` bytes, or else in this machine's memory."""
+    limit = limit or psutil.virtual_memory().total
+    if (needed := estimate(field, specs, evaluated=evaluated)) > limit:
+        raise InputError(
+            "too_large",
+            f"The job needs about {needed / 2**30:.1f} GiB of memory, and the limit is "
+            f"{limit / 2**30:.1f} GiB. Narrow `selection.region` or `selection.period`, raise "
+            "`selection.coarsen` or `selection.every`, ask for fewer types or methods, or raise the limit.",
+        )
+
+
+def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) -> int:
+    method, pca = spec.method, spec.preprocessing.pca
+    types = getattr(method, "nodes", method.k)
+    components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), types // 2) + SPARE
+    shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (parallel.threads() + 1)
+    table = 4 * min(days, method.table_days) ** 2
+    # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
+    copy = days * fine * (8 if fine <= TILE_POINTS else 4)
+    return copy + 48 * components * (points + days) + shuffles + table

@@ -1,0 +1,70 @@
+"""From new files to their types: as analysed days, or as forecast runs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ctc_engine import progress
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
+from ctc_engine.errors import InputError
+from ctc_engine.prediction import assignment
+from ctc_engine.prediction.assignment import Assignment
+from ctc_engine.prediction.conform import read_for
+from ctc_engine.prediction.forecast import forecast as type_runs
+from ctc_engine.prediction.forecast import read_runs_for
+from ctc_engine.readers import Source
+from ctc_engine.specs.assignment import AssignmentSpec
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.dataset import DatasetSpec
+from ctc_engine.specs.forecast import ForecastRun, ForecastSpec
+from ctc_engine.workflows.allowance import LOCAL, Allowance
+
+
+def assign(
+    classification: Classification,
+    data: Field | Sequence[Source],
+    reading: DatasetSpec,
+    spec: AssignmentSpec,
+    allowance: Allowance = LOCAL,
+) -> Assignment:
+    needed = assignment.widened(reading, classification, spec)
+    with progress.stage("reading", 0, 0.6):
+        if not isinstance(data, Field):
+            data = read_for(
+                classification.model.preparation, data, needed, allowance.limits, allowance.scratch
+            )
+        elif given := reading.model_dump(exclude_none=True, exclude={"period"}):
+            raise InputError(
+                "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
+            )
+    with progress.stage("assigning", 0.6, 1):
+        return assignment.assign(classification, _within(data, needed.period), spec, reading.period)
+
+
+def forecast(
+    classification: Classification,
+    sources: Sequence[Source],
+    reading: DatasetSpec,
+    spec: ForecastSpec,
+    reforecasts: Sequence[Source] = (),
+    allowance: Allowance = LOCAL,
+) -> list[ForecastRun]:
+    preparation = classification.model.preparation
+    with progress.stage("reading", 0, 0.5):
+        runs = read_runs_for(preparation, sources, reading, allowance.limits)
+    with progress.stage("reading past runs", 0.5, 0.8):
+        # The period is that of the forecast, which past runs lie outside.
+        any_period = reading.model_copy(update={"period": None})
+        past = read_runs_for(preparation, reforecasts, any_period, allowance.limits) if reforecasts else []
+    with progress.stage("assigning", 0.8, 1):
+        return type_runs(classification, runs, spec, past)
+
+
+def _within(field: Field, period: Period | None) -> Field:
+    """So that only these days are regridded. If there are none, the assignment says so."""
+    (rows,) = dates.within(field.dates, period).nonzero()
+    if not len(rows):
+        return field
+    days = slice(rows[0], rows[-1] + 1)
+    return replace(field, values=field.values[days], dates=field.dates[days])

@@ -1,0 +1,26 @@
+"""Pay for imports and compiled kernels before a job arrives."""
+
+import numpy as np
+
+from ctc_engine.data.field import Field
+from ctc_engine.data.grid import Grid
+from ctc_engine.specs.dataset import Quantity
+from ctc_engine.specs.study import StudySpec
+from ctc_engine.workflows.study import run_study
+
+_METHODS = [
+    {"name": "kmeans", "k": 2, "restarts": 1},
+    {"name": "ward", "k": 2},
+    {"name": "pct", "k": 2},
+    {"name": "som", "rows": 1, "cols": 2, "restarts": 1},
+]
+
+
+def warm_up() -> None:
+    """Run each kernel on a tiny field. The first time on a machine, this compiles them."""
+    values = np.random.default_rng(0).normal(1013, 8, (6, 66 * 64)).astype(np.float32)
+    grid, quantity = Grid(np.arange(66.0), np.arange(64.0)), Quantity(name="sea_level_pressure", units="hPa")
+    days = np.r_[20010226:20010229, 20010301:20010304]  # Two seasons, so that their statistics load too.
+    field = Field(values, days, "standard", grid, quantity, "msl")
+    study = run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
+    next(iter(study.classifications.values())).composites(field)

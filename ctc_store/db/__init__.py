@@ -1,0 +1,1 @@
+"""The tables, and connections to either database."""

@@ -1,0 +1,64 @@
+"""The parts that several requests share."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from ctc_engine.specs.base import Period, Spec
+from ctc_engine.specs.classification import MAX_VARIABLES
+from ctc_engine.specs.dataset import Accumulation, DatasetSpec, KnownQuantity
+from ctc_store.payloads.forms import Glob, Id, Name
+from ctc_store.records.resources import datasets_of
+
+
+class Named(Spec):
+    name: Name | None = Field(None, description="A label for people.")
+
+
+class Sources(Spec):
+    files: list[Id] | None = Field(None, min_length=1, max_length=10_000, description="Ids of uploads.")
+    paths: list[Glob] | None = Field(
+        None, min_length=1, max_length=1000, description="Globs in CTC_IMPORT_DIR."
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.files is None) == (self.paths is None):
+            raise ValueError("give either `files` or `paths`")
+        return self
+
+    @property
+    def uploads(self) -> dict[str, str]:
+        return dict.fromkeys(self.files or [], "file")
+
+
+class Variables(Spec):
+    dataset: Id | None = Field(None, description="A dataset's id. It may still be being read.")
+    other_datasets: list[Id] = Field(
+        [], max_length=MAX_VARIABLES - 1, description="Further variables, classified together with it."
+    )
+
+    @model_validator(mode="after")
+    def _distinct_datasets(self) -> Self:
+        if self.other_datasets and len(self.datasets) != 1 + len(self.other_datasets):
+            raise ValueError("`other_datasets` goes with `dataset`, and each dataset is named once")
+        return self
+
+    @property
+    def datasets(self) -> dict[str, str]:
+        return dict.fromkeys(datasets_of(dict(self)), "dataset")
+
+
+class Training(Variables):
+    dataset: Id = Field(description="A dataset's id. It may still be being read.")
+
+
+class NewData(Sources, Named):
+    """The classification says which quantity and which points to read."""
+
+    variable: Annotated[str | None, DatasetSpec.model_fields["variable"]] = None
+    quantity: Annotated[KnownQuantity | None, DatasetSpec.model_fields["quantity"]] = None
+    level: Annotated[float | None, DatasetSpec.model_fields["level"]] = None
+    units: Annotated[str | None, DatasetSpec.model_fields["units"]] = None
+    accumulation: Annotated[Accumulation | None, DatasetSpec.model_fields["accumulation"]] = None
+    period: Period | None = None

@@ -1,0 +1,76 @@
+"""What a job gives back, and its arrival in the database."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import Connection, select, update
+
+from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.specs.evaluation import Evaluation
+from ctc_store.db.tables import resources
+from ctc_store.queueing import jobs
+from ctc_store.records import catalogues, day_files, evaluations, forecasts, publishing
+
+
+class Checksum(BaseModel):
+    name: str
+    size: int
+    sha256: str
+
+
+class Provenance(BaseModel):
+    """With the classification's own spec, all that is needed to make it again."""
+
+    inputs: list[Checksum]
+    dataset: dict[str, Any] | None
+    """None for an imported model."""
+    other_datasets: list[dict[str, Any]] = []
+    software: dict[str, str]
+
+
+class EvaluationProvenance(BaseModel):
+    inputs: dict[str, list[Checksum]]
+    """The files of each dataset."""
+    software: dict[str, str]
+
+
+class Result(BaseModel):
+    """The rows of one computed resource. Its arrays are already in its folder."""
+
+    fields: dict[str, Any]
+    """What the resource gains in the API's answers."""
+    types: list[TypeInfo] = []
+    spec: dict[str, Any] | None = None
+    """In place of the request's, where only the job can tell it."""
+    days: Path | None = None
+    """From `day_files.write`."""
+    publish_to: str | None = None
+    """The classification whose catalogue those days extend."""
+    issue: forecasts.Issue | None = None
+    evaluation: Evaluation | None = None
+
+
+def commit(connection: Connection, attempt: jobs.Attempt, results: Mapping[str, Result]) -> None:
+    """End the job with these results, by resource id. An attempt that has lapsed writes nothing."""
+    if jobs.succeed(connection, attempt):
+        for id, result in results.items():
+            _add(connection, id, result)
+
+
+def _add(connection: Connection, id: str, result: Result) -> None:
+    posted_at = connection.execute(select(resources.c.created_at).where(resources.c.id == id)).scalar_one()
+    fields = dict(result.fields)
+    catalogues.add_types(connection, id, result.types)
+    if result.days:
+        catalogues.add_days(connection, id, day_files.rows(result.days))
+    if result.publish_to:
+        published = publishing.publish(connection, result.publish_to, id, posted_at)
+        fields["published"] = published.model_dump(mode="json")
+    if result.issue:
+        forecasts.add(connection, id, result.issue, posted_at)
+    if result.evaluation:
+        evaluations.add(connection, id, result.evaluation)
+    columns = {"result": fields} | ({"spec": result.spec} if result.spec else {})
+    connection.execute(update(resources).where(resources.c.id == id).values(columns))

@@ -1,0 +1,70 @@
+import asyncio
+from datetime import UTC, datetime
+
+import pytest
+
+from ctc_api.middleware import cache
+from tests.operation import WEATHER, fit, issue, publish
+from tests.service import Service
+
+
+@pytest.mark.only("deployed")
+def test_another_api_process_gives_304_until_each_change_and_never_after(service, tmp_path):
+    id, other = fit(service), fit(service)
+    service.http.put("aliases/cached", json={"classification": id}).raise_for_status()
+    shared = {"data_dir": service.data, "database_url": service.env.get("CTC_DATABASE_URL", "")}
+    shared["broker_url"] = service.env.get("CTC_BROKER_URL", "")
+    with Service(tmp_path, ["ctc", "serve", "--no-worker"], **shared) as second:
+
+        def after(change, ending):
+            address = f"classifications/cached/{ending}"
+            held = {"If-None-Match": f'"other", W/{service.http.get(address).headers["etag"]}'}
+            for _ in range(2):
+                unchanged = second.http.get(address, headers=held)
+                assert (unchanged.status_code, unchanged.content) == (304, b"")
+                assert unchanged.headers["ctc-classification"] == id
+            change()
+            return second.http.get(address, headers=held).raise_for_status()
+
+        def rename():
+            service.http.patch(f"classifications/{id}/types/1", json={"name": "West"})
+
+        def move():
+            service.http.put("aliases/cached", json={"classification": other})
+
+        latest = after(lambda: publish(service, id, WEATHER[365:366]), "catalogue/latest")
+        assert latest.json()["date"] == "2002-01-01"
+        ahead = after(lambda: issue(service, id, "2002-01-02", [[0, 1]]), "catalogue")
+        assert ahead.json()["days"][-1]["date"] == "2002-01-03"
+        assert after(rename, "types").json()["types"][0]["name"] == "West"
+        assert after(move, "catalogue/2001-05-05").json()["classification"] == other
+
+
+def test_a_file_is_not_sent_again(service, classification):
+    address = f"classifications/{classification['id']}/composites.nc"
+    held = {"If-None-Match": service.http.get(address).headers["etag"]}
+    assert service.http.get(address, headers=held).status_code == 304
+
+
+def test_an_answer_is_kept_until_midnight_or_until_its_room_is_needed(monkeypatch):
+    made = []
+
+    async def app(scope, receive, send):
+        made.append(scope["query_string"])
+        await send({"status": 200})
+        await send({"body": bytes(10_000)})
+
+    cached = cache.Caching(app, 30_000)
+
+    def read(day, *queries):
+        class Clock:
+            now = staticmethod(lambda zone: datetime(2020, 1, day, tzinfo=UTC))
+
+        monkeypatch.setattr(cache, "datetime", Clock)
+        scope = {"method": "GET", "path": "/v1/classifications/x/catalogue/latest", "edition": ("x", 1)}
+        for query in queries:
+            asyncio.run(cached(scope | {"query_string": query}, None, asyncio.Queue().put))
+
+    read(1, *"abacab")
+    read(2, "b")
+    assert made == list("abcbb")

@@ -1,0 +1,37 @@
+"""One handler for each kind of job. It takes its payload, fills its folders, and returns its rows by id."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter
+
+from ctc_store.payloads import kinds
+from ctc_store.records.results import Result
+from ctc_store.settings import Settings
+from ctc_worker.handlers import assignment, classification, composite, dataset, evaluation, forecast, study
+from ctc_worker.orders import Order
+
+Payload = TypeVar("Payload")
+
+
+@dataclass(frozen=True)
+class Handler(Generic[Payload]):
+    payload: TypeAdapter[Payload]
+    run: Callable[[Payload, Order, Settings], dict[str, Result]]
+
+    def __call__(self, order: Order, settings: Settings) -> dict[str, Result]:
+        return self.run(self.payload.validate_python(order.main.spec), order, settings)
+
+
+HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
+    "dataset": Handler(TypeAdapter(kinds.DatasetRequest), dataset.run),
+    "classification": Handler(
+        TypeAdapter(kinds.ClassificationRequest | kinds.ModelRequest), classification.run
+    ),
+    "composite": Handler(TypeAdapter(kinds.CompositeRequest), composite.run),
+    "evaluation": Handler(TypeAdapter(kinds.EvaluationRequest), evaluation.run),
+    "study": Handler(TypeAdapter(kinds.StudyRequest), study.run),
+    "assignment": Handler(TypeAdapter(kinds.AssignmentRequest), assignment.run),
+    "forecast": Handler(TypeAdapter(kinds.ForecastRequest), forecast.run),
+}

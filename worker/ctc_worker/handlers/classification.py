@@ -1,0 +1,65 @@
+"""Fit a method to a dataset, or take over a model that was fitted elsewhere."""
+
+import numpy as np
+
+from ctc_engine.classification import model_file
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.workflows.fitting import fit
+from ctc_store.files.volume import COMPOSITES, MODEL
+from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
+from ctc_store.payloads.parts import Training
+from ctc_store.records import day_files
+from ctc_store.records.results import Checksum, Provenance, Result
+from ctc_store.settings import Settings
+from ctc_worker.handlers import inputs
+from ctc_worker.orders import Order, Resource
+
+_BATCH_DAYS = 2000
+
+
+def run(request: ClassificationRequest | ModelRequest, order: Order, settings: Settings) -> dict[str, Result]:
+    target = order.main
+    if isinstance(request, ModelRequest):
+        return {target.id: _imported(order.inputs[request.file], target, settings)}
+    field, origin = inputs.field(request.datasets, order), provenance(request, order)
+    file = order.inputs[request.catalogue] if request.catalogue else None
+    origin.inputs += [_checksum(file)] if file else []
+    catalogue, allowance = inputs.source(file) if file else None, inputs.allowance(order, settings)
+    return {
+        target.id: keep(fit(field, request.part(ClassificationSpec), catalogue, allowance), target, origin)
+    }
+
+
+def keep(fitted: Classification, target: Resource, origin: Provenance) -> Result:
+    """Write a classification's files, and return its rows."""
+    fitted.save(target.path / MODEL)
+    fitted.composites().to_netcdf(target.path / COMPOSITES)
+    catalogue = fitted.catalogue
+    first, last = map(dates.iso, catalogue.dates[[0, -1]])
+    fields = {"summary": fitted.summary, "trained": {"start": first, "end": last}, "provenance": origin}
+    rows = np.arange(len(catalogue.dates))
+    batches = (catalogue.only(some).days() for some in np.split(rows, rows[_BATCH_DAYS::_BATCH_DAYS]))
+    return Result(fields=fields, types=fitted.types, days=day_files.write(batches))
+
+
+def provenance(request: Training, order: Order) -> Provenance:
+    main, *others = datasets = [order.inputs[id] for id in request.datasets]
+    return Provenance(
+        inputs=[checksum for dataset in datasets for checksum in dataset.result["inputs"]],
+        dataset=main.spec,
+        other_datasets=[dataset.spec for dataset in others],
+        software=model_file.software(),
+    )
+
+
+def _imported(file: Resource, target: Resource, settings: Settings) -> Result:
+    fitted = model_file.load(file.path, settings.job_memory_bytes // 2)
+    origin = Provenance(inputs=[_checksum(file)], dataset=None, software=model_file.software())
+    result = keep(fitted, target, origin)
+    return result.model_copy(update={"spec": target.spec | fitted.model.spec.model_dump(mode="json")})
+
+
+def _checksum(file: Resource) -> Checksum:
+    return Checksum(name=file.name or file.id, size=file.result["size"], sha256=file.id)

@@ -1,0 +1,46 @@
+"""What a spec names, as the engine takes it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+
+from ctc_engine.classification import model_file
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data.field import Field
+from ctc_engine.datasets import open_field
+from ctc_engine.readers import Source
+from ctc_engine.workflows.allowance import Allowance
+from ctc_store.files import imports
+from ctc_store.files.volume import MODEL
+from ctc_store.payloads.parts import Sources
+from ctc_store.settings import Settings
+from ctc_worker.orders import Order, Resource
+
+
+@contextmanager
+def sources(named: Sources | None, order: Order, settings: Settings) -> Iterator[list[Source]]:
+    """Read them within the block."""
+    if not (named and named.paths):
+        yield [source(order.inputs[id]) for id in (named.uploads if named else ())]
+        return
+    # Expanded afresh, as a link may have changed since the request was checked.
+    found = imports.expand(settings.import_dir, named.paths)
+    with imports.unchanging(found):
+        yield [Source(path=path, name=name) for path, name in found.items()]
+
+
+def source(file: Resource) -> Source:
+    return Source(path=file.path, name=file.name or file.id)
+
+
+def field(datasets: Iterable[str], order: Order) -> Field:
+    """The first, joined by the others."""
+    return reduce(Field.joined, (open_field(order.inputs[id].path) for id in datasets))
+
+
+def allowance(order: Order, settings: Settings) -> Allowance:
+    return Allowance(settings.limits, settings.job_memory_bytes, order.scratch)
+
+
+def classification(id: str, order: Order) -> Classification:
+    return model_file.load(order.inputs[id].path / MODEL)

@@ -1,0 +1,66 @@
+"""A drawing's bytes, from the engine."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import xarray as xr
+
+from ctc_engine import plots, report
+from ctc_engine.classification import model_file
+from ctc_engine.classification.classification import Classification
+from ctc_engine.plots.elements.sheet import cells, sheet
+from ctc_engine.plots.probabilities import probabilities
+from ctc_engine.specs.evaluation import Evaluation
+from ctc_store.drawings import Drawing
+from ctc_store.files.volume import COMPOSITES, MODEL
+
+
+def warm_up() -> None:
+    """Load what is left to its first use: the statistics of seasons, the fonts and the PNG writer."""
+    import scipy.stats  # noqa: F401
+
+    plots.render(sheet(cells(1, 1), (1, 1))[0], "png")
+
+
+def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
+    shown = {one.id: replace(model_file.load(one.folder / MODEL), types=one.types) for one in drawing.shown}
+    if drawing.of == "evaluation":
+        assert evaluation
+        return _of_evaluation(drawing, evaluation, shown)
+    ((id, classification),) = shown.items()
+    if drawing.format == "nc":
+        return _saved(classification, drawing.folder / drawing.figure)
+    if drawing.format == "html":
+        results = {result.classification: result for result in evaluation.results} if evaluation else {}
+        return report.classification_report(
+            classification, title=drawing.title, settings=drawing.settings, result=results.get(id)
+        ).encode()
+    if drawing.run:
+        return plots.render(probabilities(classification, drawing.run, drawing.run.system), drawing.format)
+    if drawing.of == "composite":
+        maps = xr.load_dataset(drawing.folder / COMPOSITES)
+        figure = plots.classification_figure("composites", classification, maps=maps)
+    else:
+        figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
+    return plots.render(figure, drawing.format)
+
+
+def _of_evaluation(drawing: Drawing, evaluation: Evaluation, shown: dict[str, Classification]) -> bytes:
+    if drawing.format == "png" or drawing.format == "svg":
+        figure = plots.evaluation_figure(drawing.figure, evaluation, shown, pair=drawing.pair)
+        return plots.render(figure, drawing.format)
+    return report.evaluation_report(
+        evaluation, shown, title=drawing.title, settings=drawing.settings, featured=drawing.pair
+    ).encode()
+
+
+def _saved(classification: Classification, stored: Path) -> bytes:
+    """The stored file again, under the classification's names."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, stored.name)
+        if stored.name == MODEL:
+            classification.save(path)
+        else:
+            classification.named(xr.load_dataset(stored)).to_netcdf(path)
+        return path.read_bytes()
