@@ -1,6 +1,6 @@
 """Evaluations and studies, as tables, figures and a report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -11,8 +11,9 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.evaluate import Subject
 from ctc_engine.evaluation.separability import Surface
+from ctc_engine.evaluation.training_data import require_same_selection
 from ctc_engine.interface.data import Data, field_of, read
-from ctc_engine.interface.fitted import Fitted
+from ctc_engine.interface.fitted import Fitted, training_field, with_field
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.presets import PRESETS
@@ -74,6 +75,8 @@ class Findings:
 def evaluate(
     fitted: Fitted | Mapping[str, Fitted],
     *,
+    data: Data | None = None,
+    others: Sequence[Data] = (),
     surface: Surfaces | None = None,
     stability: dict[str, int] | None = None,
 ) -> Findings:
@@ -81,12 +84,18 @@ def evaluate(
     if isinstance(fitted, Fitted):
         fitted = {str(fitted.classification.model.spec.method.name): fitted}
     named = dict(fitted)
+    if (field := training_field(data, others)) is not None:
+        named = {label: with_field(one, field) for label, one in named.items()}
     subjects = []
     for label, one in named.items():
         if one.field is None:
             raise InputError(
-                "no_dataset", f"{label} was loaded from a file, which holds no training days to score."
+                "no_dataset",
+                f"{label} was loaded from a file, which holds no training days to score. "
+                "Give the data that it was trained on as `data`.",
             )
+        if stability:
+            require_same_selection(one.classification, one.field)
         subjects.append(Subject(label, label, one.classification, one.field))
     found = evaluating.evaluate(
         subjects, _surfaces(surface), StabilitySpec(**stability) if stability else None

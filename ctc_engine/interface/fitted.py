@@ -16,6 +16,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data.field import Field
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
+from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface.data import Data, Raw, field_of, sources
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -147,9 +148,22 @@ def fit(
     return Fitted(fitting.fit(field, spec, source), field)
 
 
-def load(path: str | PathLike[str]) -> Fitted:
-    """Open a `model.nc`, saved here or by a server."""
-    return Fitted(model_file.load(Path(path).resolve(strict=True)))
+def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequence[Data] = ()) -> Fitted:
+    """Open a `model.nc`, saved here or by a server. With the data it was trained on, it can be evaluated."""
+    loaded = Fitted(model_file.load(Path(path).resolve(strict=True)))
+    field = training_field(data, others)
+    return loaded if field is None else with_field(loaded, field)
+
+
+def training_field(data: Data | None, others: Sequence[Data]) -> Field | None:
+    if data is None and len(others):
+        raise InputError("no_dataset", "`others` are further variables. Give the main one as `data`.")
+    return None if data is None else field_of(data, others)
+
+
+def with_field(fitted: Fitted, field: Field) -> Fitted:
+    require_training_days(fitted.classification, field)
+    return replace(fitted, field=field)
 
 
 def _frame(days: list[dict[str, Any]], calendar: str) -> pd.DataFrame:

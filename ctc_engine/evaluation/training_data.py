@@ -1,0 +1,82 @@
+"""Whether a field is the one that a classification was trained on, which a saved model does not hold."""
+
+import numpy as np
+
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
+from ctc_engine.errors import InputError
+from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.preprocessing.learning import Preparations, prepare
+from ctc_engine.preprocessing.preparation import Normals, has_sequence
+from ctc_engine.preprocessing.selection import select_points
+from ctc_engine.specs.classification import Selection
+
+_ROUNDING = 1e-4
+"""As a share of a typical day's anomaly. It allows for float32, and for the same values in other units."""
+
+
+@reproducible
+def require_training_days(classification: Classification, field: Field) -> None:
+    """Refuse a field that lacks a training day, or has another map on one. It may hold further days."""
+    model, catalogue = classification.model, classification.catalogue
+    learnt = model.preparation
+    if [one.quantity for one in learnt.variables] != [one.quantity for one in field.variables]:
+        ours, theirs = (", ".join(str(one.quantity) for one in of.variables) for of in (learnt, field))
+        raise _refusal(f"The model is of {ours}, and the data of {theirs}.")
+    for normals, one in zip(learnt.variables, field.variables, strict=True):
+        _require_grid(normals, one, model.spec.selection)
+    if not dates.same_calendar(catalogue.calendar, field.calendar):
+        raise _refusal(f"The model's calendar is {catalogue.calendar}, and the data's {field.calendar}.")
+    available = [one.dates for one in field.variables]
+    _require_all(has_sequence(available, catalogue.dates, field.calendar, learnt.sequence), catalogue.dates)
+
+    # The types' means and each day's distance from its own are what the model remembers of the values.
+    maps = Preparations().as_trained(field, model.spec, learnt, catalogue.dates).maps
+    labels = model.order[catalogue.types - 1]
+    typical = np.sqrt(np.mean(catalogue.distance**2 + np.square(model.centroids).sum(axis=1)[labels]))
+    moved = np.linalg.norm(maps.centroids(labels, len(model.centroids)) - model.centroids, axis=1)[labels]
+    distance = np.sqrt(maps.squares_within(model.centroids, labels))
+    change = np.abs(distance - catalogue.distance)
+    if not np.maximum(moved, change).max() <= _ROUNDING * typical:
+        day = dates.iso(catalogue.dates[change.argmax()])
+        raise _refusal(f"The data has other values than the training days had, most of all on {day}.")
+
+
+@reproducible
+def require_same_selection(classification: Classification, field: Field) -> None:
+    """Refuse a field from which a refit would learn of other days than the classification did."""
+    model = classification.model
+    if model.spec.method.name == "imported":
+        return  # It is never refitted.
+    again = prepare(field, model.spec.selection, model.spec.preprocessing).preparation
+    for ours, theirs in zip(model.preparation.variables, again.variables, strict=True):
+        if ours.anomaly != theirs.anomaly or not all(
+            np.allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-6, atol=1e-4, equal_nan=True)
+            for name in ("climatology", "monthly")
+        ):
+            raise _refusal(
+                "`stability` fits the model again, and this data gives another climatology than it has. "
+                f"It was trained on {dates.span(classification.catalogue.dates)}."
+            )
+
+
+def _require_grid(normals: Normals, field: Field, selection: Selection) -> None:
+    ours, (theirs, _) = normals.source, select_points(field.grid, selection.region, selection.coarsen)
+    if not ours.matches(theirs):
+        first, second = (f"{len(g.lat)} x {len(g.lon)} points ({g.extent})" for g in (ours, theirs))
+        raise _refusal(f"The model has {first}, and the data {second}.")
+
+
+def _require_all(held: np.ndarray, days: np.ndarray) -> None:
+    if not held.all():
+        raise _refusal(
+            f"The data lacks what {np.count_nonzero(~held)} of the {len(days)} training days need, "
+            f"the first being {dates.iso(days[~held][0])}."
+        )
+
+
+def _refusal(difference: str) -> InputError:
+    return InputError(
+        "not_training_data", f"{difference} Give the data that it was trained on, read with the same options."
+    )
