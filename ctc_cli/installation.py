@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-PACKAGES = ("ctc_api", "ctc_cli", "ctc_engine", "ctc_migrations", "ctc_store", "ctc_worker")
+PACKAGES = ("ctc_api", "ctc_cli", "ctc_client", "ctc_engine", "ctc_migrations", "ctc_store", "ctc_worker")
 _SHARED_OBJECT = re.compile(r".*\.so(\.\d\w*)*")
 _NEVER_LOADED = re.compile(r"(omp|tbb)pool\..*")
 """Numba's thread pools, which serve only kernels compiled with `parallel`. We have none."""

@@ -1,0 +1,29 @@
+"""Days as a DataFrame, alike from a model in hand and from a server."""
+
+from collections.abc import Sequence
+
+import cftime
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ctc_engine.text.exports import DAY_KEYS, Day
+
+_DTYPES = {"distance": "float64", "outlier": "boolean"}
+_DTYPES |= dict.fromkeys(["type", "runner_up", "lead_days", "members"], "Int64")
+_PREFIXES = {"indices": "", "probabilities": "probability_"}
+
+
+def days_frame(days: Sequence[Day], calendar: str) -> pd.DataFrame:
+    """By date, with a column for each index and probability, and the type's name last."""
+    frame = pd.DataFrame(days or dict.fromkeys([*DAY_KEYS, "name"], ()))
+    frame = frame.astype({column: dtype for column, dtype in _DTYPES.items() if column in frame})
+    for key, prefix in _PREFIXES.items():
+        if key in frame:
+            figures = pd.DataFrame([day.get(key) or {} for day in days], dtype=float)
+            frame = frame.drop(columns=key).join(figures.add_prefix(prefix))
+    frame["name"], dates = frame.pop("name"), frame.pop("date")
+    if calendar in ("standard", "proleptic_gregorian"):
+        return frame.set_axis(pd.DatetimeIndex(np.array(dates, "datetime64[s]"), name="date"))
+    stamps = [cftime.datetime.strptime(date, "%Y-%m-%d", calendar) for date in dates]
+    return frame.set_axis(xr.CFTimeIndex(stamps, name="date"))
