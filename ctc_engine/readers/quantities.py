@@ -29,7 +29,8 @@ PRESSURE = Kind(
     "sea_level_pressure",
     "hPa",
     ("msl", "prmsl", "slp", "psl", "mslp", "mslet", "mslma", "pmsl"),
-    r".*(sea.?level pressure|pressure (at|reduced to) (mean )?(sea.?level|msl))",
+    r".*(sea.?level pressure|pressure (at|reduced to) (mean )?(sea.?level|msl)( msl)?)"
+    r"|(mslet|mslma|prmsl|pres) meansealevel",
     ("hPa",),
     (800, 1150),
 )
@@ -70,7 +71,7 @@ RAIN = Kind(
     "precipitation",
     "mm/day",
     ("tp", "pr", "prate", "precip", "prcp", "rr", "apcp", "mtpr", "avg_tprate", "precipitation", "rain"),
-    r"((daily|total|mean|lwe|thickness|of) )*(precipitation|rainfall)( (amount|flux|rate))?",
+    r"((daily|total|mean|lwe|thickness|of) )*(precipitation|rainfall)( (amount|flux|rate|\d+hr?))?",
     ("mm/day", "kg m-2 day-1", *_RAIN_AMOUNTS),
     (-1, 2500),
 )
@@ -95,10 +96,11 @@ def kind_of(variable: Variable) -> Kind | None:
 
 def is_called_otherwise(variable: Variable) -> bool:
     """Whether it is said to be something that only resembles one of our quantities."""
+    at_sea_level = any(re.fullmatch(PRESSURE.description, label) for label in _labels(variable))
     return (
         variable.is_derived
         or variable.statistic in SPREADS
-        or variable.name.lower() in ("sp", "ps", "psfc")
+        or (variable.name.lower() in ("sp", "ps", "psfc") and not at_sea_level)
         or any(re.search("anomal|^surface (air )?pressure", label) for label in _labels(variable))
     )
 
@@ -124,9 +126,13 @@ def daily_statistic(variable: Variable, kind: Kind | None) -> str | None:
     """How a day is made of several steps: `max`, `min`, or else `mean`. None if it cannot be."""
     if variable.statistic not in _COMBINABLE:
         return None
-    # A day's mean of hourly extremes keeps their name.
-    by_name = extreme(variable.name) if kind is TEMPERATURE and variable.statistic != "mean" else ""
-    return extreme(variable.statistic) or by_name or "mean"
+    if variable.statistic == "mean":  # A day's mean of hourly extremes keeps their name.
+        return "mean"
+    labels = (re.search(r"\b(max|min)(imum)?\b", label) for label in _labels(variable) if "temp" in label)
+    by_label = next((found[1] for found in labels if found), "")
+    return (
+        extreme(variable.statistic) or (kind is TEMPERATURE and extreme(variable.name)) or by_label or "mean"
+    )
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The time over which each amount, such as of rain, came together."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +19,10 @@ _MEANINGS = {
     "since_midnight": "each is the total since 00 UTC",
     "running": "each is the total since the record began",
 }
+_USUAL, _WETTEST = 3, 100
+"""Millimetres a day, on average over many maps: a common climate, and more than any has."""
+_AS_DOWNLOADED = re.compile(r"data_stream-oper_stepType-accum[^/]*\.nc$")
+"""The CDS's own name for ERA5's totals, which nobody has summed since."""
 
 
 def settled(
@@ -40,15 +46,18 @@ def settled(
             )
         return parts, declared
     first, times = doubtful[0], np.unique(np.concatenate([part.stack.times for part in doubtful]))
-    possible, is_wet = growth.possible(doubtful)
-    if (hours := first.variable.total_of) and first.bounds is None:
-        if cadence.is_daily(times):
-            possible = [one for one in possible if one == "since_midnight" and not (times % DAY).any()]
-        elif "step" in possible and (declared == "step" or (is_wet and not declared)):
-            sampled = np.diff(times).min() > hours
-            return ([_as_rate(part, hours) for part in parts], None) if sampled else (parts, "step")
+    possible, usual = growth.evidence(doubtful)
+    spacing, period = np.diff(times).min(initial=DAY), first.variable.total_of
+    if period and first.bounds is None and "step" in possible and usual * DAY / period < _WETTEST:
+        is_sure = declared == "step" or (usual and not declared)
+        if is_sure and spacing == period:
+            return parts, "step"
+        if is_sure and spacing < DAY and _AS_DOWNLOADED.search(first.file):
+            return [_as_rate(part, period) for part in parts], None
+        if spacing > period and declared in (None, "day", "step"):
+            raise _of_samples(first, period, is_at_midnight=not (times % DAY).any())
     if declared not in possible:
-        raise _refusal(first, declared, possible, times)
+        raise _refusal(first, declared, possible, usual if spacing > HOUR else None)
     return parts, declared
 
 
@@ -88,7 +97,7 @@ def _may_overrule(parts: Sequence[Part], declared: Accumulation) -> bool:
     """Bounds may be wrong. But where two totals end at one time, only their bounds tell them apart."""
     covers = [part.bounds for part in parts if part.bounds is not None]
     ends = np.unique(np.concatenate(covers), axis=0)[:, 1] if covers else np.empty(0)
-    return len(np.unique(ends)) == len(ends) and declared in growth.possible(parts)[0]
+    return len(np.unique(ends)) == len(ends) and declared in growth.evidence(parts).possible
 
 
 def _as_rate(part: Part, seconds: int) -> Part:
@@ -101,18 +110,32 @@ def _as_rate(part: Part, seconds: int) -> Part:
     )
 
 
+def _of_samples(part: Part, period: int, is_at_midnight: bool) -> InputError:
+    rate = f"{part.conversion.stored_units}/{period // HOUR if period > HOUR else ''}h"
+    land = " If it is ERA5-Land, set `accumulation` to `since_midnight`." * is_at_midnight
+    return InputError(
+        "ambiguous_accumulation",
+        f"{part.file}: ERA5's `{part.variable.name}` is the total of {period // HOUR} h, and these steps lie "
+        f"further apart. If they are as downloaded, set `units` to `{rate}`.{land} If they have been summed "
+        "since, or are of its ensemble, save them without their expver coordinate.",
+    )
+
+
 def _refusal(
-    part: Part, declared: Accumulation | None, possible: list[Accumulation], times: np.ndarray
+    part: Part, declared: Accumulation | None, possible: list[Accumulation], usual: float | None
 ) -> InputError:
-    """Only what the values allow is offered, each with the case in which it is right."""
+    """Only what the values allow is offered, each with the case in which it is right.
+
+    `usual` is the mean amount, where the steps lie over an hour apart.
+    """
     variable, stored = part.variable, part.conversion.stored_units
     remedies = [f"If {_MEANINGS[one]}, set `accumulation` to `{one}`." for one in possible]
-    may_be_hourly = "step" in possible or (variable.total_of and cadence.is_daily(times))
-    if may_be_hourly and (len(times) < 2 or np.diff(times).min() > HOUR):
+    if usual is not None and 24 * usual < _WETTEST and possible[:1] in (["step"], ["day"]):
         rate = f"If they are samples or means of hourly totals, as of ERA5's, set `units` to `{stored}/h`."
-        # Only ECMWF gives rain in metres.
-        likeliest = stored == "m" or variable.statistic == "mean"
-        remedies.insert(0 if likeliest else len(remedies), rate)
+        # Either reading may be right. The likelier is that which gives the commoner climate.
+        steps_a_day = DAY / np.diff(np.unique(part.stack.times)).min(initial=DAY)
+        is_likelier = usual * math.sqrt(24 * steps_a_day) < _USUAL or variable.statistic == "mean"
+        remedies.insert(0 if is_likelier else len(remedies), rate)
     cause = "the file does not say over what time"
     if declared:
         cause = f"its steps and values do not fit an `accumulation` of {declared}"

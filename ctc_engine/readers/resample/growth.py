@@ -1,6 +1,7 @@
 """What a few maps show of how amounts add up: a running total never falls, and any other often does."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +18,21 @@ _RISES = 8
 """So many, with no fall among them, are no chance."""
 
 
-def possible(parts: Sequence[Part]) -> tuple[list[Accumulation], bool]:
-    """The accumulations that the steps and the values allow, and whether any rain was seen at all."""
+class Evidence(NamedTuple):
+    possible: list[Accumulation]
+    """What the steps and the values allow, the likeliest first."""
+    usual: float
+    """The mean amount; 0 if no rain was seen at all."""
+
+
+def evidence(parts: Sequence[Part]) -> Evidence:
     daily = cadence.is_daily(np.concatenate([part.stack.times for part in parts]))
     own: list[Accumulation] = ["day", "step"] if daily else ["step"]
     times, values = _sample(parts)
     changes, noise = np.diff(values, axis=0), _NOISE + 2 * max(part.resolution for part in parts)
     falls, rises = (changes < -noise).sum(axis=1), (changes > noise).sum(axis=1)
-    is_wet, grows = bool((values > noise).any()), rises.sum() >= _RISES and len(changes) >= 3
+    usual = float(np.nanmean(values)) if (values > noise).any() else 0
+    grows = rises.sum() >= _RISES and len(changes) >= 3
     fresh = np.diff((times - 1) // DAY) > 0
     # Once a day, only the map of midnight holds the whole day's.
     since_midnight: list[Accumulation] = [] if daily and (times % DAY).any() else ["since_midnight"]
@@ -33,17 +41,19 @@ def possible(parts: Sequence[Part]) -> tuple[list[Accumulation], bool]:
         if grows and ((np.abs(changes) <= noise) & (values[1:] > noise)).any():
             # Totals since midnight fall at the first midnight that follows any rain.
             carried = daily or (values[:-1][fresh] > noise).any()
-            return ["running", *since_midnight * (not carried)], is_wet
-        return (["running", *since_midnight, *own] if grows else [*own, *since_midnight, "running"]), is_wet
+            return Evidence(["running", *since_midnight * (not carried)], usual)
+        return Evidence(
+            (["running", *since_midnight, *own] if grows else [*own, *since_midnight, "running"]), usual
+        )
     if daily:
-        return [*own, *since_midnight], is_wet
+        return Evidence([*own, *since_midnight], usual)
     if not falls[~fresh].any():
-        return since_midnight if rises[~fresh].sum() >= _RISES else [*own, *since_midnight], is_wet
+        return Evidence(since_midnight if rises[~fresh].sum() >= _RISES else [*own, *since_midnight], usual)
     hours = times[1:] % DAY
     steady = [
         not falls[hours == one].any() and rises[hours == one].sum() >= _RISES for one in np.unique(hours)
     ]
-    return [] if np.mean(steady) >= 0.5 else own, is_wet
+    return Evidence([] if np.mean(steady) >= 0.5 else own, usual)
 
 
 def _sample(parts: Sequence[Part]) -> tuple[np.ndarray, np.ndarray]:

@@ -77,6 +77,8 @@ def _counted(parts: Sequence[Part]) -> list[np.ndarray]:
     kept = ~(bounded & empty & np.isin(cover[:, 0], cover[~empty, 0]))
     summed = bounded & is_amount
     kept[summed] = totals.one_series(cover[summed], runs[summed])
+    averaged = kept & bounded & ~is_amount & np.isfinite(runs)
+    kept[averaged] = totals.longest(cover[averaged], runs[averaged])
     return [array[kept] for array in (owner, position, cover, provisional, is_amount)]
 
 

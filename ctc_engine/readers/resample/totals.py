@@ -1,4 +1,4 @@
-"""One series of totals, from a run that gives the same rain twice.
+"""One series, from a run whose steps cover the same time twice.
 
 NCEP's files hold each step's total since the run began, and also since a bucket was last emptied.
 """
@@ -17,6 +17,14 @@ def one_series(cover: np.ndarray, runs: np.ndarray) -> np.ndarray:
         begins = _begins(ranges)
         kept[runs == run] = [begin == begins[end] for begin, end in ranges]
     return kept
+
+
+def longest(cover: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Which means or extremes to read. Of a run's that begin together, the longest holds the rest."""
+    which = np.unique(np.column_stack([runs, cover[:, 0]]), axis=0, return_inverse=True)[1].ravel()
+    last = np.full(len(cover), np.iinfo(np.int64).min)
+    np.maximum.at(last, which, cover[:, 1])
+    return cover[:, 1] == last[which]
 
 
 def _begins(ranges: Sequence[tuple[int, int]]) -> dict[int, int]:

@@ -12,6 +12,7 @@ from ctc_engine.readers.quantities import (
     PRESSURE,
     RAIN,
     Kind,
+    extreme,
     is_called_otherwise,
     kind_of,
     level_in_name,
@@ -42,6 +43,8 @@ class Choice:
     def rank(self) -> int:
         """Of several files, only those of the least rank are read."""
         rank, found = self._candidates()
+        if rank == 2 and self._may_be_ours(found):
+            return 0
         return rank if self.target or any(map(self._may_have_level, found)) else _NONE
 
     def meant(self) -> Meant:
@@ -60,6 +63,30 @@ class Choice:
         if rank == 2 and kind is None and not self.spec.quantity and units.linear(chosen.units, "hPa"):
             raise _other_pressure(chosen)
         return Meant(chosen, kind, self._level(chosen, kind))
+
+    def holds_under_another_name(self, ours: Meant) -> Variable | None:
+        def is_same(variable: Variable) -> bool:
+            levels = self._levels(variable)
+            at_level = (
+                bool(_matching(levels, ours.level)) if levels and ours.level else not (levels or ours.level)
+            )
+            alike = kind_of(variable) is ours.kind and extreme(variable.name) == extreme(ours.variable.name)
+            return alike and at_level and variable.aloft == ours.variable.aloft
+
+        return next(filter(is_same, self.held), None) if ours.kind else None
+
+    def _may_be_ours(self, found: list[Variable]) -> bool:
+        """A file's only variable, if all that is known of it is that it is in the units of our quantity."""
+        kind = KINDS.get(self.spec.quantity or PRESSURE.name)
+        if (
+            kind is None
+            or len(found) > 1
+            or found[0].long_name
+            or not _is_unknown(found[0])
+            or self.spec.level
+        ):
+            return False
+        return any(units.linear(self.spec.units or found[0].units, one) for one in kind.equivalents)
 
     def _candidates(self) -> tuple[int, list[Variable]]:
         """The one named; else the quantity asked for; else sea level pressure; else height; else any."""
@@ -90,8 +117,9 @@ class Choice:
                 kind_of(variable) is kind or self._is_pointed_at(variable)
             )
         else:
-            unknown = not (kind_of(variable) or is_called_otherwise(variable) or variable.standard_name)
-            alike = kind_of(variable) is kind or (unknown and (told or variable.name == target.variable))
+            alike = kind_of(variable) is kind or (
+                _is_unknown(variable) and (told or variable.name == target.variable)
+            )
         if not alike or (
             variable.aloft and kind is not PRESSURE and not (told or variable.name == target.variable)
         ):
@@ -165,7 +193,7 @@ class Choice:
             return InputError(
                 "no_variable", f"It has no `{name}`. Set `variable` to one of: {_listing(self.held)}."
             )
-        unknown = [v for v in self.held if not (kind_of(v) or is_called_otherwise(v) or v.standard_name)]
+        unknown = list(filter(_is_unknown, self.held))
         remedy = "Give that quantity and level."
         if unknown and not name:
             remedy += f" If `{unknown[0].name}` is that, name it in `variable`."
@@ -174,6 +202,10 @@ class Choice:
             "wrong_quantity",
             f"It holds {_listing(self.held, levels=True)}, but no {self.target.quantity}{under}. {remedy}",
         )
+
+
+def _is_unknown(variable: Variable) -> bool:
+    return not (kind_of(variable) or is_called_otherwise(variable) or variable.standard_name)
 
 
 def _other_pressure(only: Variable) -> InputError:

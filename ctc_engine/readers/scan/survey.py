@@ -22,6 +22,7 @@ from ctc_engine.specs.dataset import DatasetSpec, Limits
 
 class _Described(NamedTuple):
     file: str
+    choice: Choice
     rank: int
     parts: Sequence[Part] = ()
     refusal: InputError | None = None
@@ -65,6 +66,15 @@ def _describe_all(
             with blaming(one.file):
                 raise one.refusal
     parts = [part for one in ours for part in one.parts]
+    meant = ours[0].choice.meant()
+    for one in found:
+        if one.rank != best and spec.variable and (twin := one.choice.holds_under_another_name(meant)):
+            raise InputError(
+                "no_variable",
+                f"{one.file}: It has no `{spec.variable}`, but its `{twin.name}` is the same quantity. "
+                f"To read both, set `quantity` to `{parts[0].conversion.quantity.name}` in place of "
+                "`variable`. Otherwise leave the file out.",
+            )
     if others := {one.file for one in found if one.rank != best}:
         return parts, [f"Passed over {wording.naming(others)}, for lack of {parts[0].conversion.quantity}."]
     return parts, []
@@ -75,8 +85,8 @@ def _describe(name: str, file: File, choice: Choice, windows: Windows) -> _Descr
     try:
         parts = _parts(name, file, choice, windows)
     except InputError as error:
-        return _Described(name, choice.rank, refusal=error)
-    return _Described(name, choice.rank, parts)
+        return _Described(name, choice, choice.rank, refusal=error)
+    return _Described(name, choice, choice.rank, parts)
 
 
 def _parts(name: str, file: File, choice: Choice, windows: Windows) -> list[Part]:

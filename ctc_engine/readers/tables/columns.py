@@ -71,6 +71,7 @@ def _values(table: Table, taken: list[str], variable: str | None) -> list[str]:
         raise (OtherVariable if is_other else InputError)("unknown_column", detail)
     # No station is called `value` or `max`, so the columns beside such a one are no stations either.
     generic = set(found) & set(table.named(f"{headings.VALUE}|{headings.STATISTIC}"))
+    generic |= {name for name in found if re.search(r"[ _.-](max|min|mean|avg)$", bare(name), re.I)}
     if len(found) > 1 and (any(kinds) or generic):
         raise table.error(
             "ambiguous_variable",

@@ -39,4 +39,4 @@ def stated_units(table: Table, variable: str) -> str:
         return _GHCN_TENTHS.get(variable, "")
     legends = [form.format(re.escape(variable)) for sign, form in _LEGENDS if table.named(sign)]
     found = (re.search(legend, html.unescape(table.titles), re.M | re.I) for legend in legends)
-    return next((match[1].strip() for match in found if match), "")
+    return next((match[1].strip().replace("graden", "degrees") for match in found if match), "")

@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers import read_runs
+from ctc_engine.readers import Source, read_runs
 from ctc_engine.specs.dataset import Limits
 from tests.engine.readers.files import LAT, LON, aimed, assert_holds, bounded, record
 
@@ -241,13 +241,39 @@ def test_totals_that_start_afresh_within_the_day_need_their_bounds(files):
 @pytest.mark.parametrize("accumulation", [None, "step"])
 def test_era5s_totals_are_of_an_hour_however_many_were_saved(files, accumulation):
     assert_holds(files.read(rain(HOURLY, HOURS, era5=True), accumulation=accumulation), DAILY)
-    samples = files.read(rain(MILLIMETRE, range(0, 72, 6), era5=True), accumulation=accumulation)
-    assert_holds(samples, np.full((3, 4, 5), 24))
+    samples = rain(MILLIMETRE, range(0, 72, 6), era5=True)
+    downloaded = Source(files.save(samples).path, "era5.zip/data_stream-oper_stepType-accum.nc")
+    assert_holds(files.read(downloaded, accumulation=accumulation), np.full((3, 4, 5), 24))
+    (spec,) = offered(refusal(files, samples, accumulation=accumulation))
+    assert_holds(files.read(samples, **spec), np.full((3, 4, 5), 24))
 
 
-@pytest.mark.parametrize(("hours", "era5"), [(range(0, 72, 6), False), (range(12, 84, 24), True)])
-def test_for_samples_of_hourly_totals_the_first_remedy_is_their_rate(files, hours, era5):
-    data = rain(MILLIMETRE, hours, era5)
-    first, *others = offered(refusal(files, data))
-    assert_holds(files.read(data, **first), np.full((3, 4, 5), 24))
-    assert not (era5 and others)
+def test_era5s_totals_that_were_summed_since_are_no_samples(files):
+    sums = rain(since(6)[5::6], HOURS[5::6], era5=True)
+    assert "without their expver" in refusal(files, sums, accumulation="step")
+    assert_holds(files.read(sums.drop_vars("expver"), accumulation="step"), DAILY)
+    days = rain(since(24)[23::24], HOURS[22::24], era5=True)
+    assert_holds(files.read(days, **offered(refusal(files, days))[0]), DAILY)
+
+
+@pytest.mark.parametrize("hours", [6, 24])
+def test_a_total_whose_name_gives_its_hours_needs_no_spec(files, hours):
+    windows = np.array([HOURLY[max(end - hours, 0) : end].sum(axis=0) for end in HOURS[5::6]])
+    data = rain(windows, HOURS[5::6]).rename(tp=f"total_precipitation_{hours}hr")
+    assert_holds(files.read(data), DAILY)
+
+
+def test_a_record_under_two_names_is_not_cut_short(files):
+    later = record(range(144, 288, 24), "slp")
+    for name, spec in ("slp", {"variable": "msl"}), ("var151", {}):
+        data = MSL, later.rename(slp=name)
+        assert "`quantity` to `sea_level_pressure`" in refusal(files, *data, **spec)
+        assert len(files.read(*data, quantity="sea_level_pressure").dates) == 12
+
+
+@pytest.mark.parametrize("hours", [range(0, 72, 6), range(12, 84, 24)])
+def test_the_first_remedy_is_the_one_that_gives_a_common_climate(files, hours):
+    samples = rain(MILLIMETRE / 8, hours)
+    assert_holds(files.read(samples, **offered(refusal(files, samples))[0]), np.full((3, 4, 5), 3))
+    totals = rain(MILLIMETRE * hours.step / 8, np.add(hours, hours.step % 24))
+    assert_holds(files.read(totals, **offered(refusal(files, totals))[0]), np.full((3, 4, 5), 3))

@@ -18,6 +18,14 @@ _OF_A_STEP = {"avg", "max", "min"}
 """ecCodes' step types for a statistic of the time up to its stamp. cfgrib keeps them, and drops that time."""
 _OF_MANY_DAYS = {"avgfc", "avgua", "avgia", "avgas", "avgad", "avgid"}
 """Its step types for means over many analyses or runs, as in ERA5's monthly means."""
+_TOTAL = re.compile(r"\w*precip\w*_(\d+)hr?")
+_LAST_HOURS = re.compile(r".* in the last (\d+) hours")
+
+
+def stated_period(variable: Array) -> int | None:
+    """The seconds up to its stamp that each value covers, where its name or its label says."""
+    hours = _TOTAL.fullmatch(variable.name) or _LAST_HOURS.fullmatch(variable.text("long_name"))
+    return int(hours[1]) * HOUR if hours and not variable.text("cell_methods") else None
 
 
 def methods(variable: Array) -> list[tuple[list[str], str]]:
@@ -35,6 +43,8 @@ def statistic(variable: Array) -> str:
         return "time" in name.lower() or bool(axis and (clock.is_time(axis) or clock.is_duration(axis)))
 
     applied = [how for over, how in methods(variable) if any(map(is_of_time, over))]
+    if not applied and _TOTAL.fullmatch(variable.name):
+        return "sum"
     if not applied and (step := variable.text("GRIB_stepType")) in _OF_A_STEP:
         return _SPELLINGS[step]
     return next(
@@ -53,7 +63,13 @@ def is_derived(variable: Array) -> bool:
         or "difference" in variable.text("units_metadata")
         or variable.text("flag_meanings")
         or variable.text("GRIB_dataType") in ("es", "ep", "efi")
+        or _is_orography(variable)
     )
+
+
+def _is_orography(variable: Array) -> bool:
+    at_ground = "surface" in (variable.text("GRIB_typeOfLevel"), variable.text("level"))
+    return at_ground and (variable.name in ("z", "gh") or variable.name.startswith("HGT"))
 
 
 def require_days(variable: Array, axis: Array) -> None:
@@ -116,7 +132,11 @@ def _reach(axis: Array, edges: Array) -> np.ndarray:
 def implied_bounds(variable: Array, roles: Roles, ends: np.ndarray, start: int | None) -> np.ndarray | None:
     """For one run's steps as cfgrib saves them, or the CDS's of ERA5: each covers the time since the last."""
     step, era5 = variable.text("GRIB_stepType"), is_untouched_era5(variable)
-    if step not in _OF_A_STEP or variable.text("cell_methods") or not (era5 or (roles.valid and roles.lead)):
+    if period := stated_period(variable):
+        return np.column_stack([ends - period, ends])
+    # Resampling a run drops one of its three times, and stamps the first day at or before its start.
+    as_saved = era5 or (roles.valid and roles.lead) or (start is not None and ends.min() > start)
+    if step not in _OF_A_STEP or variable.text("cell_methods") or not as_saved:
         return None
     times, which = np.unique(ends, return_inverse=True)
     gaps = np.diff(times)

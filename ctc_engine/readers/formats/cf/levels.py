@@ -9,7 +9,10 @@ from ctc_engine.readers import units
 from ctc_engine.readers.formats.cf import axes, cells
 from ctc_engine.readers.formats.cf.group import Array
 
-_NAMES = {"level", "lev", "plev", "pressure_level", "isobaricinhpa"}
+_NAMES = {"level", "lev", "plev", "pressure_level", "isobaricinhpa", "levelist", "levels"}
+_NAMED = re.compile(r"pres(sure)?|isobaric\d*")
+"""Names that are a level's only in a coordinate."""
+_AT_GROUND = re.compile(r"surface|mean sea level|(\d|10) m above ground|[\d.]+ mb")
 _OF_A_MODEL = re.compile("model|hybrid|sigma|sleve|ln_pressure", re.I)
 _NEAR_GROUND = 10
 """Metres up to which a height is the weather at the surface."""
@@ -25,7 +28,9 @@ class Levels(NamedTuple):
 
 
 def of(variable: Array) -> Levels:
-    named, other = axes.named(variable), ""
+    # wgrib2 names the level in an attribute, and a pressure level in the variable's name too.
+    said = variable.text("level") if variable.text("short_name") else ""
+    named, other = axes.named(variable), "" if _AT_GROUND.fullmatch(said) else said
     for name, axis in axes.coordinates(variable).items():
         if not (name in named or name.lower() in _NAMES) or axis.ndim > 1 or axis.dtype.kind not in "iuf":
             continue
@@ -61,6 +66,11 @@ def _is_near_ground(axis: Array) -> bool:
 
 def _unstated(axis: Array) -> str:
     """The units of levels that have none."""
-    if axis.name.lower() not in _NAMES or not (stored := axes.decimals(axis)).all() or not stored.size:
+    name = axis.name.lower()
+    if (
+        not (name in _NAMES or _NAMED.fullmatch(name))
+        or not (stored := axes.decimals(axis)).all()
+        or not stored.size
+    ):
         return ""
     return "Pa" if stored.max() > 1100 else "hPa"

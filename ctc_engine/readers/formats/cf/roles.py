@@ -14,8 +14,14 @@ _START = re.compile(
     r".*(\bref(erence)?|\binit(ial(i[sz]ation)?)?|\bbase|\bissue|\brun|\bstart)(_?(date|time).*)?"
 )
 _LEAD = re.compile(
-    r"steps?|lead(_?(time|hour|day)s?)?|prediction_timedelta|(forecast|fcst)_?(period|hours?|step)|fhr"
+    r"steps?|lead_?(time)?_?(hour|day)?s?|prediction_timedelta|(forecast|fcst)_?(period|hours?|step)|fhr"
 )
+_NAMED_LEAD = re.compile(
+    r"(forecast|fcst)[_ ]?(time|day|hour|lead|period)s?\d?|lead[ _]?time.*|fhour|fxx|tau|l"
+)
+"""Names and labels that are a lead's only in a coordinate."""
+_RESTATED = re.compile(r"date|day|time_(instant|centered|written)|average_(t1|t2|dt)")
+"""What xarray's users, NEMO and GFDL put beside the time, to say the same again."""
 
 
 class Roles(NamedTuple):
@@ -27,7 +33,9 @@ class Roles(NamedTuple):
 
 
 def of(variable: Array) -> Roles:
-    named, found = axes.named(variable), axes.coordinates(variable).values()
+    named, found = axes.named(variable), list(axes.coordinates(variable).values())
+    if any(clock.is_time(axis) and not _RESTATED.fullmatch(axis.name.lower()) for axis in found):
+        found = [a for a in found if a.name in variable.sizes or not _RESTATED.fullmatch(a.name.lower())]
     dated = [axis for axis in found if clock.is_time(axis)]
     if not dated:
         raise InputError(
@@ -42,15 +50,17 @@ def of(variable: Array) -> Roles:
     start = _only([axis for axis in dated if _is_start(axis)], "starts")
     rest = [axis for axis in dated if not _is_start(axis)]
     valid = _only([axis for axis in rest if _is_valid(axis)], "valid times")
-    rest = [
-        axis
-        for axis in rest
-        if not any(own and _same(axis, own) for own in (valid, start and valid and start))
-    ]
+    if valid:
+        rest = [axis for axis in rest if not any(_same(axis, own) for own in (valid, start) if own)]
     if valid and not start:
         return Roles(valid, _only(rest, "starts"), lead)
     other = _only([valid, *rest] if valid else rest, "valid times")
     if other is None:
+        if start and not lead and variable.text("GRIB_dataType") in ("fc", "cf", "pf"):
+            raise InputError(
+                "invalid_time",
+                f"It is a forecast, and has only its start, `{start.name}`. Give it a `valid_time` too.",
+            )
         return Roles(None, start, lead) if lead else Roles(start, None, None)
     if start or not lead:
         return Roles(other, start, lead)
@@ -96,7 +106,8 @@ def _is_lead(axis: Array, is_named: bool) -> bool:
         return False
     if label == "forecast_period" or _LEAD.fullmatch(axis.name.lower()):
         return True
-    return is_named and label in ("", "time") and clock.is_duration(axis)
+    called = any(_NAMED_LEAD.fullmatch(text.lower()) for text in (axis.name, axis.text("long_name")))
+    return is_named and label in ("", "time") and (called or clock.is_duration(axis))
 
 
 def _only(found: list[Array], what: str) -> Array | None:

@@ -7,6 +7,9 @@ import numpy as np
 
 from ctc_engine.readers.formats.cf import axes, cells, clock, roles
 from ctc_engine.readers.formats.cf.group import Array
+from ctc_engine.readers.maps import DAY
+
+_UNIX_EPOCH = -10_957 * DAY
 
 
 class Line(NamedTuple):
@@ -36,6 +39,10 @@ def lines(variable: Array, apart: Collection[str]) -> Iterator[Line]:
     leads = axes.spread(clock.durations(lead), lead, sizes) if lead and not (valid and start) else 0
     seconds = np.asarray(instants(dated) + (0 if valid else leads))
     starts = np.asarray(instants(start) if start else seconds - leads)
+    # wgrib2 keeps a forecast's start in attributes.
+    is_run = not (start or lead) and dated.text("reference_time_type") == "3"
+    if is_run and (since := dated.numbers("reference_time")).size:
+        starts = np.full(seconds.shape, round(since[0]) + _UNIX_EPOCH)
     # cfgrib gives an analysis a start and a lead of 0. So is the first file of a run, but it has one time.
     is_analysis = (starts == seconds).all() and (
         not (start or lead) or len(np.unique(starts)) > 1 or variable.text("GRIB_dataType") == "an"
@@ -51,9 +58,17 @@ def lines(variable: Array, apart: Collection[str]) -> Iterator[Line]:
         line = np.ravel(places[tuple(fixed.get(name, slice(None)) for name in sizes)])
         for run in [None] if is_analysis else np.unique(starts.flat[line]).tolist():
             along = np.arange(len(line)) if run is None else np.flatnonzero(starts.flat[line] == run)
+            if period := cells.stated_period(variable):
+                along = _apart(along, seconds.flat[line[along]], period)
             times = seconds.flat[line[along]]
             if bounds is None:
                 covered = cells.implied_bounds(variable, found, times, run)
             else:
                 covered = bounds.reshape(-1, 2)[line[along]]
             yield Line(dimension, along, fixed, calendar, times, covered, run)
+
+
+def _apart(along: np.ndarray, ends: np.ndarray, period: int) -> np.ndarray:
+    """Of windows that overlap, those that tile the day."""
+    overlap = (np.diff(np.unique(ends)) < period).any()
+    return along[ends % period == 0] if overlap and (ends % period == 0).any() else along

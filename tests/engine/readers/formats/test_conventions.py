@@ -287,3 +287,47 @@ def test_a_table_is_read_without_the_pictures_and_maps_beside_it(files, tmp_path
     assert ctc.read(tmp_path / "*", table={}).names == ("load",)
     with pytest.raises(InputError, match="leave out `table`"):
         ctc.read(tmp_path / "msl.nc", table={})
+
+
+@pytest.mark.parametrize("name", ["fhour", "forecast_time", "leadtime_hour", "tau", "L"])
+def test_a_lead_without_units_is_not_dropped(files, name):
+    files.refuse("invalid_time", "need values and units", record().assign_coords({name: 72}))
+
+
+def test_a_forecast_that_has_lost_its_leads_is_refused_and_wgrib2s_has_its_start(files):
+    data = record([0], GRIB_dataType="fc")
+    data.time.attrs["standard_name"] = "forecast_reference_time"
+    files.refuse("invalid_time", "has only its start", data)
+    data = record([24, 48])
+    data.time.attrs |= {"reference_time_type": 3, "reference_time": 978_307_200.0}
+    assert noted(files.read(data), "the run of 2001-01-01T00:00")
+
+
+@pytest.mark.parametrize("name", ["date", "time_instant", "average_T1", "average_DT"])
+def test_a_coordinate_that_says_the_time_again_is_harmless(files, name):
+    data = record(range(0, 48, 6))
+    attrs = {"units": "days"} if name == "average_DT" else data.time.attrs
+    field = files.read(data.assign_coords({name: ("time", data.time.values // 24 * 24, attrs)}))
+    assert (field.dates.tolist(), field.provisional) == ([20010101, 20010102], frozenset())
+
+
+def test_levels_count_under_other_names_and_in_wgrib2s_attribute(files):
+    heights = record(name="z", units="m", mean=5300, spread=50)
+    files.refuse("no_level", "is at 500", heights.assign_coords(pressure=500), level=550)
+    freezing = record(name="HGT_0Cisotherm", units="m", mean=3000, spread=50, level="0C isotherm")
+    freezing.HGT_0Cisotherm.attrs |= {"short_name": "HGT_0Cisotherm", "long_name": "Geopotential Height"}
+    files.refuse("unsupported_level", "0C isotherm", freezing, level=700)
+
+
+def test_the_height_of_the_ground_is_no_pressure_levels(files):
+    ground = record(name="z", units="m2 s-2", mean=3000, GRIB_typeOfLevel="surface")
+    files.refuse(
+        "mixed_quantities", "Set `variable`", ground, record(name="t2m", units="K", mean=280, spread=5)
+    )
+
+
+def test_an_extreme_is_known_by_its_label_and_must_cover_the_day(files):
+    data = record(range(48), "TREFHTMX", "K", 288, 8, long_name="Maximum reference height temperature")
+    assert_holds(files.read(data), data.TREFHTMX.coarsen(time=24).max())
+    label = "Maximum temperature at 2 metres in the last 6 hours"
+    files.refuse("no_complete_day", "covered whole", record([24, 48], "mx2t6", "K", 288, 8, long_name=label))

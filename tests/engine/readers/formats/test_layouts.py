@@ -144,6 +144,10 @@ def test_means_that_cfgrib_stamps_at_their_end_belong_to_the_time_before(files, 
     data = record(hours, GRIB_stepType="avg").rename(time="valid_time")
     data = data.assign_coords(time=NEW_YEAR, step=("valid_time", np.array(hours) * HOUR))
     field, maps = files.read(data), data.msl.values[np.array(hours) > 0]
+    for lacking in [data.drop_vars("step"), data.swap_dims(valid_time="step").drop_vars("valid_time")] * (
+        0 not in hours
+    ):
+        assert np.array_equal(files.read(lacking.rename(time="forecast_reference_time")).dates, field.dates)
     assert field.dates.tolist() == [20010101 + day for day in range(days)]
     assert_holds(field, maps.reshape(days, -1, len(LAT), len(LON)).mean(axis=1) / 100)
 

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.readers import regrid
+from ctc_engine.readers.regrid.windows import regrid
 from ctc_engine.specs.dataset import Limits, Quantity
 from tests.engine.readers.files import GLOBE, LAT, LON, aimed, assert_holds, noted, record
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.readers.files import assert_holds
-from tests.engine.readers.formats.grib.messages import SHOWERS, rain
+from tests.engine.readers.formats.grib.messages import SHOWERS, coded, rain
 
 TWO_DAYS = [24 * SHOWERS] * 2
 
@@ -44,3 +44,15 @@ def test_the_spec_does_not_overrule_ranges_that_the_values_bear_out(files, save,
 
 def test_two_totals_of_one_range_must_still_agree(files, save):
     files.refuse("conflicting_maps", "different", save(rain(0, 24), rain(0, 24, rate=2)))
+
+
+def test_means_since_a_bucket_was_emptied_are_counted_once(files, save):
+    def rate(hour):
+        steps = {
+            "template": 8,
+            "typeOfStatisticalProcessing": 0,
+            "stepRange": f"{(hour - 1) // 6 * 6}-{hour}",
+        }
+        return coded(SHOWERS / 3600 * (1 if hour % 6 == 0 else 2), 1, 7, 1, **steps)
+
+    assert_holds(files.read(save(*map(rate, range(3, 49, 3)))), TWO_DAYS, atol=0.01)
