@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
+from ctc_engine.specs.classification import Selection
 from ctc_engine.specs.forecast import ForecastDay
 from ctc_engine.text.exports import Day, untyped, with_names
 from ctc_store.errors import NotFound
@@ -26,7 +27,7 @@ class Timeline:
     ) -> None:
         self._connection, self._id, self._as_of = connection, classification.id, as_of
         self._runs = InForce(connection, self._id, system, as_of)
-        self._selection = classification.spec["selection"]
+        self._selection = Selection.model_construct(**classification.spec["selection"])
         self._trained = classification.result["trained"]
         self.calendar: str = classification.result["summary"]["calendar"]
 
@@ -126,13 +127,12 @@ class Timeline:
         return self._ordinal(self._trained["start"])
 
     def _untyped(self, date: str, ordinal: int) -> Day:
-        months = self._selection["months"]
         in_training = self._trained["start"] <= date <= self._trained["end"]
-        if months and int(date[5:7]) not in months:
+        if not self._selection.takes_month(int(date[5:7])):
             reason = "month_not_selected"
         elif not (self._span and self._span[0] <= date <= self._span[1]):
             reason = "outside_record"
-        elif in_training and (ordinal - self._first_ordinal) % self._selection["every"]:
+        elif in_training and self._selection.skips(ordinal - self._first_ordinal):
             reason = "skipped_by_every"
         else:
             reason = "missing_data"

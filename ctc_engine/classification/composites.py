@@ -12,6 +12,7 @@ from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing import annual_cycle
+from ctc_engine.preprocessing.steps import Days
 from ctc_engine.specs.dataset import Quantity
 
 _STRIP = 128
@@ -25,12 +26,11 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
     parts, first = [], 0
     for number, normals in enumerate(model.preparation.variables, 1):
         centroids = model.centroids[model.order, first : first + normals.grid.size]
-        departure = centroids / np.where((days[:, None] > 0) & (normals.weights > 0), normals.scale, np.nan)
-        terms = shares.T @ normals.terms(catalogue.dates, catalogue.calendar)
-        mean = departure + normals.centre + terms @ normals.climatology
+        centroids = np.where(days[:, None] > 0, centroids, np.nan)
+        before = normals.restored(centroids, Days(catalogue.dates, catalogue.calendar), shares)
         # With no climatology removed, the anomaly shown is still the one from the training days' mean.
-        anomaly = departure + (0 if normals.anomaly == "none" else normals.centre)
-        part = _maps(mean, anomaly, normals.grid, normals.quantity)
+        anomaly = before["weighting" if normals.anomaly == "none" else "centring"]
+        part = _maps(before["climatology"], anomaly, normals.grid, normals.quantity)
         parts.append(part.rename({name: f"{name}_{number}" for name in part.variables if number > 1}))
         first += normals.grid.size
     return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())

@@ -19,21 +19,20 @@ from ctc_engine.classification.model import Model
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.preprocessing.preparation import Normals, Preparation
+from ctc_engine.preprocessing.steps import STEPS
 from ctc_engine.readers.formats.netcdf.hdf5 import require_self_contained
-from ctc_engine.specs.classification import Anomaly, ClassificationSpec, Summary, TypeInfo
+from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
 
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
-_NORMALS = "weights", "climatology", "reference", "centre", "monthly"
 
 
 class _Variable(BaseModel):
     quantity: Quantity
     variable: str
-    anomaly: Anomaly
-    samples: int = 1
-    share: float
-    factor: float
+    samples: int
+    steps: dict[str, dict[str, Any]]
+    """Each step's settings."""
 
 
 class _Description(BaseModel):
@@ -59,15 +58,18 @@ def save(classification: Classification, path: Path) -> None:
     arrays |= {} if model.axes is None else {"axes": model.axes}
     arrays |= {name: getattr(catalogue, name) for name in _DAILY}
     arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
+    variables = []
     for number, normals in enumerate(model.preparation.variables):
-        own = vars(normals.source) | {name: getattr(normals, name) for name in _NORMALS}
+        own, settings = vars(normals.source) | {"monthly": normals.monthly}, {}
+        for name, step in normals.steps.items():
+            settings[name], maps = step.saved()
+            own |= _prefixed(f"{name}_", maps)
         arrays |= _prefixed(f"variable{number}_", own)
+        variables.append(_Variable.model_validate(vars(normals) | {"steps": settings}))
     description = _Description(
         software=software(),
         spec=model.spec,
-        variables=[
-            _Variable.model_validate(one, from_attributes=True) for one in model.preparation.variables
-        ],
+        variables=variables,
         summary=classification.summary,
         types=classification.types,
     ).model_dump_json()
@@ -110,8 +112,13 @@ def _classification(described: _Description, arrays: dict[str, Any]) -> Classifi
     spec, variables = described.spec, []
     for number, variable in enumerate(described.variables):
         own = _unprefixed(f"variable{number}_", arrays)
-        source = Grid(own.pop("lat"), own.pop("lon"))
-        variables.append(Normals(source=source, coarsen=spec.selection.coarsen, **own, **dict(variable)))
+        steps: dict[str, Any] = {
+            name: step(**variable.steps[name], **_unprefixed(f"{name}_", own)) for name, step in STEPS.items()
+        }
+        place = Grid(own["lat"], own["lon"]), spec.selection.coarsen
+        variables.append(
+            Normals(variable.quantity, variable.variable, *place, own["monthly"], variable.samples, **steps)
+        )
     model = Model(
         spec,
         Preparation(tuple(variables), spec.preprocessing.sequence),

@@ -7,6 +7,11 @@ import numpy as np
 
 from ctc_engine.data import dates
 
+_STEP_ARRAYS = {
+    "climatology": "climatology_maps",
+    "centre": "centring_centre",
+    "weights": "weighting_weights",
+}
 _REFERENCE = re.compile(r"The climatology is of (\d+) days, from (\S+) to (\S+)\.")
 
 
@@ -15,8 +20,16 @@ def upgrade(described: dict[str, Any], arrays: dict[str, Any]) -> None:
         arrays["outlier_limits"] = np.array([described.pop("outlier_distance")])
         times = _reference_of_format_1(described, arrays["dates"])
         for number, variable in enumerate(described["variables"]):
-            variable["anomaly"] = described["spec"]["preprocessing"]["anomaly"]
-            arrays[f"variable{number}_reference"] = times
+            variable["samples"] = 1
+            variable["steps"] = {
+                "climatology": {"anomaly": described["spec"]["preprocessing"]["anomaly"]},
+                "centring": {},
+                "weighting": {},
+                "balancing": {name: variable.pop(name) for name in ("share", "factor")},
+            }
+            arrays[f"variable{number}_climatology_reference"] = times
+            for old, new in _STEP_ARRAYS.items():
+                arrays[f"variable{number}_{new}"] = arrays.pop(f"variable{number}_{old}")
         described["format"] = 2
 
 

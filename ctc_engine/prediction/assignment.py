@@ -20,6 +20,7 @@ from ctc_engine.prediction.conform import place
 from ctc_engine.preprocessing import annual_cycle, learning
 from ctc_engine.preprocessing.preparation import LEAST_COVER, Normals, Prepared, cover, has_sequence
 from ctc_engine.preprocessing.selection import select_days
+from ctc_engine.preprocessing.steps import Days
 from ctc_engine.specs.assignment import AssignmentSpec, AssignmentSummary, Occurrence
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Selection
@@ -133,7 +134,7 @@ def type_days(
         available = [field.dates[shares >= least] for field, shares in zip(fields, covers, strict=True)]
         return has_sequence(available, main.dates, main.calendar, length)
 
-    known = [one.holds_on(main.dates, main.calendar) for one in variables]
+    known = [one.climatology.holds_on(Days(main.dates, main.calendar)) for one in variables]
     faults = {
         "missing_variable": ~covered(-1, 1),
         "too_little_area": ~covered(LEAST_COVER, 1),
@@ -215,9 +216,9 @@ def _on_own_climate(classification: Classification, fields: tuple[Field, ...], p
             field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing
         )
         # With no anomaly, the centre is the training mean; the new mean must land on it.
-        climatology = learnt.climatology - (normals.centre if raw else 0)
-        climatology = np.where(learnt.weights > 0, climatology, normals.climatology)
-        return replace(normals, climatology=climatology, reference=learnt.reference)
+        maps = learnt.climatology.maps - (normals.centring.centre if raw else 0)
+        maps = np.where(learnt.weights > 0, maps, normals.climatology.maps)
+        return replace(normals, climatology=replace(learnt.climatology, maps=maps))
 
     variables = tuple(map(own, model.preparation.variables, fields))
     return replace(model, preparation=replace(model.preparation, variables=variables))

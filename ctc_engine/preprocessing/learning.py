@@ -21,6 +21,7 @@ from ctc_engine.preprocessing.preparation import (
     has_sequence,
 )
 from ctc_engine.preprocessing.selection import extract, select_days, select_points
+from ctc_engine.preprocessing.steps import Balancing, Centring, Climatology, Weighting
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Anomaly, ClassificationSpec, Preprocessing, Selection
 
@@ -64,7 +65,7 @@ def _settings(spec: ClassificationSpec) -> str:
 
 def _alike(first: Preparation, second: Preparation) -> bool:
     pairs = zip(first.variables, second.variables, strict=True)
-    return all(np.array_equal(one.climatology, other.climatology) for one, other in pairs)
+    return all(np.array_equal(one.climatology.maps, other.climatology.maps) for one, other in pairs)
 
 
 def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) -> Prepared:
@@ -175,18 +176,9 @@ def normals(
     coarsen = len(source.lat) // len(field.grid.lat)
     monthly = ratio(monthly, counts)
     times = np.unique(dates.year_fraction(reference, field.calendar))
+    steps = Climatology(anomaly, climatology, times), Centring(centre), Weighting(weights), Balancing()
     return Normals(
-        field.quantity,
-        field.variable,
-        source,
-        coarsen,
-        weights,
-        anomaly,
-        climatology,
-        times,
-        centre,
-        monthly,
-        sampling.usual(field, days),
+        field.quantity, field.variable, source, coarsen, monthly, sampling.usual(field, days), *steps
     )
 
 
@@ -247,6 +239,6 @@ def _balanced(
     sizes = list(map(size, variables, fields)) if len(variables) > 1 else [1]
     shares = weights / weights.sum() / spec.sequence
     return tuple(
-        replace(one, share=share, factor=sizes[0] / own)
+        replace(one, balancing=Balancing(float(share), float(sizes[0] / own)))
         for one, share, own in zip(variables, shares, sizes, strict=True)
     )

@@ -12,8 +12,17 @@ from ctc_engine.errors import InputError
 from ctc_engine.numerics import eofs, parallel
 from ctc_engine.numerics.anomaly_matrix import Samples
 from ctc_engine.numerics.kernels import Layer, frozen
-from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.selection import coarsened
+from ctc_engine.preprocessing.steps import (
+    STEPS,
+    Balancing,
+    Centring,
+    Climatology,
+    Days,
+    Formula,
+    Step,
+    Weighting,
+)
 from ctc_engine.specs.classification import Anomaly
 from ctc_engine.specs.dataset import Quantity
 
@@ -31,53 +40,49 @@ class Normals:
     source: Grid
     """The points that a day must bring, before coarsening."""
     coarsen: int
-    weights: np.ndarray
-    """They sum to one, and are zero where the point is masked."""
-    anomaly: Anomaly
-    climatology: np.ndarray
-    """A constant map, then for `seasonal` the cosines' and the sines' of the harmonics."""
-    reference: np.ndarray
-    """The times of year of the days that it was fitted to."""
-    centre: np.ndarray
-    """The training days' mean, less the climatology."""
     monthly: np.ndarray
     """The training days' mean in each of the twelve months; NaN in a month without any."""
-    samples: int = 1
+    samples: int
     """The instants that a training day was made of."""
-    share: float = 1
-    """Its part of the weight, on each day of a sequence."""
-    factor: float = 1
-    """It makes this variable's anomalies as large as the first one's."""
+    climatology: Climatology
+    centring: Centring
+    weighting: Weighting
+    balancing: Balancing
+
+    @property
+    def steps(self) -> dict[str, Step]:
+        return {name: getattr(self, name) for name in STEPS}
 
     @property
     def grid(self) -> Grid:
         return coarsened(self.source, self.coarsen)
 
     @property
-    def mean(self) -> np.ndarray:
-        return self.climatology[0] + self.centre
+    def weights(self) -> np.ndarray:
+        return self.weighting.weights
+
+    @property
+    def anomaly(self) -> Anomaly:
+        return self.climatology.anomaly
 
     @property
     def scale(self) -> np.ndarray:
         """What multiplies each point's anomaly in a prepared day."""
-        return np.sqrt(self.weights * self.share) * self.factor
-
-    def terms(self, days: np.ndarray, calendar: str) -> np.ndarray:
-        return annual_cycle.terms(days, calendar, len(self.climatology) // 2)
-
-    def holds_on(self, days: np.ndarray, calendar: str) -> np.ndarray:
-        """Harmonics say nothing of a time of year that lies far from every reference day."""
-        if self.anomaly != "seasonal":
-            return np.ones(len(days), bool)
-        times, which = np.unique(dates.year_fraction(days, calendar), return_inverse=True)
-        return np.take(annual_cycle.near(times, self.reference).any(axis=1), which)
+        return np.sqrt(self.weights) * self.balancing.gain
 
     def layer(self, field: Field, rows: np.ndarray) -> Layer:
         """These days of a field on `grid`. A missing point takes its climatological value."""
-        maps = np.vstack([self.mean, self.climatology[1:]]) * self.scale
-        return Layer(
-            frozen(field.values), rows, self.scale, self.terms(field.dates[rows], field.calendar), maps
-        )
+        formula, days = Formula.unchanged(len(rows), self.grid.size), Days(field.dates[rows], field.calendar)
+        for step in self.steps.values():
+            formula = step.apply(formula, days)
+        return Layer(frozen(field.values), rows, *formula)
+
+    def restored(self, means: np.ndarray, days: Days, shares: np.ndarray) -> dict[str, np.ndarray]:
+        """Means of prepared days, as they were before each step."""
+        before = {}
+        for name, step in reversed(self.steps.items()):
+            before[name] = means = step.invert(means, days, shares)
+        return before
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,8 +103,9 @@ class Preparation:
             for normals, field in zip(self.variables, fields, strict=True)
         )
         # Correlations ignore a map's level, and must ignore the difference of level between variables too.
-        offset = [(one.centre - one.centre @ one.weights) * one.scale for one in self.variables]
-        flat = [np.sqrt(one.weights * one.share) for one in self.variables]
+        centres = [(one.centring.centre, one) for one in self.variables]
+        offset = [(centre - centre @ one.weights) * one.scale for centre, one in centres]
+        flat = [np.sqrt(one.weights * one.balancing.share) for one in self.variables]
         return Samples(
             layers, np.ones(len(days)), *(np.concatenate(row * self.sequence) for row in (offset, flat))
         )
@@ -136,7 +142,9 @@ class Prepared:
     def raw(self) -> Samples:
         """The main variable with no climatology removed, whatever the spec's anomaly."""
         main = self.preparation.main
-        whole = replace(main, climatology=np.zeros((1, main.grid.size)), centre=main.mean, share=1)
+        nothing = replace(main.climatology, anomaly="none", maps=np.zeros((1, main.grid.size)))
+        mean = Centring(main.climatology.maps[0] + main.centring.centre)
+        whole = replace(main, climatology=nothing, centring=mean, balancing=Balancing())
         return Preparation((whole,), sequence=1).samples(self.fields[:1], self.dates)
 
     def on(self, days: np.ndarray) -> "Prepared":

@@ -18,8 +18,7 @@ from ctc_engine.specs.classification import Selection
 def select_days(field: Field, selection: Selection, period: Period | None, called: str) -> np.ndarray:
     """The field's dates that lie in the period and the selected months, thinned by `every`."""
     chosen = dates.within(field.dates, period)
-    if selection.months:
-        chosen &= np.isin(dates.months(field.dates), selection.months)
+    chosen &= np.isin(dates.months(field.dates), list(filter(selection.takes_month, range(1, 13))))
     if not chosen.any():
         raise InputError(
             "empty_selection",
@@ -28,7 +27,7 @@ def select_days(field: Field, selection: Selection, period: Period | None, calle
         )
     if selection.every > 1:
         numbers = dates.ordinals(field.dates, field.calendar)
-        chosen &= (numbers - numbers[chosen][0]) % selection.every == 0
+        chosen &= ~selection.skips(numbers - numbers[chosen][0])
     return field.dates[chosen]
 
 

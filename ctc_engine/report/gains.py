@@ -40,5 +40,7 @@ def _same_days(a: Classification, b: Classification) -> bool:
     return (
         a.model.spec.preprocessing == b.model.spec.preprocessing
         and np.array_equal(a.catalogue.dates, b.catalogue.dates)
-        and np.array_equal(a.model.preparation.main.climatology, b.model.preparation.main.climatology)
+        and np.array_equal(
+            a.model.preparation.main.climatology.maps, b.model.preparation.main.climatology.maps
+        )
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from itertools import permutations
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -25,6 +25,13 @@ class Selection(Spec):
     months: list[Month] | None = Field(None, min_length=1, max_length=12)
     coarsen: Step = Field(1, description="Take means of n x n points.")
     every: Step = Field(1, description="Take every nth day.")
+
+    def takes_month(self, month: int) -> bool:
+        return not self.months or month in self.months
+
+    def skips(self, days_since_first: Any) -> Any:
+        """Whether `every` passes over a day, or each of an array of days."""
+        return days_since_first % self.every != 0
 
 
 class Preprocessing(Spec):

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.specs.day import PlainDay
 
 Day = dict[str, Any]
-DAY_KEYS = ("date", "type", "status", "distance", "runner_up", "outlier", "flags", "reason")
+DAY_KEYS = tuple(PlainDay.model_fields)
 FLAG_SEPARATOR = ";"
 _BOOLEANS = {True: "true", False: "false", None: ""}
 _PREFIXES = {"indices": "index_", "probabilities": "probability_"}

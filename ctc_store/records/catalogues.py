@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -17,6 +18,7 @@ from ctc_store.records import editions
 _AT_ONCE = 32
 _later = days.alias("later")
 _STORED = (*DAY_KEYS, "indices")
+_in_order = itemgetter(*_STORED)
 
 
 def add_types(connection: Connection, classification: str, described: Sequence[TypeInfo]) -> None:
@@ -49,19 +51,8 @@ def is_renamed(connection: Connection, classification: str) -> bool:
 
 
 def as_row(day: Day) -> tuple[Any, ...]:
-    """In the order of `_STORED`."""
-    indices = day.get("indices")
-    return (
-        day["date"],
-        day["type"],
-        day["status"],
-        day["distance"],
-        day["runner_up"],
-        day["outlier"],
-        FLAG_SEPARATOR.join(day["flags"]),
-        day["reason"],
-        to_json(indices, inf_nan_mode="null").decode() if indices else None,
-    )
+    indices = to_json(day["indices"], inf_nan_mode="null").decode() if day.get("indices") else None
+    return _in_order(day | {"flags": FLAG_SEPARATOR.join(day["flags"]), "indices": indices})
 
 
 def add_days(

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from ctc_api.schemas.answers import Computed
-from ctc_api.schemas.catalogues import Day
 from ctc_engine.specs.assignment import AssignmentSummary
+from ctc_engine.specs.day import NamedDay
 from ctc_store.records.publishing import Published
 
 
@@ -15,4 +15,4 @@ class ListedAssignment(Computed):
 
 class Assignment(ListedAssignment):
     summary: AssignmentSummary | None = None
-    days: list[Day] | None = Field(None, description="As they were typed, whatever the catalogue kept.")
+    days: list[NamedDay] | None = Field(None, description="As they were typed, whatever the catalogue kept.")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from ctc_engine import synthetic
+from ctc_engine import Fitted, synthetic
 from ctc_engine.classification import model_file
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
@@ -68,6 +68,13 @@ def test_pca_and_coarsening_are_frozen_too(field):
     assert np.array_equal(
         assign(found, part_of(field, slice(5, 60))).catalogue.types, found.catalogue.types[5:60]
     )
+
+
+def test_a_period_chooses_among_days_that_have_been_read(fitted, field):
+    days = Fitted(fitted).assign(field, period={"start": "2003-01-01", "end": "2003-01-03"})
+    assert days["type"].tolist() == assign(fitted, field).catalogue.types[730:733].tolist()
+    with pytest.raises(InputError, match="units can no longer apply"):
+        Fitted(fitted).assign(field, units="Pa")
 
 
 def test_another_grid_is_interpolated(fitted, field, pressure, tmp_path):

@@ -30,7 +30,7 @@ def in_months(field, *months):
 
 def climatology(found, field):
     main = found.model.preparation.main
-    return main.terms(field.dates, field.calendar) @ main.climatology
+    return main.climatology.terms((field.dates, field.calendar)) @ main.climatology.maps
 
 
 def largest_share(types):
@@ -87,7 +87,10 @@ def test_auto_chooses_for_each_variable_and_says_so(days, anomalies):
     pressure = noise(days, 4, 5, 1)
     found = run(pressure.joined(replace(noise(days, 4, 5, 1, seed=1), quantity=HEIGHT)), "ward", k=3)
     assert found.summary.anomaly == anomalies
-    assert [len(one.climatology) for one in found.model.preparation.variables] == [1, 7 if days > 700 else 1]
+    assert [len(one.climatology.maps) for one in found.model.preparation.variables] == [
+        1,
+        7 if days > 700 else 1,
+    ]
     assert ("under two years" in found.summary.notes[0]) == (days == 700)
 
 

@@ -14,7 +14,7 @@ def prepared(field, preprocessing=None, **selection):
 
 def in_units(days):
     """The anomalies as a user would compute them: unweighted, with the offset put back."""
-    return days.maps.dense() / days.maps.flat + days.preparation.main.centre
+    return days.maps.dense() / days.maps.flat + days.preparation.main.centring.centre
 
 
 def test_points_count_by_the_cosine_of_latitude():
@@ -95,3 +95,14 @@ def test_an_empty_selection_is_refused(selection):
 def test_a_reference_that_lacks_a_classified_month_is_refused():
     with pytest.raises(InputError, match="only 0 usable days in month 4"):
         prepared(noise(400, 4, 5), {"anomaly": "seasonal", "reference": {"end": "2001-03-31"}})
+
+
+@pytest.mark.parametrize("anomaly", ["mean", "seasonal", "none"])
+def test_inverting_each_step_gives_the_stored_days_back(anomaly):
+    field, other = noise(400, 4, 5), noise(400, 4, 5, seed=1)
+    days = prepared(field.joined(other), {"anomaly": anomaly, "variable_weights": [1, 3]})
+    for normals, maps, own in zip(
+        days.preparation.variables, np.hsplit(days.maps.dense(), 2), (field, other), strict=True
+    ):
+        before = normals.restored(maps, (days.dates, days.calendar), np.eye(400))
+        np.testing.assert_allclose(before["climatology"], own.values, atol=1e-8, rtol=0)

@@ -1,0 +1,30 @@
+"""A day of a catalogue. Long lists of days are dicts with these keys, as checking each would be slow."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ctc_engine.specs.base import Date
+
+
+def optional(description: str) -> Any:
+    """A field that is left out where it has no value."""
+    return Field(None, description=description, exclude_if=lambda given: given is None)
+
+
+class PlainDay(BaseModel):
+    """What every day has, and keeps for good."""
+
+    date: Date
+    type: int | None
+    status: Literal["final", "provisional", "forecast"] | None
+    distance: float | None
+    runner_up: int | None
+    outlier: bool | None
+    flags: list[str]
+    reason: str | None = Field(description="Why the day has no type.")
+
+
+class NamedDay(PlainDay):
+    name: str | None = Field(description="That of its type, as it is now.")
+    indices: dict[str, float | None] | None = optional("The method's own figures, if it has any.")
