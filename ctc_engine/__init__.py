@@ -1,7 +1,16 @@
 """Atmospheric circulation type classification: readers, methods, evaluation, assignment and plots.
 
-`read`, `fit`, `load`, `evaluate` and `run_study` are the Python interface. Each is imported on first use,
-so that the specs need no NumPy, and reading no numba.
+`read` checks data, `fit` classifies it, and `load` opens a saved model. `evaluate` and `run_study` compare
+classifications. Bad data raises `InputError`, and a bad spec pydantic's `ValidationError`.
+
+Examples
+--------
+Every other example goes on from this one. Its maps are synthetic: put your own files in their place.
+
+>>> import ctc_engine as ctc
+>>> from ctc_engine import synthetic
+>>> maps = synthetic.pressure(days=120, step=5)
+>>> fitted = ctc.fit(maps[:90], "ward", k=3)
 """
 
 from importlib import import_module
@@ -10,17 +19,99 @@ from typing import TYPE_CHECKING, Any
 from ctc_engine.errors import InputError
 
 if TYPE_CHECKING:
+    from ctc_engine.data.field import Field
+    from ctc_engine.data.stations import Stations
     from ctc_engine.interface.data import read
-    from ctc_engine.interface.findings import Findings, evaluate, run_study
+    from ctc_engine.interface.estimator import CirculationTypes
+    from ctc_engine.interface.findings import Findings, SurfaceData, evaluate, run_study
     from ctc_engine.interface.fitted import Fitted, fit, load
+    from ctc_engine.specs.base import Period, Region
+    from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
+    from ctc_engine.specs.dataset import DatasetSpec
+    from ctc_engine.specs.evaluation import StabilitySpec
+    from ctc_engine.specs.methods import (
+        Centre,
+        Gwt,
+        Imported,
+        Jenkinson,
+        Kirchhofer,
+        Kmeans,
+        Kmedoids,
+        Lund,
+        Pct,
+        PctKmeans,
+        Pxe,
+        Sandra,
+        Som,
+        SomKmeans,
+        Ward,
+    )
+    from ctc_engine.specs.study import StudyMethod, StudySpec
+    from ctc_engine.specs.table import TableSpec
 
-__all__ = ["Findings", "Fitted", "InputError", "evaluate", "fit", "load", "read", "run_study"]
-_MODULES = {"read": "data"}
-_MODULES |= dict.fromkeys(["Fitted", "fit", "load"], "fitted")
-_MODULES |= dict.fromkeys(["Findings", "evaluate", "run_study"], "findings")
+__all__ = [
+    "Centre",
+    "CirculationTypes",
+    "ClassificationSpec",
+    "DatasetSpec",
+    "Field",
+    "Findings",
+    "Fitted",
+    "Gwt",
+    "Imported",
+    "InputError",
+    "Jenkinson",
+    "Kirchhofer",
+    "Kmeans",
+    "Kmedoids",
+    "Lund",
+    "Pct",
+    "PctKmeans",
+    "Period",
+    "Preprocessing",
+    "Pxe",
+    "Region",
+    "Sandra",
+    "Selection",
+    "Som",
+    "SomKmeans",
+    "StabilitySpec",
+    "Stations",
+    "StudyMethod",
+    "StudySpec",
+    "SurfaceData",
+    "TableSpec",
+    "Ward",
+    "evaluate",
+    "fit",
+    "load",
+    "read",
+    "run_study",
+]
+
+# Each is imported on first use, so that the specs need no NumPy, and reading no numba.
+_HOMES = {
+    "data.field": "Field",
+    "data.stations": "Stations",
+    "interface.data": "read",
+    "interface.estimator": "CirculationTypes",
+    "interface.findings": "Findings SurfaceData evaluate run_study",
+    "interface.fitted": "Fitted fit load",
+    "specs.base": "Period Region",
+    "specs.classification": "ClassificationSpec Preprocessing Selection",
+    "specs.dataset": "DatasetSpec",
+    "specs.evaluation": "StabilitySpec",
+    "specs.study": "StudyMethod StudySpec",
+    "specs.table": "TableSpec",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.interface.{_MODULES[name]}"), name)
+    home = next((module for module, names in _HOMES.items() if name in names.split()), "specs.methods")
+    return getattr(import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

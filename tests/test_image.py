@@ -48,7 +48,7 @@ def test_the_check_finds_what_is_imported_late_or_by_name_and_no_tool_of_ours():
         "ctc_engine.methods.clustering.ward",
         "ctc_migrations.versions.0001_tables",
     } <= modules
-    assert not {"pytest", "sklearn"} & modules
+    assert not {"pytest", "statsmodels"} & modules
 
 
 @needs_ldd

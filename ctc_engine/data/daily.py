@@ -9,6 +9,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator
 from ctc_engine.data import dates
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import DatasetReport, Quantity
+from ctc_engine.text.display import html_table, printable
 
 VALUES = "values.npy"
 
@@ -24,6 +25,21 @@ class Description(BaseModel):
     quantity: Quantity
     variable: str
     notes: tuple[str, ...]
+
+
+class _ShownReport(DatasetReport):
+    """`print` gives all of it, and so does a notebook, with the notes folded away."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<Report on {printable(self.variable)}: {self.days} days from {self.start} to {self.end}, "
+            f"{self.missing_days} missing, {self.points} points, {len(self.notes)} notes>"
+        )
+
+    def _repr_html_(self) -> str:
+        facts = {name: value for name, value in self if value is not None and name != "notes"}
+        notes = html_table({str(number): note for number, note in enumerate(self.notes, 1)})
+        return f"{html_table(facts)}<details><summary>{len(self.notes)} notes</summary>{notes}</details>"
 
 
 class Daily:
@@ -44,10 +60,36 @@ class Daily:
     def extent(self) -> Region | None:
         return None
 
+    def _repr(self, places: str) -> str:
+        return (
+            f"<{type(self).__name__} {printable(self.variable)}: {printable(str(self.quantity), 60)}, "
+            f"{len(self.dates)} days from {dates.span(self.dates)} ({self.calendar}), {places}>"
+        )
+
+    def _repr_html_(self) -> str:
+        return self._report()._repr_html_()
+
     def report(self) -> DatasetReport:
+        """Say what was read.
+
+        Returns
+        -------
+        DatasetReport
+            The quantity, its units, the calendar, the days and the extent in degrees.
+            Its `notes` list all that was chosen, converted, dropped or missing.
+
+        Examples
+        --------
+        >>> report = ctc.read(maps).report()
+        >>> report.units, report.days, report.missing_days
+        ('hPa', 120, 0)
+        """
+        return self._report()
+
+    def _report(self) -> _ShownReport:
         start, end = self.span or self.dates[[0, -1]]
         first, last = dates.ordinals(np.array([start, end]), self.calendar)
-        return DatasetReport(
+        return _ShownReport(
             variable=self.variable,
             quantity=self.quantity.name,
             level=self.quantity.level,

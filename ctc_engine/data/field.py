@@ -1,7 +1,7 @@
 """The daily field: what every reader gives and everything else takes."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator, model_validator
@@ -12,6 +12,9 @@ from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Quantity
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
 class _Description(Description):
@@ -33,9 +36,15 @@ class _Description(Description):
         return self
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Field(Daily):
-    """One map a day."""
+    """One map a day, as `read` gives it. Every call takes it as data, without reading it again.
+
+    Examples
+    --------
+    >>> ctc.read(maps).values.shape
+    (120, 135)
+    """
 
     file, description = "field.json", _Description
 
@@ -62,6 +71,45 @@ class Field(Daily):
     """The dates with a map from beyond the first 24 hours of a forecast run."""
     samples: dict[int, int] | None = None
     """By date, the instants that a day was made of; no entry if it came as a mean. None if unknown."""
+
+    def __repr__(self) -> str:
+        others = f", with {len(self.others)} more variables" if self.others else ""
+        return self._repr(f"{len(self.grid.lat)} x {len(self.grid.lon)} points{others}")
+
+    def to_xarray(self) -> "xr.DataArray":
+        """Copy the maps into xarray. `read` gives the same values and dates back.
+
+        Returns
+        -------
+        xarray.DataArray
+            By `time`, `lat` and `lon` (degrees), in hPa, m, degC or mm/day; any other quantity keeps its own
+            units. Times are cftime's unless the calendar is Gregorian. A day without data is left out, or if
+            most days lie apart is NaN. Provisional days have an `expver` of 5, as in ERA5.
+            Further variables are in `others`.
+
+        Examples
+        --------
+        >>> array = ctc.read(maps).to_xarray()
+        >>> array.dims, array.units
+        (('time', 'lat', 'lon'), 'hPa')
+        """
+        from ctc_engine.data import labelled  # Files are read without xarray, which is slow to import.
+
+        axes = {
+            "time": labelled.time_index(self.dates, self.calendar, "time"),
+            "lat": ("lat", self.grid.lat, {"standard_name": "latitude", "units": "degrees_north"}),
+            "lon": ("lon", self.grid.lon, {"standard_name": "longitude", "units": "degrees_east"}),
+        }
+        maps = labelled.array(self.values.reshape(-1, *self.grid.shape), axes, self.quantity, self.variable)
+        numbers = dates.ordinals(self.dates, self.calendar)
+        if np.count_nonzero(np.diff(numbers) > 1) * 2 >= len(numbers) - 1:
+            # Without the blank days between them, scattered days would be read as means of longer periods.
+            days = dates.from_ordinals(np.arange(numbers[0], numbers[-1] + 1), self.calendar)
+            maps = maps.reindex(time=labelled.time_index(days, self.calendar, "time"))
+        if not self.provisional:
+            return maps
+        provisional = np.isin(labelled.dates_of(maps.time), list(self.provisional))
+        return maps.assign_coords(expver=("time", np.where(provisional, 5, 1)))
 
     @property
     def extent(self) -> Region:

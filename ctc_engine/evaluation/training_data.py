@@ -6,6 +6,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
+from ctc_engine.numerics.anomaly_matrix import Samples
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations, prepare
 from ctc_engine.preprocessing.preparation import Normals, has_sequence
@@ -31,15 +32,8 @@ def require_training_days(classification: Classification, field: Field) -> None:
     available = [one.dates for one in field.variables]
     _require_all(has_sequence(available, catalogue.dates, field.calendar, learnt.sequence), catalogue.dates)
 
-    # The types' means and each day's distance from its own are what the model remembers of the values.
     maps = Preparations().as_trained(field, model.spec, learnt, catalogue.dates).maps
-    labels = model.order[catalogue.types - 1]
-    typical = np.sqrt(np.mean(catalogue.distance**2 + np.square(model.centroids).sum(axis=1)[labels]))
-    moved = np.linalg.norm(maps.centroids(labels, len(model.centroids)) - model.centroids, axis=1)[labels]
-    distance = np.sqrt(maps.squares_within(model.centroids, labels))
-    change = np.abs(distance - catalogue.distance)
-    if not np.maximum(moved, change).max() <= _ROUNDING * typical:
-        day = dates.iso(catalogue.dates[change.argmax()])
+    if day := _most_changed(classification, maps):
         raise _refusal(f"The data has other values than the training days had, most of all on {day}.")
 
 
@@ -49,16 +43,32 @@ def require_same_selection(classification: Classification, field: Field) -> None
     model = classification.model
     if model.spec.method.name == "imported":
         return  # It is never refitted.
-    again = prepare(field, model.spec.selection, model.spec.preprocessing).preparation
-    for ours, theirs in zip(model.preparation.variables, again.variables, strict=True):
-        if ours.anomaly != theirs.anomaly or not all(
-            np.allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-6, atol=1e-4, equal_nan=True)
-            for name in ("climatology", "monthly")
-        ):
-            raise _refusal(
-                "`stability` fits the model again, and this data gives another climatology than it has. "
-                f"It was trained on {dates.span(classification.catalogue.dates)}."
-            )
+    again, days = (
+        prepare(field, model.spec.selection, model.spec.preprocessing),
+        classification.catalogue.dates,
+    )
+    pairs = zip(model.preparation.variables, again.preparation.variables, strict=True)
+    same_days = np.isin(days, again.dates).all() and all(
+        np.allclose(ours.monthly, theirs.monthly, rtol=1e-6, atol=1e-4, equal_nan=True)
+        for ours, theirs in pairs
+    )
+    if not same_days or _most_changed(classification, again.on(days).maps):
+        raise _refusal(
+            "`stability` fits the model again, and this data gives another climatology than it has. "
+            f"It was trained on {dates.span(days)}."
+        )
+
+
+def _most_changed(classification: Classification, maps: Samples) -> str | None:
+    """A date, unless the maps agree with all that a model keeps of them: composites, and days' distances."""
+    model, catalogue = classification.model, classification.catalogue
+    labels = model.order[catalogue.types - 1]
+    typical = np.sqrt(np.mean(catalogue.distance**2 + np.square(model.centroids).sum(axis=1)[labels]))
+    moved = np.linalg.norm(maps.centroids(labels, len(model.centroids)) - model.centroids, axis=1)[labels]
+    change = np.abs(np.sqrt(maps.squares_within(model.centroids, labels)) - catalogue.distance)
+    if np.maximum(moved, change).max() <= _ROUNDING * typical:
+        return None
+    return dates.iso(catalogue.dates[change.argmax()])
 
 
 def _require_grid(normals: Normals, field: Field, selection: Selection) -> None:

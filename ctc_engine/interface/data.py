@@ -12,6 +12,7 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.datasets import as_field, read_dataset
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source
+from ctc_engine.specs.base import Spec
 from ctc_engine.specs.dataset import DatasetSpec
 
 if TYPE_CHECKING:
@@ -22,15 +23,51 @@ Raw: TypeAlias = Union[str, PathLike[str], "xr.DataArray", "xr.Dataset", "pd.Dat
 Data: TypeAlias = Raw | Sequence[Raw] | Field | Stations
 
 
-def read(data: Data, **spec: Any) -> Field | Stations:
-    """Read and check a dataset. The options are those of `POST /datasets`, such as `region` or `units`."""
+def read(data: Data, spec: DatasetSpec | None = None, **options: Any) -> Field | Stations:
+    """Read and check a dataset, as one value a day for each place.
+
+    Every call that takes data reads it so. Read it yourself to give options, or to use it more than once.
+
+    Parameters
+    ----------
+    data : path, pattern, xarray or pandas object, or a list of them
+        Maps in NetCDF, GRIB, Zarr or xarray; or series in a text table or pandas.
+    spec : DatasetSpec, optional
+        The options as one object. Keywords take the place of its fields.
+    **options
+        Those of `POST /datasets`, needed only where the data leaves a doubt or to read less than all:
+        `variable`, `quantity`, `level` (hPa), `units` (of the stored values), `accumulation`, `member`,
+        `region` (a `Region`, in degrees), `resolution` (degrees), `period` (a `Period`) and `table`
+        (a `TableSpec`).
+
+    Returns
+    -------
+    Field or Stations
+        Pressure in hPa, height in m, temperature in degC and rain in mm/day. Anything else keeps its units.
+
+    Examples
+    --------
+    >>> field = ctc.read(maps, region=ctc.Region(south=40, north=60, west=-20, east=10))
+    >>> field  # doctest: +ELLIPSIS
+    <Field msl: sea_level_pressure in hPa, 120 days from 2001-01-01 to ..., 5 x 7 points>
+    """
+    options = fields_of(spec) | options
     if isinstance(data, Field | Stations):
-        if spec:
+        if options:
             raise InputError(
-                "already_read", f"The data has been read, so {', '.join(spec)} can no longer apply."
+                "already_read", f"The data has been read, so {', '.join(options)} can no longer apply."
             )
         return data
-    return read_dataset(sources(data), DatasetSpec(**spec))
+    if hasattr(data, "coords"):
+        from ctc_engine.interface.objects import read_array  # Files need neither xarray nor pandas.
+
+        return read_array(data, DatasetSpec(**options))
+    return read_dataset(sources(data), DatasetSpec(**options))
+
+
+def fields_of(spec: Spec | None) -> dict[str, Any]:
+    """Those that its maker set, for keywords to add to."""
+    return {} if spec is None else {name: value for name, value in spec if name in spec.model_fields_set}
 
 
 def field_of(data: Data, others: Sequence[Data] = ()) -> Field:

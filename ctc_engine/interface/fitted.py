@@ -2,37 +2,61 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import cftime
 import numpy as np
 import pandas as pd
 import xarray as xr
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates, labelled
 from ctc_engine.data.field import Field
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
-from ctc_engine.interface.data import Data, Raw, field_of, sources
+from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.assignment import AssignmentSpec
-from ctc_engine.specs.classification import ClassificationSpec, Summary, require_distinct
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.classification import (
+    ClassificationSpec,
+    Preprocessing,
+    Selection,
+    Summary,
+    require_distinct,
+)
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
+from ctc_engine.specs.methods import AnyMethod, Method
 from ctc_engine.text.exports import with_names
 from ctc_engine.workflows import fitting, predicting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MethodGiven: TypeAlias = str | AnyMethod | ClassificationSpec
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fitted:
+    """One classification, as `fit` and `load` give it.
+
+    Attributes
+    ----------
+    field : Field or None
+        What it was trained on. A saved model does not hold it.
+
+    Examples
+    --------
+    >>> fitted  # doctest: +ELLIPSIS
+    <ward: 3 types, 90 days, explained variance 0...>
+    """
+
     classification: Classification
     field: Field | None = None
     """What it was trained on. Evaluating needs it, and a saved model does not hold it."""
@@ -41,23 +65,97 @@ class Fitted:
         name, summary = self.classification.model.spec.method.name, self.summary
         return f"<{name}: {summary.k} types, {summary.days} days, explained variance {summary.ev:.3f}>"
 
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(repr(self)[1:-1])}</p>{self.types.to_html(max_rows=30)}"
+
     @property
     def summary(self) -> Summary:
+        """The classification in figures.
+
+        Returns
+        -------
+        Summary
+            `days`, `points`, `k`, `ev` (the explained variance, from 0 to 1), the method's `diagnostics`,
+            and `notes` on what was masked or left out.
+
+        Examples
+        --------
+        >>> fitted.summary.days, fitted.summary.units
+        (90, 'hPa')
+        """
         return self.classification.summary
 
     @property
     def catalogue(self) -> pd.DataFrame:
+        """Each training day's type.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By date: `type` (from 1), its `name`, `status`, `distance` from its composite (the weighted root
+            mean square, in the field's units), `runner_up`, `outlier`, `flags`, `reason`, and any indices.
+
+        Examples
+        --------
+        >>> sorted(set(fitted.catalogue.type.tolist()))
+        [1, 2, 3]
+        """
         return _frame(self.classification.days(), self.summary.calendar)
 
     @property
     def types(self) -> pd.DataFrame:
+        """The types.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By type: `name`, `days`, `frequency` (from 0 to 1) and `character`.
+
+        Examples
+        --------
+        >>> fitted.types.name.tolist()
+        ['Type 1', 'Type 2', 'Type 3']
+        """
         return pd.DataFrame(map(dict, self.classification.types)).set_index("type")
 
     def composites(self, of: Data | None = None) -> xr.Dataset:
-        """Each type's mean map and anomaly: of what was classified, or of other data."""
+        """Average the maps of each type.
+
+        Parameters
+        ----------
+        of : data, optional
+            Maps of any quantity and grid, on some of the training days. By default, those classified.
+
+        Returns
+        -------
+        xarray.Dataset
+            `mean` and `anomaly` by `type`, `lat` and `lon`, in the field's units; `days` and `frequency`.
+
+        Examples
+        --------
+        >>> fitted.composites()["anomaly"].shape
+        (3, 9, 15)
+        """
         return self.classification.composites(None if of is None else field_of(of))
 
     def renamed(self, names: dict[int, str]) -> "Fitted":
+        """Name some of the types.
+
+        Parameters
+        ----------
+        names : dict
+            A name for each type's number. No two types may share one.
+
+        Returns
+        -------
+        Fitted
+            A copy with those names.
+
+        Examples
+        --------
+        >>> fitted.renamed({2: "Blocking"}).types.name.tolist()
+        ['Type 1', 'Blocking', 'Type 3']
+        """
         if unknown := set(names) - set(self.types.index):
             raise InputError("unknown_type", f"The types run from 1 to {self.summary.k}, so not {unknown}.")
         types = [
@@ -68,9 +166,31 @@ class Fitted:
         return replace(self, classification=replace(self.classification, types=types))
 
     def assign(
-        self, data: Data, *, own_reference: dict[str, str] | None = None, **reading: Any
+        self, data: Data, *, own_reference: Period | dict[str, str] | None = None, **reading: Any
     ) -> pd.DataFrame:
-        """Type new days. `attrs["summary"]` has their frequency and persistence, and the training days'."""
+        """Type new days by the frozen rule.
+
+        Parameters
+        ----------
+        data : data
+            Maps of the variables that were classified, on any grid that covers the region.
+        own_reference : Period or dict, optional
+            For a climate model: take anomalies from its own climatology of this period, to remove its bias.
+        **reading
+            The options of `read`. Of data that has been read, only `period`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As `catalogue`. A day that cannot be typed has a `reason`. `attrs["summary"]` has the days'
+            frequency and persistence, and the training days'.
+
+        Examples
+        --------
+        >>> days = fitted.assign(maps, period=ctc.Period(start="2001-04-01"))
+        >>> len(days), days.attrs["summary"].training.days
+        (30, 90)
+        """
         spec = AssignmentSpec.model_validate({"own_reference": own_reference})
         given = field_of(data) if isinstance(data, Field | Stations) else sources(data)
         result = predicting.assign(self.classification, given, DatasetSpec(**reading), spec)
@@ -88,7 +208,35 @@ class Fitted:
         model_climatology: Raw | Sequence[Raw] | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
-        """Each type's probability, by run and day. `attrs["runs"]` has the members' types too."""
+        """Turn ensemble runs into each type's probability.
+
+        Parameters
+        ----------
+        data : path, pattern, xarray object, or a list of them
+            One or more runs, with their members.
+        expected_members : int, optional
+            Refuse a run in which any day has fewer members.
+        expected_days : int, optional
+            Refuse a run with fewer whole days.
+        allow_gaps : bool
+            Take a run that lacks a day between its first and its last.
+        model_climatology : as `data`, optional
+            Ten years or more of that model's runs. Their mean error by lead is removed.
+        **reading
+            The options of `read`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By the run's `start` (UTC) and the `date`, a column for each type: its share of the members,
+            from 0 to 1. `attrs["runs"]` has the members' types too.
+
+        Examples
+        --------
+        >>> run = synthetic.ensemble(synthetic.pressure(days=5), members=4)
+        >>> fitted.forecast(run, expected_members=4).shape
+        (5, 3)
+        """
         asked = ForecastSpec(
             expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
         )
@@ -100,6 +248,26 @@ class Fitted:
         return table
 
     def plot(self, name: str = "composites", *, type: int | None = None, of: Data | None = None) -> "Figure":
+        """Draw a figure.
+
+        Parameters
+        ----------
+        name : str
+            `composites`, `frequency`, `seasonality`, `calendar`, `spells` or `score_correlations`.
+        type : int, optional
+            Draw the composite of this type alone.
+        of : data, optional
+            Draw the composites of these maps, as in `composites`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            To show, change or save.
+
+        Examples
+        --------
+        >>> fitted.plot("frequency").savefig("frequency.svg")
+        """
         from ctc_engine.plots import classification_figure  # Matplotlib is slow to import.
 
         return classification_figure(
@@ -109,7 +277,21 @@ class Fitted:
     def report(
         self, path: str | PathLike[str], result: Result | None = None, title: str = "Circulation types"
     ) -> None:
-        """Write one HTML file. With its `result` from an evaluation, that has the metrics too."""
+        """Write the types, figures and settings as one HTML file.
+
+        Parameters
+        ----------
+        path : path
+            The file, which is replaced once the new one is whole.
+        result : Result, optional
+            Its entry in `Findings.evaluation.results`, to add the metrics.
+        title : str
+            The page's heading.
+
+        Examples
+        --------
+        >>> fitted.report("types.html", title="Early 2001")
+        """
         from ctc_engine.report import classification_report
 
         settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
@@ -122,37 +304,112 @@ class Fitted:
         return {"spec": spec, "dataset": dataset, "software": model_file.software()}
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the frozen model and its catalogue as NetCDF, which `load` opens and a server can import.
+
+        Parameters
+        ----------
+        path : path
+            The file, which is replaced once the new one is whole.
+
+        Examples
+        --------
+        >>> fitted.save("model.nc")
+        """
         with replacing(path) as draft:
             self.classification.save(draft)
 
 
 def fit(
     data: Data,
-    method: str,
+    method: MethodGiven,
     *,
-    selection: dict[str, Any] | None = None,
-    preprocessing: dict[str, Any] | None = None,
-    seed: int = 0,
+    selection: Selection | dict[str, Any] | None = None,
+    preprocessing: Preprocessing | dict[str, Any] | None = None,
+    seed: int | None = None,
     others: Sequence[Data] = (),
     catalogue: Raw | None = None,
     **parameters: Any,
 ) -> Fitted:
-    """Classify, as in `fit(maps, "kmeans", k=9)`. `others` are further variables.
+    """Sort days into circulation types. The same data, spec and seed give the same types.
 
-    The method `imported` takes its types from `catalogue`.
+    Parameters
+    ----------
+    data : data
+        Daily or sub-daily maps: whatever `read` takes or gives.
+    method : str, a method's spec, or ClassificationSpec
+        A name such as `"kmeans"`, a spec such as `Kmeans(k=9)`, or the whole spec.
+        The arguments below take the place of what a spec holds.
+    selection : Selection or dict, optional
+        The `region` (degrees), `period`, `months` (1 to 12), `coarsen` (points) and `every` (days).
+        By default, all of the data.
+    preprocessing : Preprocessing or dict, optional
+        The `anomaly`, its `reference` period, `area_weight`, `sequence` (days), `variable_weights` and `pca`.
+    seed : int, optional
+        For the random starts. By default 0.
+    others : list of data
+        Further variables, classified together with the first.
+    catalogue : path or pandas object, optional
+        Each day's type, for the method `imported`.
+    **parameters
+        The method's own, such as `k`, the number of types.
+
+    Returns
+    -------
+    Fitted
+        The classification, with the field that it was trained on.
+
+    Examples
+    --------
+    >>> ctc.fit(maps, "kmeans", k=4, restarts=5).summary.k
+    4
+    >>> ctc.fit(maps, ctc.Kmeans(k=4, restarts=5), selection=ctc.Selection(months=[1, 2])).summary.days
+    59
     """
-    shared = {"selection": selection or {}, "preprocessing": preprocessing or {}, "seed": seed}
-    spec = ClassificationSpec.model_validate({"method": {"name": method, **parameters}, **shared})
+    spec = _spec(method, parameters, selection=selection, preprocessing=preprocessing, seed=seed)
     field = field_of(data, others)
     (source,) = [None] if catalogue is None else sources(catalogue)
     return Fitted(fitting.fit(field, spec, source), field)
 
 
 def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequence[Data] = ()) -> Fitted:
-    """Open a `model.nc`, saved here or by a server. With the data it was trained on, it can be evaluated."""
+    """Open a `model.nc`, saved here or by a server.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    data : data, optional
+        What it was trained on, which only `evaluate` needs. It may hold further days. Another quantity,
+        grid or calendar, a missing training day or other values raise `InputError`.
+    others : list of data
+        Its further variables, in the order of training.
+
+    Returns
+    -------
+    Fitted
+        Ready to type new days; and with `data`, to be evaluated.
+
+    Examples
+    --------
+    >>> fitted.save("model.nc")
+    >>> ctc.load("model.nc").types.equals(fitted.types)
+    True
+    >>> ctc.evaluate(ctc.load("model.nc", maps)).metrics.days.tolist()
+    [90]
+    """
     loaded = Fitted(model_file.load(Path(path).resolve(strict=True)))
     field = training_field(data, others)
     return loaded if field is None else with_field(loaded, field)
+
+
+def _spec(method: MethodGiven, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:
+    whole: dict[str, Any] = (
+        fields_of(method) if isinstance(method, ClassificationSpec) else {"method": method}
+    )
+    own = whole["method"]
+    own = fields_of(own) | {"name": own.name} if isinstance(own, Method) else {"name": own}
+    whole |= {name: part for name, part in shared.items() if part is not None}
+    return ClassificationSpec.model_validate(whole | {"method": own | parameters})
 
 
 def training_field(data: Data | None, others: Sequence[Data]) -> Field | None:
@@ -173,7 +430,4 @@ def _frame(days: list[dict[str, Any]], calendar: str) -> pd.DataFrame:
     if "indices" in frame:
         frame = frame.join(pd.DataFrame([row or {} for row in frame.pop("indices")]))
     frame["name"], text = frame.pop("name"), frame.pop("date")
-    if calendar in ("standard", "proleptic_gregorian"):
-        return frame.set_axis(pd.DatetimeIndex(np.array(text, "datetime64[s]"), name="date"))
-    stamps = [cftime.datetime.strptime(date, "%Y-%m-%d", calendar) for date in text]
-    return frame.set_axis(xr.CFTimeIndex(stamps, name="date"))
+    return frame.set_axis(labelled.time_index(np.array(list(map(dates.parse, text))), calendar, "date"))

@@ -9,12 +9,14 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 from ctc_engine.specs.base import Spec, describe
 from ctc_engine.specs.classification import ClassificationSpec, Pca, Preprocessing, Seed, Selection
 from ctc_engine.specs.evaluation import StabilitySpec
-from ctc_engine.specs.methods import METHODS
+from ctc_engine.specs.methods import METHODS, Method
 from ctc_engine.specs.presets import PRESETS
 
 MAX_MEMBERS = 50
 
 Counts = int | Annotated[list[int], Field(min_length=1, max_length=MAX_MEMBERS)]
+_ALWAYS_STORED = {"name", "k", "rows", "cols", "lattices", "label", "pca", "keep_runs", "stability"}
+"""The fields that a method has in every stored spec, from the first release on. Add none."""
 
 
 class StudyMethod(Spec):
@@ -32,9 +34,24 @@ class StudyMethod(Spec):
     label: str | None = Field(
         None, min_length=1, max_length=60, description="Its name in tables and figures."
     )
-    pca: Pca | None = Field(None, description="In place of the study's `preprocessing.pca`.")
+    pca: Pca | Literal["none"] | None = Field(
+        None,
+        description="In place of the study's `preprocessing.pca`, which holds if this is left out. "
+        "Null or `none` gives the method whole maps, and is stored as `none`. "
+        "In a stored spec, which spells out every field, null stands for one that was left out.",
+    )
     keep_runs: bool = Field(False, description="Give each restart's EV, EDR and PCR, with mean and spread.")
     stability: bool = Field(True, description="Whether the study's `stability` applies to it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored(cls, given: Any) -> Any:
+        """A stored spec is validated again, so a caller's null must differ there from the default's."""
+        if isinstance(given, Method):
+            return given.model_dump(mode="json", exclude_unset=True) | {"name": given.name}
+        if isinstance(given, dict) and given.get("pca", "") is None and not given.keys() >= _ALWAYS_STORED:
+            return given | {"pca": "none"}
+        return given
 
     @model_validator(mode="after")
     def _one_lattice(self) -> Self:
@@ -107,7 +124,8 @@ class StudySpec(Spec):
                     raise ValueError(f"a study holds at most {MAX_MEMBERS} classifications; split it")
                 while label in members:
                     label += f" ({len(members) + 1})"
-                spec = self._spec(label, method, entry.pca or self.preprocessing.pca)
+                pca = None if entry.pca == "none" else entry.pca or self.preprocessing.pca
+                spec = self._spec(label, method, pca)
                 members[label] = Member(label, spec, entry.keep_runs, entry.stability, k_range)
         return list(members.values())
 

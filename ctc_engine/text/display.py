@@ -1,0 +1,23 @@
+"""How objects show themselves at a prompt and in a notebook: briefly, and with users' text escaped."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+from itertools import islice
+
+_MOST_LETTERS = 40
+
+
+def printable(text: str, most: int = _MOST_LETTERS) -> str:
+    """On one line, with no control character to drive a terminal."""
+    shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    return shown if len(shown) <= most else f"{shown[: most - 3]}..."
+
+
+def first_few(names: Iterable[str], most: int = 3) -> str:
+    shown = [printable(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most] + ["..."] * (len(shown) > most))
+
+
+def html_table(rows: Mapping[str, object]) -> str:
+    cells = (f"<tr><th>{escape(name)}</th><td>{escape(str(value))}</td></tr>" for name, value in rows.items())
+    return f"<table>{''.join(cells)}</table>"
