@@ -36,11 +36,12 @@ class Algorithm(Protocol[Own]):
         """Learn a rule from the training days."""
 
     def misfit(self, spec: Own, rule: Rule, prepared: Prepared) -> np.ndarray:
-        """Days by types. A day's type is its least, and the runner-up its next."""
+        """How badly each day fits each type. The least is its type, and the next its runner-up."""
 
 
 def flat_maps(spec: Method, prepared: Prepared) -> Untypable:
     """For every method that correlates maps: one with the same value everywhere resembles none."""
+    # `gain` is the factor that standardises a map, and is zero for one with no spatial variance.
     return "flat_map", prepared.maps.patterns.gain == 0
 
 

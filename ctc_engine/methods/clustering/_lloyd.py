@@ -1,4 +1,15 @@
-"""Kernels that improve one partition of an array in memory: in whole steps, or one day at a time."""
+"""Kernels that improve one partition of an array in memory: in whole steps, or one day at a time.
+
+References
+----------
+Lloyd, S. P. (1982). Least squares quantization in PCM. IEEE Transactions on Information Theory 28(2),
+    129-137. doi:10.1109/TIT.1982.1056489.
+Hamerly, G. (2010). Making k-means even faster. Proceedings of the 2010 SIAM International Conference on
+    Data Mining, 130-140. doi:10.1137/1.9781611972801.12.
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. Steps and equations are numbered as in its
+    section 2.2.3.
+"""
 
 import numpy as np
 
@@ -9,21 +20,21 @@ _MAX_STEPS = 1000
 
 
 @kernel
-def lloyd(days: np.ndarray, centres: np.ndarray, few: int) -> tuple[np.ndarray, float]:
-    """China 2.2.3, steps 2 to 4: the labels once at most `few` days move, and their between-type sum.
+def lloyd(days: np.ndarray, centres: np.ndarray, tolerance: int) -> tuple[np.ndarray, float]:
+    """Steps 2 to 4, until at most `tolerance` days move: the labels, and their between-type sum of squares.
 
-    A day is looked at again only when the centres have moved enough to close its margin: the lead of
-    its own centre over the next (Hamerly's bound). Sums change only by the days that move.
+    A day is looked at again only when the centres have moved enough to close its margin: how much
+    nearer its own centre is than the next (Hamerly 2010). Sums change only by the days that move.
     """
     k, centres = len(centres), centres.copy()
     labels, margins = np.full(len(days), -1, np.int32), np.zeros(len(days), np.float32)
     sums, sizes = np.zeros(centres.shape), np.zeros(k)
-    doubtful, count = np.arange(len(days)), len(days)
+    to_recheck, count = np.arange(len(days)), len(days)
     for _ in range(_MAX_STEPS):
         # Step 2, eq. 7.
         moved = 0
         for start in range(0, count, _BATCH):
-            batch = doubtful[start : min(start + _BATCH, count)]
+            batch = to_recheck[start : min(start + _BATCH, count)]
             nearest, first, second = _nearest(days, batch, centres)
             for index, day in enumerate(batch):
                 margins[day] = np.sqrt(second[index]) - np.sqrt(first[index])
@@ -36,25 +47,26 @@ def lloyd(days: np.ndarray, centres: np.ndarray, few: int) -> tuple[np.ndarray, 
                 _move(days, farthest, empty, labels, sums, sizes)
                 margins[farthest] = 0
                 moved += 1
-        if moved <= few:
+        if moved <= tolerance:
             break
         # Step 3, eq. 8.
-        closing = _recentre(centres, sums, sizes)
+        margin_loss = _recentre(centres, sums, sizes)
         count = 0
         for day in range(len(days)):
-            margins[day] -= closing[np.uint32(labels[day])]
-            doubtful[np.uint64(count)] = day
+            margins[day] -= margin_loss[np.uint32(labels[day])]
+            to_recheck[np.uint64(count)] = day
             count += margins[day] <= 0
-    return labels, _between(sums, sizes)
+    return labels, _between_sum_of_squares(sums, sizes)
 
 
 @kernel
 def transfer(
     days: np.ndarray, labels: np.ndarray, k: int, temperatures: np.ndarray, seed: int
 ) -> tuple[np.ndarray, float]:
-    """Move single days while that lowers the within-type sum (Hartigan), which ends lower than `lloyd`.
+    """Move single days while that lowers the within-type sum of squares, which ends lower than `lloyd`.
 
-    First, in one sweep for each temperature T, a move that raises it by D passes with probability exp(-D/T).
+    This is Hartigan's method. It begins with simulated annealing: in one sweep for each temperature T,
+    a move that raises the sum by D is accepted with probability exp(-D/T).
     """
     np.random.seed(seed)  # noqa: NPY002  Inside a kernel, this state is the thread's own.
     sums, sizes, centres = np.zeros((k, days.shape[1])), np.zeros(k), np.zeros((k, days.shape[1]), np.float32)
@@ -71,17 +83,17 @@ def transfer(
                 own = labels[day]
                 if sizes[own] < 2:
                     continue
-                allowed = temperature * np.random.standard_exponential() if temperature else 0.0  # noqa: NPY002
+                allowed_rise = temperature * np.random.standard_exponential() if temperature else 0.0  # noqa: NPY002
                 leaving = sizes[own] / (sizes[own] - 1)
                 least = second[index] * smallest / (smallest + 1) - first[index] * leaving
-                if nearest[index] == own and least >= allowed:
+                if nearest[index] == own and least >= allowed_rise:
                     continue
                 best, joining = own, np.inf
                 for other in range(k):
-                    cost = sizes[other] / (sizes[other] + 1) * _squared_gap(days, day, centres, other)
+                    cost = sizes[other] / (sizes[other] + 1) * _squared_distance(days, day, centres, other)
                     if other != own and cost < joining:
                         best, joining = other, cost
-                if joining - leaving * _squared_gap(days, day, centres, own) * (1 - 1e-6) < allowed:
+                if joining - leaving * _squared_distance(days, day, centres, own) * (1 - 1e-6) < allowed_rise:
                     _move(days, day, best, labels, sums, sizes)
                     for changed in (np.int64(own), np.int64(best)):
                         for dimension in range(days.shape[1]):
@@ -89,11 +101,11 @@ def transfer(
                     moved += 1
         if not moved and not temperature:
             break
-    return labels, _between(sums, sizes)
+    return labels, _between_sum_of_squares(sums, sizes)
 
 
 @kernel
-def _between(sums: np.ndarray, sizes: np.ndarray) -> float:
+def _between_sum_of_squares(sums: np.ndarray, sizes: np.ndarray) -> float:
     total = 0.0
     for centre in range(len(sums)):
         for dimension in range(sums.shape[1]):
@@ -102,7 +114,7 @@ def _between(sums: np.ndarray, sizes: np.ndarray) -> float:
 
 
 @kernel
-def _squared_gap(days: np.ndarray, day: int, centres: np.ndarray, centre: int) -> np.float32:
+def _squared_distance(days: np.ndarray, day: int, centres: np.ndarray, centre: int) -> np.float32:
     squared = np.float32(0)
     for dimension in range(days.shape[1]):
         gap = days[day, dimension] - centres[centre, dimension]
@@ -159,7 +171,7 @@ def _farthest(days: np.ndarray, labels: np.ndarray, centres: np.ndarray, sizes: 
     """The day that an empty type takes, or -1 if every day sits on its centre."""
     farthest, most = -1, np.float32(0)
     for day in range(len(days)):
-        squared = _squared_gap(days, day, centres, labels[day])
+        squared = _squared_distance(days, day, centres, labels[day])
         if squared > most and sizes[labels[day]] > 1:
             farthest, most = day, squared
     return farthest
@@ -193,9 +205,9 @@ def spread_starts(days: np.ndarray, draws: np.ndarray) -> np.ndarray:
         for dimension in range(days.shape[1]):
             squares[day] += days[day, dimension] * days[day, dimension]
     chosen = np.empty(len(draws), np.int64)
-    gaps, odds = np.full(len(days), np.inf, np.float32), np.arange(1.0, len(days) + 1)
+    gaps, cumulative = np.full(len(days), np.inf, np.float32), np.arange(1.0, len(days) + 1)
     for centre in range(len(draws)):
-        trials = np.minimum(np.searchsorted(odds, draws[centre] * odds[-1]), len(days) - 1)
+        trials = np.minimum(np.searchsorted(cumulative, draws[centre] * cumulative[-1]), len(days) - 1)
         trials = trials[: len(trials) if centre else 1]
         outcomes, totals = days[trials] @ days.T, np.zeros(len(trials))
         for trial in range(len(trials)):
@@ -208,5 +220,5 @@ def spread_starts(days: np.ndarray, draws: np.ndarray) -> np.ndarray:
         running = 0.0
         for day in range(len(days)):
             running += gaps[day]
-            odds[day] = running
+            cumulative[day] = running
     return chosen

@@ -1,7 +1,15 @@
-"""k-means (China 2.2.3).
+"""k-means: the types with the least within-type sum of squares that many restarts find.
 
-Restarts compete on short scores, the best tenth are polished by a brief annealing, and the winner
-settles on the full field.
+Restarts are compared on search scores. The best tenth are improved by a brief simulated annealing, and
+the best of those is iterated to convergence on the full field.
+
+References
+----------
+Lloyd, S. P. (1982). Least squares quantization in PCM. IEEE Transactions on Information Theory 28(2),
+    129-137. doi:10.1109/TIT.1982.1056489.
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. Steps are numbered as in its section 2.2.3;
+    the start from PCT is in 3.7.
 """
 
 import numpy as np
@@ -21,6 +29,7 @@ Run = tuple[np.ndarray, float]
 """Labels, and the sum of squares between their types."""
 
 _POLISH = np.linspace(0.2, 0.01, 30)
+"""The temperature of each sweep of that annealing."""
 
 misfit = to_centres
 
@@ -54,18 +63,23 @@ def restarted(samples: Samples, k: int, restarts: int, seed: int, init: str = "k
         return parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
 
 
-def annealed(samples: Samples, k: int, runs: list[Run], heat: np.ndarray, seed: int) -> np.ndarray:
-    """The best labels, before or after annealing each run. `heat` is in a day's mean squared distance."""
-    short, long = (
+def annealed(samples: Samples, k: int, runs: list[Run], cooling: np.ndarray, seed: int) -> np.ndarray:
+    """The best labels, before or after annealing each run.
+
+    `cooling` has each sweep's temperature, in units of a day's mean squared distance from its centroid.
+    """
+    search, precise = (
         low_rank.holding(samples, share).scores for share in (low_rank.SEARCH, low_rank.NEARLY_ALL)
     )
-    total = np.einsum("ij,ij->", short, short, dtype=np.float64)
-    temperatures = heat * max(total - runs[0][1], 0) / len(short)
+    total = np.einsum("ij,ij->", search, search, dtype=np.float64)
+    temperatures = cooling * max(total - runs[0][1], 0) / len(search)
     seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
-    cooled = parallel.each(lambda n: transfer(short, runs[n][0], k, temperatures, seeds[n]), range(len(runs)))
-    # The last digits of the best few turn on what the short scores leave out.
+    cooled = parallel.each(
+        lambda n: transfer(search, runs[n][0], k, temperatures, seeds[n]), range(len(runs))
+    )
+    # The best few differ by less than the variance that the search scores leave out.
     best = sorted(runs + cooled, key=lambda run: -run[1])[:4]
-    finished = parallel.each(lambda run: transfer(long, run[0], k, np.empty(0), 0), best)
+    finished = parallel.each(lambda run: transfer(precise, run[0], k, np.empty(0), 0), best)
     return max(finished, key=lambda run: run[1])[0]
 
 

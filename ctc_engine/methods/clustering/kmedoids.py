@@ -1,4 +1,10 @@
-"""k-medoids by FasterPAM: each type is a real day, and the sum of distances to those days is least."""
+"""k-medoids by FasterPAM: each type is a real day, and the sum of distances to those days is least.
+
+References
+----------
+Schubert, E. and Rousseeuw, P. J. (2021). Fast and eager k-medoids clustering: O(k) runtime improvement of
+    the PAM, CLARA, and CLARANS algorithms. Information Systems 101, 101804. doi:10.1016/j.is.2021.101804.
+"""
 
 import numpy as np
 

@@ -1,4 +1,11 @@
-"""SANDRA: k-means by simulated annealing, which escapes the local minima that restarts only sample."""
+"""SANDRA: k-means by simulated annealing, which escapes the local minima that restarts only sample.
+
+References
+----------
+Philipp, A. et al. (2007). Long-term variability of daily North Atlantic-European pressure patterns since
+    1850 classified by simulated annealing clustering. Journal of Climate 20(16), 4065-4095.
+    doi:10.1175/JCLI4175.1.
+"""
 
 import numpy as np
 
@@ -9,7 +16,10 @@ from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Sandra
 
 _HOT, _COLD = 0.3, 0.02
-"""In a day's mean squared distance. Types melt above the first, and hardly change below the second."""
+"""The first and last temperature, in units of a day's mean squared distance from its centroid.
+
+Above the first, days change type almost at random. Below the last, they hardly change.
+"""
 
 misfit = to_centres
 

@@ -1,7 +1,15 @@
-"""The online self-organising map (China 2.2.4).
+"""The online self-organising map (SOM).
 
-Runs find each step's best-matching unit on short scores. A node is a weighted sum of its start and the
+Runs find each step's best-matching unit on search scores. A node is a weighted sum of its start and the
 days shown to it, so the winning run's weights are then built from the full field.
+
+References
+----------
+Kohonen, T. (1982). Self-organized formation of topologically correct feature maps. Biological Cybernetics
+    43(1), 59-69. doi:10.1007/BF00337288.
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. Steps and equations are numbered as in its
+    section 2.2.4.
 """
 
 from typing import NamedTuple
@@ -25,8 +33,8 @@ class Schedule(NamedTuple):
     first_days: np.ndarray
     order: np.ndarray
     """Epochs by days: a fresh shuffle in each."""
-    pull: np.ndarray
-    """Epochs by best-matching units by nodes: the rate times the neighbourhood function."""
+    rates: np.ndarray
+    """Epochs by best-matching units by nodes: the learning rate times the neighbourhood function."""
 
 
 def fit(spec: Som, prepared: Prepared, seed: int) -> Fit:
@@ -69,28 +77,32 @@ def trained(spec: Lattice, prepared: Prepared, seed: int) -> tuple[np.ndarray, n
     """The nodes of the run with the least quantisation error, and every run's labels."""
     samples = prepared.samples
     with progress.stage("", 0, 0.3):
-        short = low_rank.holding(samples, low_rank.SEARCH)
-        residuals, long = short.residuals, low_rank.holding(samples, low_rank.NEARLY_ALL).scores
+        search = low_rank.holding(samples, low_rank.SEARCH)
+        residuals, precise = search.residuals, low_rank.holding(samples, low_rank.NEARLY_ALL).scores
     start = None if spec.init == "random" else pct.starts(prepared, spec.nodes, spec.init)
-    # The starts as scores: the points whose products with the days come closest to theirs.
-    placed = None if start is None else _as_scores(samples.project(start, np.float32)[0], long)
+    # The starting maps as scores: by least squares, those with the same dot products with the days.
+    start_scores = None if start is None else _as_scores(samples.project(start, np.float32)[0], precise)
 
     def train(scores: np.ndarray, plan: Schedule) -> tuple[np.ndarray, np.ndarray]:
-        nodes = scores[plan.first_days] if placed is None else placed[:, : scores.shape[1]].copy()  # Step 2.
-        return nodes, learn(scores, nodes, plan.order, plan.pull.astype(np.float32))
+        nodes = (
+            scores[plan.first_days] if start_scores is None else start_scores[:, : scores.shape[1]].copy()
+        )  # Step 2.
+        return nodes, learn(scores, nodes, plan.order, plan.rates.astype(np.float32))
 
     def trial(run: int) -> tuple[np.ndarray, float]:
-        nodes, _ = train(short.scores, schedule(spec, len(samples), seed, run))
-        labels, squared = _activate(short.scores, nodes)
+        nodes, _ = train(search.scores, schedule(spec, len(samples), seed, run))
+        labels, squared = _activate(search.scores, nodes)
         return labels, np.sqrt(squared + residuals).mean()
 
     with progress.stage("", 0.3, 0.85):
         runs = parallel.each(trial, range(spec.restarts))
     plan = schedule(spec, len(samples), seed, int(np.argmin([error for _, error in runs])))
-    shares, left = _shares(plan.order, plan.pull, train(long, plan)[1])
+    shares, start_share = _shares(plan.order, plan.rates, train(precise, plan)[1])
     with progress.stage("", 0.85, 1):
         start = samples.dense(plan.first_days) if start is None else start
-        return samples.sparse_combine(shares) + left[:, None] * start, np.array([run[0] for run in runs])
+        return samples.sparse_combine(shares) + start_share[:, None] * start, np.array(
+            [run[0] for run in runs]
+        )
 
 
 def _as_scores(products: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -105,7 +117,7 @@ def _lattice_distances(spec: Lattice) -> np.ndarray:
 
 
 @kernel
-def learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, pull: np.ndarray) -> np.ndarray:
+def learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Step 3: train the nodes in place, and give each step's best-matching unit."""
     units = np.empty(order.shape, np.int16)
     for epoch in range(len(order)):
@@ -113,7 +125,7 @@ def learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, pull: np.ndarr
             unit, _ = _best_match(days, day, nodes)
             units[epoch, step] = unit
             for node in range(len(nodes)):
-                rate = pull[epoch, unit, node]
+                rate = rates[epoch, unit, node]
                 for dimension in range(nodes.shape[1]):  # Eq. 9.
                     nodes[node, dimension] += rate * (days[day, dimension] - nodes[node, dimension])
     return units
@@ -142,14 +154,14 @@ def _activate(days: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 @kernel
-def _shares(order: np.ndarray, pull: np.ndarray, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _shares(order: np.ndarray, rates: np.ndarray, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Eq. 9 unrolled from the last step: each day's share in each node, and the share left to its start."""
-    shares, left = np.zeros((order.shape[1], pull.shape[1])), np.ones(pull.shape[1])
+    shares, start_share = np.zeros((order.shape[1], rates.shape[1])), np.ones(rates.shape[1])
     for epoch in range(len(order) - 1, -1, -1):
         for step in range(order.shape[1] - 1, -1, -1):
-            for node in range(len(left)):
-                share = left[node] * pull[epoch, units[epoch, step], node]
+            for node in range(len(start_share)):
+                share = start_share[node] * rates[epoch, units[epoch, step], node]
                 if share > 1e-13:
                     shares[order[epoch, step], node] += share
-                    left[node] -= share
-    return shares, left
+                    start_share[node] -= share
+    return shares, start_share

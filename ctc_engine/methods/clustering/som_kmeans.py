@@ -1,4 +1,13 @@
-"""Two steps: a self-organising map, then k-means on its nodes, each weighted by its days."""
+"""Two steps: a self-organising map, then k-means on its nodes, each weighted by its days.
+
+References
+----------
+Vesanto, J. and Alhoniemi, E. (2000). Clustering of the self-organizing map. IEEE Transactions on Neural
+    Networks 11(3), 586-600. doi:10.1109/72.846731.
+Deligiorgi, D., Philippopoulos, K. and Kouroupetroglou, G. An Assessment of Self-Organizing Maps and k-means
+    Clustering Approaches for Atmospheric Circulation Classification. In Recent Advances in Environmental
+    Science and Geoscience. This is our reading of its two steps.
+"""
 
 import numpy as np
 

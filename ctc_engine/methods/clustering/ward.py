@@ -1,9 +1,18 @@
-"""Ward's minimum-variance tree (China 2.2.2), exactly as on the full field.
+"""Ward's minimum-variance tree, exactly as on the full field.
 
-Two clusters that are each other's cheapest partner are merged in Ward's tree, whatever else happens
-first. So each round finds partners and merges all such pairs, and no table of all distances is needed.
-A partner is sought on short scores, confirmed within bounds on the fine ones, and measured on the full
-field only where the bounds of two rivals overlap.
+The cost of a merge is the rise in the within-cluster sum of squares, and a cluster's nearest neighbour is
+the one that costs least. Reciprocal nearest neighbours are merged in Ward's tree, whatever else happens
+first. So each round merges all such pairs, and no matrix of all distances is needed.
+A neighbour is sought on search scores, confirmed within bounds on the fine ones, and measured on the full
+field only where the bounds of two candidates overlap.
+
+References
+----------
+Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. Journal of the American
+    Statistical Association 58(301), 236-244. doi:10.1080/01621459.1963.10500845.
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. Steps and equations are numbered as in its
+    section 2.2.2.
 """
 
 from typing import NamedTuple
@@ -49,7 +58,7 @@ def fit(spec: Ward, prepared: Prepared, seed: int) -> Fit:
 
 
 def partition(samples: Samples, k: int) -> np.ndarray:
-    """Step 3: the k clusters that remain when the k - 1 dearest merges are left undone."""
+    """Step 3: the k clusters that remain when the tree is cut below its k - 1 costliest merges."""
     merges = _tree(samples)
     low, high = np.array([(merge.low, merge.high) for merge in merges]).T
     cost = (low + high) / 2
@@ -68,65 +77,73 @@ def partition(samples: Samples, k: int) -> np.ndarray:
 @remembered
 def _tree(samples: Samples) -> list[Merge]:
     with progress.stage("", 0, 0.45):
-        short = low_rank.holding(samples, low_rank.SEARCH).scores.copy()
+        search_scores = low_rank.holding(samples, low_rank.SEARCH).scores.copy()
     fine = low_rank.fine(samples)
     # Step 1: each day is a cluster.
     residual = np.sqrt(fine.residuals + ROUNDING * fine.squares)
     clusters = Clusters(np.ones(len(samples)), fine.scores.copy(), residual, ROUNDING * np.sqrt(fine.squares))
     members = list(np.arange(len(samples))[:, None])
-    live = unsure = np.arange(len(samples))
-    partner = np.empty(len(samples), np.int64)
+    active = pending = np.arange(len(samples))
+    neighbour = np.empty(len(samples), np.int64)
     merges = []
-    while len(live) > 1:
+    while len(active) > 1:
         # Step 2.
-        done = 1 - 0.55 * len(live) / len(samples)
+        done = 1 - 0.55 * len(active) / len(samples)
         with progress.stage("", done, done):
-            partner[unsure] = _cheapest_partners(samples, clusters, members, short, unsure, live)
-        kept = live[(partner[partner[live]] == live) & (live < partner[live])]
-        gone = partner[kept]
-        for a, b in zip(kept.tolist(), gone.tolist(), strict=True):
-            merges.append(Merge(members[a], members[b], *_merge(clusters, short, a, b)))
+            neighbour[pending] = _nearest_neighbours(
+                samples, clusters, members, search_scores, pending, active
+            )
+        kept = active[(neighbour[neighbour[active]] == active) & (active < neighbour[active])]
+        absorbed = neighbour[kept]
+        for a, b in zip(kept.tolist(), absorbed.tolist(), strict=True):
+            merges.append(Merge(members[a], members[b], *_merge(clusters, search_scores, a, b)))
             members[a] = np.concatenate([members[a], members[b]])
-        live = live[~np.isin(live, gone)]
-        # Merging two others never makes a cheaper partner. Only tied costs can leave a round without a pair.
-        unsure = live[np.isin(partner[live], np.concatenate([kept, gone]))] if len(kept) else live
+        active = active[~np.isin(active, absorbed)]
+        # Merging two others never makes a nearer neighbour. Only tied costs can leave a round without a pair.
+        pending = (
+            active[np.isin(neighbour[active], np.concatenate([kept, absorbed]))] if len(kept) else active
+        )
     return merges
 
 
-def _cheapest_partners(
+def _nearest_neighbours(
     samples: Samples,
     clusters: Clusters,
     members: list[np.ndarray],
-    short: np.ndarray,
-    unsure: np.ndarray,
-    live: np.ndarray,
+    search_scores: np.ndarray,
+    pending: np.ndarray,
+    active: np.ndarray,
 ) -> np.ndarray:
-    rivals = short[live]
-    squares = np.einsum("ij,ij->i", rivals, rivals) * np.float32(1 - 10 * ROUNDING)
-    sizes = clusters.size[live].astype(np.float32)
+    candidates = search_scores[active]
+    squares = np.einsum("ij,ij->i", candidates, candidates) * np.float32(1 - 10 * ROUNDING)
+    sizes = clusters.size[active].astype(np.float32)
 
     def search(block: slice) -> list[int]:
-        seekers = unsure[block]
-        places = np.searchsorted(live, seekers)
-        shortlists = _shortlists(clusters, live, places, short[seekers] @ rivals.T, squares, sizes)
+        queries = pending[block]
+        places = np.searchsorted(active, queries)
+        shortlists = _shortlists(
+            clusters, active, places, search_scores[queries] @ candidates.T, squares, sizes
+        )
         return [
-            found[_exact_costs(samples, members[seeker], [members[rival] for rival in found]).argmin()]
+            found[_exact_costs(samples, members[query], [members[candidate] for candidate in found]).argmin()]
             if len(found) > 1
             else found[0]
-            for seeker, found in zip(seekers, shortlists, strict=True)
+            for query, found in zip(queries, shortlists, strict=True)
         ]
 
-    return np.concatenate(parallel.each(search, parallel.blocks(len(unsure), min(64, len(unsure) // 4 + 1))))
+    return np.concatenate(
+        parallel.each(search, parallel.blocks(len(pending), min(64, len(pending) // 4 + 1)))
+    )
 
 
-def _exact_costs(samples: Samples, days: np.ndarray, rivals: list[np.ndarray]) -> np.ndarray:
+def _exact_costs(samples: Samples, days: np.ndarray, candidates: list[np.ndarray]) -> np.ndarray:
     """Eq. 6 on the full field, in float64."""
 
     def centre(days: np.ndarray) -> np.ndarray:
         return samples.sparse_combine(np.full((len(days), 1), 1 / len(days)), days)[0]
 
     own = centre(days)
-    gaps = ((len(rival), own - centre(rival)) for rival in rivals)
+    gaps = ((len(candidate), own - centre(candidate)) for candidate in candidates)
     return np.array([len(days) * size / (len(days) + size) * (gap @ gap) for size, gap in gaps])
 
 
@@ -146,28 +163,30 @@ def _cost_bounds(clusters: Clusters, a: int, b: int) -> tuple[float, float]:
 @kernel
 def _shortlists(
     clusters: Clusters,
-    live: np.ndarray,
+    active: np.ndarray,
     places: np.ndarray,
     products: np.ndarray,
     squares: np.ndarray,
     sizes: np.ndarray,
 ) -> list[np.ndarray]:
-    """For the cluster at each place in `live`, all that may be its cheapest partner, in rising order."""
+    """For the cluster at each place in `active`, all that may be its nearest neighbour, in rising order."""
     shortlists = []
-    found, lows = np.empty(len(live), np.int64), np.empty(len(live))
-    for seeker, place in enumerate(places):
-        floors, size, square = products[seeker], sizes[place], squares[place]
-        for rival in range(len(live)):
-            squared = square + squares[rival] - floors[rival] - floors[rival]
-            floors[rival] = max(squared, np.float32(0)) * size * sizes[rival] / (size + sizes[rival])
-        floors[place] = np.inf
-        ceiling, count = _cost_bounds(clusters, live[place], live[_least(floors)])[1], 0
-        for rival in range(len(live)):
-            if floors[rival] <= ceiling:
-                lows[count], high = _cost_bounds(clusters, live[place], live[rival])
-                found[count], ceiling = live[rival], min(ceiling, high)
+    found, lows = np.empty(len(active), np.int64), np.empty(len(active))
+    for query, place in enumerate(places):
+        lower_bounds, size, square = products[query], sizes[place], squares[place]
+        for candidate in range(len(active)):
+            squared = square + squares[candidate] - lower_bounds[candidate] - lower_bounds[candidate]
+            lower_bounds[candidate] = (
+                max(squared, np.float32(0)) * size * sizes[candidate] / (size + sizes[candidate])
+            )
+        lower_bounds[place] = np.inf
+        upper_bound, count = _cost_bounds(clusters, active[place], active[_least(lower_bounds)])[1], 0
+        for candidate in range(len(active)):
+            if lower_bounds[candidate] <= upper_bound:
+                lows[count], high = _cost_bounds(clusters, active[place], active[candidate])
+                found[count], upper_bound = active[candidate], min(upper_bound, high)
                 count += 1
-        shortlists.append(found[:count][lows[:count] <= ceiling])
+        shortlists.append(found[:count][lows[:count] <= upper_bound])
     return shortlists
 
 
@@ -185,11 +204,11 @@ def _least(values: np.ndarray) -> int:
 
 
 @kernel
-def _merge(clusters: Clusters, short: np.ndarray, a: int, b: int) -> tuple[float, float]:
+def _merge(clusters: Clusters, search_scores: np.ndarray, a: int, b: int) -> tuple[float, float]:
     """Take b into a, and give the bounds of its cost."""
     bounds = _cost_bounds(clusters, a, b)
     share = clusters.size[b] / (clusters.size[a] + clusters.size[b])
-    for centres in (clusters.centre, short):
+    for centres in (clusters.centre, search_scores):
         for dimension in range(centres.shape[1]):
             centres[a, dimension] += share * (centres[b, dimension] - centres[a, dimension])
     for lengths in (clusters.residual, clusters.slack):

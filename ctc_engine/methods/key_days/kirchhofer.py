@@ -1,6 +1,12 @@
 """Kirchhofer's key days: Lund's loop, where two maps are as alike as their least alike row or column.
 
-Few pairs of days pass even a handful of lines. Those are listed, and each further line thins the list.
+A line is one row or column of the grid. Few pairs of days reach the threshold correlation along even a
+handful of lines, so those pairs are listed first, and each further line removes some from the list.
+
+References
+----------
+Philipp, A. et al. (2010). Cost733cat - a database of weather and circulation type classifications. Physics
+    and Chemistry of the Earth 35, 360-373. Our rule is that of its program, cost733class.
 """
 
 from collections.abc import Iterator
@@ -48,7 +54,7 @@ def misfit(spec: Kirchhofer, rule: Rule, prepared: Prepared) -> np.ndarray:
         keys, flat = rule["keys"][:, line], prepared.maps.flat[line]
         keys = keys - np.outer(keys @ flat / (flat @ flat), flat)
         found = days @ (keys / np.linalg.norm(keys, axis=1)[:, None]).T
-        # A line along which the day is flat favours no key, and must not level them all.
+        # A line along which the day is flat has no correlation. As 1, it is never the least.
         return np.where(days.any(axis=1, keepdims=True), found, 1)
 
     def least(batch: list[np.ndarray]) -> np.ndarray:

@@ -1,4 +1,10 @@
-"""Grosswettertypes: each raw map's correlations with a zonal, a meridional and a cyclonic template."""
+"""Grosswettertypes: each raw map's correlations with a zonal, a meridional and a cyclonic template.
+
+References
+----------
+Philipp, A. et al. (2010). Cost733cat - a database of weather and circulation type classifications. Physics
+    and Chemistry of the Earth 35, 360-373. Our rule is that of its program, cost733class.
+"""
 
 import numpy as np
 
@@ -11,6 +17,7 @@ DIRECTIONS = "W", "SW", "NW", "N", "NE", "E", "SE", "S"
 _ANGLES = np.radians([0, 45, -45, -90, -135, 180, 135, 90])
 """Of each direction, in the plane of the westerly and the southerly correlation."""
 _INDIFFERENT = 0.42
+"""Standard deviations of the cyclonic correlation within which a day is of neither curvature."""
 _KINDS = {8: [""], 10: [""], 18: ["C", "A"], 26: ["C", "A", "I"]}
 
 
@@ -62,4 +69,5 @@ def _direction(found: dict[str, np.ndarray]) -> np.ndarray:
 
 
 def _pure(found: dict[str, np.ndarray]) -> np.ndarray:
+    """The days that are purely cyclonic or anticyclonic, as curvature outweighs either flow."""
     return np.abs(found["cyclonic"]) > np.maximum(np.abs(found["westerly"]), np.abs(found["southerly"]))

@@ -1,4 +1,12 @@
-"""Jenkinson and Collison's objective Lamb types, from the pressure at sixteen points round a centre."""
+"""Jenkinson and Collison's objective Lamb types, from the pressure at sixteen points round a centre.
+
+References
+----------
+Jenkinson, A. F. and Collison, F. P. (1977). An initial climatology of gales over the North Sea. Synoptic
+    Climatology Branch Memorandum 62, Meteorological Office, Bracknell.
+Jones, P. D., Hulme, M. and Briffa, K. R. (1993). A comparison of Lamb circulation types with an objective
+    classification scheme. International Journal of Climatology 13(6), 655-663. doi:10.1002/joc.3370130606.
+"""
 
 import numpy as np
 import scipy  # Its parts load on first use, and they are slow to.

@@ -2,6 +2,11 @@
 
 Each takes components by days, and gives a matrix T whose columns are the new unit axes. The structure
 loadings are then `T.T @ loadings`, and the pattern loadings `inv(T) @ loadings`.
+
+References
+----------
+Kaiser, H. F. (1958). The varimax criterion for analytic rotation in factor analysis. Psychometrika 23(3),
+    187-200. doi:10.1007/BF02289233.
 """
 
 from collections.abc import Callable

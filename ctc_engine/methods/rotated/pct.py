@@ -1,4 +1,11 @@
-"""T-mode principal component analysis with rotation (China 2.2.1)."""
+"""T-mode principal component analysis with rotation (PCT): the days are the variables.
+
+References
+----------
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. Steps are numbered as in its section 2.2.1;
+    `starts` follows 3.7.
+"""
 
 from typing import NamedTuple
 
@@ -55,7 +62,7 @@ def rotated(maps: Samples, spec: Rotated) -> Rotation:
 
 
 def starts(prepared: Prepared, k: int, init: str) -> np.ndarray:
-    """China 3.7: plus and minus each score map, at the size of the days' typical anomaly."""
+    """Starts for k-means or a SOM: plus and minus each score map, scaled to the days' typical anomaly."""
     scores = _rotated(prepared.maps, k // 2, init.removeprefix("pct_"), True, "structure").scores
     centres = _both_signs(scores) * np.sqrt(np.mean(prepared.maps.moments[1] ** 2))
     return centres if prepared.axes is None else centres @ prepared.axes.T
@@ -64,12 +71,12 @@ def starts(prepared: Prepared, k: int, init: str) -> np.ndarray:
 def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) -> Rotation:
     found, axes = _components(maps, count, name, kaiser)
     transform = axes.T if matrix == "structure" else np.linalg.inv(axes)
-    # Components go in order of variance, each with the sign towards which its loadings lean.
-    turned = transform @ found.scores.T
-    order = np.argsort(-np.square(turned).sum(axis=1), kind="stable")
-    arrange = np.diag(np.where((turned**3).sum(axis=1) < 0, -1.0, 1.0))[order]
+    # Components go in order of variance, each with the sign that skews its loadings positive.
+    rotated_loadings = transform @ found.scores.T
+    order = np.argsort(-np.square(rotated_loadings).sum(axis=1), kind="stable")
+    arrange = np.diag(np.where((rotated_loadings**3).sum(axis=1) < 0, -1.0, 1.0))[order]
     scores, share = arrange @ axes.T @ found.axes, float(found.shares.sum())
-    return Rotation(scores, found.axes, arrange @ transform, (arrange @ turned).T, share)
+    return Rotation(scores, found.axes, arrange @ transform, (arrange @ rotated_loadings).T, share)
 
 
 @remembered

@@ -1,4 +1,10 @@
-"""k-means on PCT's rotated loadings (China 3.7), so that more than a day's largest loading counts."""
+"""k-means on PCT's rotated loadings, so that more than a day's largest loading counts.
+
+References
+----------
+Comparison of the Applicability of Mainstream Objective Circulation Type Classification Methods in China
+    (2025). Atmosphere 16(11), 1231. doi:10.3390/atmos16111231. See its section 3.7.
+"""
 
 from dataclasses import replace
 

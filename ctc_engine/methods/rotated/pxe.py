@@ -1,4 +1,13 @@
-"""Extreme scores: days that score high on one rotated S-mode component alone seed the types."""
+"""Extreme scores: days that score high on one rotated EOF (S-mode component) alone seed the types.
+
+References
+----------
+Esteban, P., Jones, P. D., Martin-Vide, J. and Mases, M. (2005). Atmospheric circulation patterns related to
+    heavy snowfall days in Andorra, Pyrenees. International Journal of Climatology 25, 319-329.
+    doi:10.1002/joc.1103.
+Philipp, A. et al. (2010). Cost733cat - a database of weather and circulation type classifications. Physics
+    and Chemistry of the Earth 35, 360-373. Our rule is that of its program, cost733class.
+"""
 
 import numpy as np
 import scipy  # Its parts load on first use, and they are slow to.
@@ -12,6 +21,7 @@ from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Pxe
 
 _EXTREME, _ORDINARY = 2, 1
+"""Standard deviations: a seed day is beyond the first on one EOF, and within the second on the rest."""
 
 
 def fit(spec: Pxe, prepared: Prepared, seed: int) -> Fit:
@@ -25,8 +35,8 @@ def fit(spec: Pxe, prepared: Prepared, seed: int) -> Fit:
         )
     spread = found.scores.std(axis=0, ddof=1)
     loadings = (found.axes * spread[:, None])[:, prepared.maps.flat > 0]
-    turn = _rotation.varimax(loadings / np.linalg.norm(loadings, axis=0).clip(1e-12))
-    projector = turn.T @ (found.axes / spread[:, None])
+    rotation = _rotation.varimax(loadings / np.linalg.norm(loadings, axis=0).clip(1e-12))
+    projector = rotation.T @ (found.axes / spread[:, None])
     rule = {"projector": projector, "origin": projector @ mean}
 
     scores = _scores(rule, prepared)
