@@ -53,9 +53,11 @@ def require_same_selection(classification: Classification, field: Field) -> None
         for ours, theirs in pairs
     )
     if not same_days or _most_changed(classification, again.on(days).maps):
-        raise _refusal(
+        raise InputError(
+            "not_training_data",
             "`stability` fits the model again, and this data gives another climatology than it has. "
-            f"It was trained on {dates.span(days)}."
+            f"Give just the data that it was trained on, whose typed days run from {dates.span(days)}. "
+            "If this is that data, an earlier version learnt it otherwise: fit the model anew.",
         )
 
 
