@@ -2,17 +2,13 @@
 
 import os
 import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import xarray as xr
 
 from ctc_cli import printing
-from ctc_cli.client import Client
+from ctc_client import Client, ServiceError
 from ctc_engine import synthetic
-from ctc_engine.errors import InputError
 
 _NAME = "Demo (synthetic)"
 _RECENT_DAYS, _FORECAST_DAYS = 45, 14
@@ -25,13 +21,13 @@ _STUDY = [
 
 def show(url: str) -> None:
     print("Classifying a synthetic record. The first run also compiles kernels.", flush=True)
-    client = Client(url, os.environ.get("CTC_API_KEY"), seconds=900, use_proxy=False)
+    client = Client(url, os.environ.get("CTC_API_KEY"), timeout=900, use_proxy=False)
     try:
         classification = _fill(client)
-    except InputError as error:
+    except ServiceError as error:
         sys.exit(f"ctc: the demo stopped: {error}")
     address = f"classifications/{classification['id']}"
-    printing.types(client.get(f"{address}/types")["types"], classification["summary"])
+    printing.types(client.types(classification).reset_index().to_dict("records"), classification["summary"])
     print(
         f"\nThe pages    {url}/\n"
         f"Daily types  {url}/v1/{address}/catalogue?format=csv\n"
@@ -47,29 +43,23 @@ def show(url: str) -> None:
 def _fill(client: Client) -> dict[str, Any]:
     """Five years to train on, the weeks up to yesterday, a forecast from today and a small study."""
 
-    def compute(path: str, source: str, **spec: Any) -> dict[str, Any]:
+    def once(kind: str, source: str) -> dict[str, Any]:
         # The key makes a restart find the demo again, rather than add another.
-        return client.compute(path, {"name": _NAME, **spec}, key=f"demo-{path.split('/')[-1]}-{source}")
+        return {"name": _NAME, "idempotency_key": f"demo-{kind}-{source}"}
 
     today = np.datetime64("today")
     first = (today - _RECENT_DAYS).astype("datetime64[Y]") - 5
-    record = _upload(client, synthetic.pressure(str(first), days=1826), "record")
-    dataset = compute("datasets", record, files=[record])["id"]
-    classification = compute("classifications", dataset, dataset=dataset, method={"name": "kmeans", "k": 6})
-    address = f"classifications/{classification['id']}"
-    client.put("aliases/synthetic-demo", {"classification": classification["id"]})
+    record = client.upload(synthetic.pressure(str(first), days=1826), name="synthetic-record.nc")
+    dataset = client.create_dataset(files=[record], **once("datasets", record))["id"]
+    classification = client.classify(dataset, "kmeans", k=6, **once("classifications", dataset))
+    client.set_alias("synthetic-demo", classification)
 
     since = np.datetime64(classification["trained"]["end"]) + 1
     weather = synthetic.pressure(str(since), days=int((today - since).astype(int)) + _FORECAST_DAYS, seed=1)
-    recent = _upload(client, weather[:-_FORECAST_DAYS], "recent")
-    compute(f"{address}/assignments", dataset + recent, files=[recent], publish="final")
-    run = _upload(client, synthetic.ensemble(weather[-_FORECAST_DAYS:], members=21), "forecast")
-    compute(f"{address}/forecasts", dataset + run, files=[run], system="synthetic")
-    compute("studies", dataset, dataset=dataset, methods=_STUDY)
+    recent = client.upload(weather[:-_FORECAST_DAYS], name="synthetic-recent.nc")
+    client.assign(classification, files=[recent], publish="final", **once("assignments", dataset + recent))
+    members = synthetic.ensemble(weather[-_FORECAST_DAYS:], members=21)
+    run = client.upload(members, name="synthetic-forecast.nc")
+    client.forecast(classification, files=[run], system="synthetic", **once("forecasts", dataset + run))
+    client.run_study(dataset, methods=_STUDY, **once("studies", dataset))
     return classification
-
-
-def _upload(client: Client, maps: xr.DataArray, name: str) -> str:
-    with TemporaryDirectory() as folder:
-        maps.to_netcdf(path := Path(folder, f"synthetic-{name}.nc"))
-        return client.upload(path)

@@ -1,14 +1,14 @@
-"""The commands and their options. Each imports what it needs when it runs, so that `--help` is quick."""
+"""`ctc` and its server's commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
 import atexit
 import gc
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ctc_cli import keys, options, set_aside
+from ctc_cli.local import commands
 from ctc_engine.errors import InputError
 
 app = typer.Typer(
@@ -17,74 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.registered_commands += commands.app.registered_commands
 app.add_typer(keys.app, name="keys")
 app.add_typer(set_aside.app, name="set-aside")
-
-
-@app.command()
-@options.reads
-def inspect(
-    files: options.Files,
-    reading: options.Reading,
-    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-) -> None:
-    """Say what files hold, and what reading them converts, drops or lacks."""
-    from ctc_cli import printing
-    from ctc_engine import read
-
-    with printing.progress_bar():
-        report = read(files, **reading).report()
-    if json:
-        print(report.model_dump_json(indent=2))
-    else:
-        printing.dataset(report)
-
-
-@app.command()
-@options.reads
-def classify(
-    files: options.Files,
-    reading: options.Reading,
-    out: options.Out,
-    method: Annotated[str, typer.Option(help="kmeans, ward, pct, som, jenkinson or any other.")] = "kmeans",
-    k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
-    rows: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
-    cols: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
-    catalogue: Annotated[Path | None, typer.Option(help="The file for --method imported.")] = None,
-    months: options.Months = None,
-    seed: options.Seed = None,
-    settings: options.Settings = None,
-    report: options.Report = True,
-) -> None:
-    """Sort the files' days into types, with no server."""
-    from ctc_cli import local
-
-    given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols, "seed": seed}
-    spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
-    local.classify(files, reading, spec, out, catalogue, report)
-
-
-@app.command()
-@options.reads
-def study(
-    files: options.Files,
-    reading: options.Reading,
-    out: options.Out,
-    preset: Annotated[str | None, typer.Option(help="method_comparison or kmeans_vs_som.")] = None,
-    surface: Annotated[
-        list[Path] | None,
-        typer.Option(help="A file or quoted pattern of weather that the types should separate."),
-    ] = None,
-    months: options.Months = None,
-    seed: options.Seed = None,
-    settings: options.Settings = None,
-    report: options.Report = True,
-) -> None:
-    """Fit, evaluate and rank several methods, with no server."""
-    from ctc_cli import local
-
-    given = {"preset": preset, "seed": seed, "selection.months": months and months.split(",")}
-    local.study(files, reading, options.spec(given, settings), out, surface or [], report)
 
 
 @app.command()
@@ -101,9 +36,11 @@ def push(
     settings: options.Settings = None,
 ) -> None:
     """Send new days or a forecast to a server, and wait for their types. It is safe to repeat."""
-    from ctc_cli import client, push
+    from ctc_cli import push
+    from ctc_client import Client
 
-    push.push(client.Client(url, key, timeout), files, to, kind, options.spec({}, settings))
+    with Client(url, key, timeout=timeout) as client:
+        push.push(client, files, to, kind, options.spec({}, settings))
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 
-def _folder(text: str) -> Path:
+def folder(text: str) -> Path:
     """A script's unset variable would otherwise mean the current folder."""
     if not text:
         raise typer.BadParameter("it is empty; give a folder")
@@ -23,13 +23,13 @@ Files = Annotated[
 DataDir = Annotated[
     Path | None,
     typer.Option(
-        parser=_folder,
+        parser=folder,
         metavar="DIR",
         help="Where the server's data is kept.  [default: CTC_DATA_DIR, or ctc-data]",
     ),
 ]
 Out = Annotated[
-    Path, typer.Option(parser=_folder, metavar="DIR", help="The folder to write to.", show_default=False)
+    Path, typer.Option(parser=folder, metavar="DIR", help="The folder to write to.", show_default=False)
 ]
 Months = Annotated[
     str | None, typer.Option(metavar="M,M,...", help="The months to classify, such as 12,1,2.")
@@ -41,27 +41,35 @@ Settings = Annotated[
     typer.Option(
         "--set",
         metavar="FIELD=VALUE",
-        help="Any field of the HTTP spec, such as preprocessing.anomaly=seasonal. Values are JSON or words.",
+        help="Any field of this request's HTTP spec, with dots for nested ones. Values are JSON or words.",
     ),
 ]
 Reading = dict[str, Any]
+Command = Callable[..., None]
 
 
-def reads(command: Callable[..., None]) -> Callable[..., None]:
+def reads(*, without: str | None = None) -> Callable[[Command], Command]:
     """Give a command the options of `_reading`, in place of its parameter `reading`."""
-    shared = signature(_reading).parameters
+    shared = {name: one for name, one in signature(_reading).parameters.items() if name != without}
 
-    @wraps(command)
-    def run(**given: Any) -> None:
-        command(reading=_reading(**{name: given.pop(name) for name in shared}), **given)
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            command(reading=_reading(**{name: given.pop(name) for name in shared}), **given)
 
-    own = [one for name, one in signature(command).parameters.items() if name != "reading"]
-    vars(run)["__signature__"] = Signature([*own, *shared.values()])
-    return run
+        own = [one for name, one in signature(command).parameters.items() if name != "reading"]
+        vars(run)["__signature__"] = Signature([*own, *shared.values()])
+        return run
+
+    return decorate
 
 
 def _reading(
     variable: Annotated[str | None, typer.Option(help="Which to read, if the files hold several.")] = None,
+    quantity: Annotated[
+        str | None,
+        typer.Option(help="sea_level_pressure, geopotential_height, temperature, precipitation or other."),
+    ] = None,
     level: Annotated[float | None, typer.Option(help="A pressure level in hPa.")] = None,
     units: Annotated[str | None, typer.Option(help="The true units, if the files' are wrong.")] = None,
     region: Annotated[str | None, typer.Option(metavar="S,N,W,E", help="The box to read.")] = None,
@@ -72,11 +80,24 @@ def _reading(
         typer.Option(metavar="FIELD=VALUE", help="Any field of a dataset's spec, such as member=0."),
     ] = None,
 ) -> Reading:
-    sides, edges = ["south", "north", "west", "east"], region.split(",") if region else [None] * 4
+    given: dict[str, Any] = {"variable": variable, "quantity": quantity, "level": level, "units": units}
+    given |= {"period.start": start, "period.end": end, "region": box(region, "--region") if region else None}
+    return checked(spec(given, read))
+
+
+def box(text: str, option: str) -> dict[str, str]:
+    sides, edges = ["south", "north", "west", "east"], text.split(",")
     if len(edges) != 4:
-        raise typer.BadParameter(f"give four numbers: {','.join(sides)}", param_hint="--region")
-    given = {"variable": variable, "level": level, "units": units, "period.start": start, "period.end": end}
-    return spec(given | {f"region.{side}": edge for side, edge in zip(sides, edges, strict=True)}, read)
+        raise typer.BadParameter(f"give four numbers: {','.join(sides)}", param_hint=option)
+    return dict(zip(sides, edges, strict=True))
+
+
+def checked(reading: Reading) -> Reading:
+    """So that a mistake is told before any file is read."""
+    from ctc_engine.specs.dataset import DatasetSpec
+
+    DatasetSpec.model_validate(reading)
+    return reading
 
 
 def spec(given: dict[str, Any], settings: list[str] | None) -> dict[str, Any]:

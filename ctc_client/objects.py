@@ -39,6 +39,7 @@ def _write_table(table: pd.DataFrame | pd.Series, path: Path) -> None:
     frame = pd.DataFrame(table)
     if frame.columns.nlevels > 1:
         raise TypeError("The table has several rows of headings. Give each column one name.")
+    frame = frame.rename(columns=lambda name: name if isinstance(name, str) else f"series {name}")
     # Row numbers, and an index that repeats a column, would be read as one more series.
     index = frame.index
     numbered = index.names == [None] and index.dtype.kind in "iu"

@@ -8,6 +8,8 @@ from pathlib import Path
 from ctc_engine.interface.writing import replacing
 
 NAME = ".ctc-manifest.json"
+CLASSIFICATION = "classification"
+"""The kind of what `classify` and `study` write, and of a manifest that names none."""
 _RESULT = re.compile(r"([\w-]+/)?\w+\.(csv|html|nc)")
 
 Manifest = dict[str, str]
@@ -22,12 +24,17 @@ def read(folder: Path) -> Manifest:
         return {}
 
 
-def write(folder: Path) -> None:
+def kind(folder: Path) -> str:
+    """Of the results that it lists. It must be there, and whole."""
+    return str(json.loads((folder / NAME).read_bytes()).get("kind", CLASSIFICATION))
+
+
+def write(folder: Path, kind: str) -> None:
     """List all that is in the folder."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     listed = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
     with replacing(folder / NAME) as draft:
-        draft.write_text(json.dumps({"sha256": listed}, indent=2))
+        draft.write_text(json.dumps({"kind": kind, "sha256": listed}, indent=2))
 
 
 def checksum(path: Path) -> str:

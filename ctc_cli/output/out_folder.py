@@ -12,9 +12,12 @@ from ctc_engine.errors import InputError
 
 
 @contextmanager
-def claimed(out: Path, names: Iterable[str], inputs: Iterable[Path]) -> Iterator[Swap]:
-    """Refuse at once unless a run can write these files. One that fails leaves the folder as it was."""
-    ownership = Ownership(out, inputs)
+def claimed(out: Path, names: Iterable[str], inputs: Iterable[Path], kind: str) -> Iterator[Swap]:
+    """Refuse at once unless a run can write these files. One that fails leaves the folder as it was.
+
+    A run takes the place only of results of its own `kind`, so that typing days never costs a model.
+    """
+    ownership = Ownership(out, inputs, kind)
     with ExitStack() as stack:
         with _explained(out):
             stack.enter_context(_made(out))

@@ -12,8 +12,8 @@ from ctc_engine.errors import InputError
 
 
 class Ownership:
-    def __init__(self, folder: Path, inputs: Iterable[Path]) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, inputs: Iterable[Path], kind: str) -> None:
+        self.folder, self.kind = folder, kind
         self._inputs = {_identity(path) for path in inputs if path.exists()}
 
     def ours(self, listed: Manifest) -> list[str]:
@@ -24,6 +24,12 @@ class Ownership:
     def require(self, names: Iterable[str]) -> None:
         """Refuse unless each of these names is unused, or a file of ours."""
         listed, obstacles = manifest.read(self.folder), defaultdict(list)
+        if listed and (kind := manifest.kind(self.folder)) != self.kind and self.ours(listed):
+            raise InputError(
+                "files_in_the_way",
+                f"{self.folder.absolute()} holds the results of an earlier {kind}, "
+                f"which this {self.kind} would remove. Choose another --out.",
+            )
         for name in names:
             if objection := self._objection(name, listed):
                 obstacles[objection].append(name)

@@ -45,7 +45,7 @@ class Swap:
 
     def commit(self) -> None:
         folder = self.ownership.folder
-        manifest.write(self.new)
+        manifest.write(self.new, self.ownership.kind)
         names = manifest.read(self.new)
         self.ownership.require(names)  # The user may have saved something while the run worked.
         for name in self.ownership.ours(manifest.read(folder)):

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import ctc_engine as ctc
-from ctc_cli.client import Client
 from ctc_cli.push import push
+from ctc_client import Client
 from tests.operation import WEATHER, fit
 from tests.servers import free_port
 from tests.service import Service
@@ -103,13 +103,13 @@ def test_push_sends_a_file_again_that_someone_has_just_deleted(service, tmp_path
         raced = False
 
         def upload(self, path, holder):
-            id = super().upload(path, holder)
+            id = super().upload(path, holder=holder)
             if not self.raced:
                 self.raced = True
-                self.free(f"files/{id}")
+                self.delete(id)
             return id
 
     WEATHER[-3:-2].to_netcdf(tmp_path / "day.nc")
-    client = Raced(service.url, service.env.get("CTC_API_KEY"), 60)
+    client = Raced(service.url, service.env.get("CTC_API_KEY"), timeout=60)
     push(client, [tmp_path / "day.nc"], fit(service), "final", {})
     assert capsys.readouterr().out.startswith("2002-02-22")

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import ctc_engine as ctc
-from ctc_cli import local
+from ctc_cli.local import classifying, inputs
+from ctc_cli.local.inputs import Input
 from ctc_engine.synthetic import pressure
 from tests.service import Service
 
@@ -27,12 +28,13 @@ def here(tmp_path, monkeypatch):
 
 def classify(k=3, files=("msl.nc",), out=OUT, catalogue=None, report=False):
     method = {"name": "imported"} if catalogue else {"name": "ward", "k": k}
-    local.classify(list(map(Path, files)), {}, {"method": method}, Path(out), catalogue, report)
+    classifying.classify([Input(list(map(Path, files)))], {"method": method}, Path(out), catalogue, report)
 
 
 def study(k=(2, 3), surfaces=(), report=False):
     methods = [{"name": "ward", "k": list(k)}]
-    local.study([Path("msl.nc")], {}, {"methods": methods}, OUT, list(map(Path, surfaces)), report)
+    weather = inputs.surfaces(list(map(str, surfaces)))
+    classifying.study([Input([Path("msl.nc")])], {"methods": methods}, OUT, weather, report)
 
 
 def contents(folder="."):

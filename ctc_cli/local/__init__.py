@@ -1,0 +1,1 @@
+"""The commands that need no server. They carry the Python interface, and write through `output`."""

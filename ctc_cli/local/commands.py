@@ -1,0 +1,158 @@
+"""Their options. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ctc_cli import options
+
+app = typer.Typer()
+
+Model = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model.nc, saved here or by a server.", show_default=False)
+]
+Others = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--other",
+        metavar="'FILE FIELD=VALUE...'",
+        help="A further variable, with its own fields of a dataset's spec, such as 'z.nc level=500'.",
+    ),
+]
+Surfaces = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--surface",
+        metavar="'FILE FIELD=VALUE...'",
+        help="Weather that the types should separate, with its own fields of a dataset's spec, `by` and "
+        "`name`, such as 'rain.txt quantity=precipitation units=mm' or 't2m.nc region=38,42,-6,0'.",
+    ),
+]
+OutOrPrint = Annotated[
+    Path | None,
+    typer.Option(parser=options.folder, metavar="DIR", help="Write a CSV file there, and print no days."),
+]
+
+
+@app.command()
+@options.reads()
+def inspect(
+    files: options.Files,
+    reading: options.Reading,
+    json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Say what files hold, and what reading them converts, drops or lacks."""
+    from ctc_cli import printing
+    from ctc_engine import read
+
+    with printing.progress_bar():
+        report = read(files, **reading).report()
+    if json:
+        print(report.model_dump_json(indent=2))
+    else:
+        printing.dataset(report)
+
+
+@app.command()
+@options.reads()
+def classify(
+    files: options.Files,
+    reading: options.Reading,
+    out: options.Out,
+    method: Annotated[str, typer.Option(help="kmeans, ward, pct, som, jenkinson or any other.")] = "kmeans",
+    k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
+    rows: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
+    cols: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
+    catalogue: Annotated[Path | None, typer.Option(help="The file for --method imported.")] = None,
+    others: Others = None,
+    months: options.Months = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    report: options.Report = True,
+) -> None:
+    """Sort the files' days into types, with no server."""
+    from ctc_cli.local import classifying, inputs
+
+    given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols, "seed": seed}
+    spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
+    classifying.classify(inputs.variables(files, reading, others), spec, out, catalogue, report)
+
+
+@app.command()
+@options.reads()
+def study(
+    files: options.Files,
+    reading: options.Reading,
+    out: options.Out,
+    preset: Annotated[str | None, typer.Option(help="method_comparison or kmeans_vs_som.")] = None,
+    others: Others = None,
+    surfaces: Surfaces = None,
+    months: options.Months = None,
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    report: options.Report = True,
+) -> None:
+    """Fit, evaluate and rank several methods, with no server."""
+    from ctc_cli.local import classifying, inputs
+
+    given = {"preset": preset, "seed": seed, "selection.months": months and months.split(",")}
+    variables = inputs.variables(files, reading, others)
+    classifying.study(variables, options.spec(given, settings), out, inputs.surfaces(surfaces), report)
+
+
+@app.command()
+@options.reads(without="region")
+def assign(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: OutOrPrint = None,
+    settings: options.Settings = None,
+) -> None:
+    """Type new days by a saved model, with no server."""
+    from ctc_cli.local import inputs, predicting
+
+    predicting.assign(model, inputs.Input(files, reading), options.spec({}, settings), out)
+
+
+@app.command()
+@options.reads(without="region")
+def forecast(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: OutOrPrint = None,
+    model_climatology: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
+    ] = None,
+    settings: options.Settings = None,
+) -> None:
+    """Give a forecast's type probabilities, with no server."""
+    from ctc_cli.local import inputs, predicting
+
+    data = inputs.Input(files, reading)
+    predicting.forecast(model, data, model_climatology or [], options.spec({}, settings), out)
+
+
+@app.command()
+@options.reads()
+def evaluate(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: options.Out,
+    against: Annotated[
+        list[Path] | None, typer.Option(metavar="MODEL", help="Another model of these files, to compare.")
+    ] = None,
+    others: Others = None,
+    surfaces: Surfaces = None,
+    settings: options.Settings = None,
+    report: options.Report = True,
+) -> None:
+    """Score a saved model on its training files, with no server."""
+    from ctc_cli.local import evaluating, inputs
+
+    models, variables = [model, *(against or [])], inputs.variables(files, reading, others)
+    evaluating.evaluate(models, variables, options.spec({}, settings), out, inputs.surfaces(surfaces), report)

@@ -1,0 +1,90 @@
+"""Files that an option names together with their own settings, as in `--surface 'rain.txt units=mm'`."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from glob import glob
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import ctc_engine as ctc
+from ctc_cli import options
+from ctc_engine import progress
+from ctc_engine.data.field import Field
+from ctc_engine.data.stations import Stations
+from ctc_engine.errors import InputError
+from ctc_engine.interface.data import sources
+from ctc_engine.specs.evaluation import SurfaceSpec
+
+_BEFORE_A_SETTING = re.compile(r"\s+(?=[a-z_.]+=)")
+"""So that a path or a value may hold spaces, and needs no quotes of its own."""
+
+
+@dataclass(frozen=True)
+class Input:
+    files: list[Path]
+    reading: options.Reading = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Surface(Input):
+    by: str | None = None
+
+
+def variables(files: list[Path], reading: options.Reading, others: Sequence[str] | None) -> list[Input]:
+    """The main one first. The others share its box and period, unless they have their own."""
+    shared = {name: reading[name] for name in ("region", "period") if name in reading}
+    parsed = (_parsed(text, "--other") for text in others or [])
+    return [Input(files, reading), *(Input([path], options.checked(shared | own)) for path, own in parsed)]
+
+
+def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:
+    """By `name=`, or else by path. A path that is given twice keeps its settings in its name."""
+    parsed = {text: _parsed(text, "--surface") for text in texts or []}
+    uses = Counter(path for path, own in parsed.values() if "name" not in own)
+    found: dict[str, Surface] = {}
+    for text, (path, own) in parsed.items():
+        name = str(own.pop("name", path if uses[path] == 1 else text))
+        if name in found:
+            raise InputError("repeated_name", f"Two surfaces are called {name}. Give each its own `name`.")
+        by = SurfaceSpec(by=own.pop("by", None)).by
+        found[name] = Surface([path], options.checked(own), by)
+    return found
+
+
+def paths(given: Iterable[Input]) -> list[Path]:
+    return [source.path for one in given for source in sources(one.files)]
+
+
+def read(given: Sequence[Input]) -> list[Field | Stations]:
+    return [ctc.read(one.files, **one.reading) for one in progress.steps(given)]
+
+
+def read_surfaces(given: dict[str, Surface]) -> dict[str, dict[str, Any]]:
+    """As `ctc.evaluate` takes them. Only their box is read, so it needs no second mention."""
+    found = zip(given.items(), read(list(given.values())), strict=True)
+    return {name: {"data": data, "by": surface.by} for (name, surface), data in found}
+
+
+def notes(variables: Sequence[Field | Stations], surfaces: dict[str, dict[str, Any]]) -> Iterator[str]:
+    """What reading them chose, converted or left out. Each but the main variable's says whose it is."""
+    named = [(one.variable, one) for one in variables[1:]]
+    yield from variables[0].report().notes
+    for name, data in *named, *((name, one["data"]) for name, one in surfaces.items()):
+        yield from (f"{name}: {note}" for note in data.report().notes)
+
+
+def _parsed(text: str, option: str) -> tuple[Path, dict[str, Any]]:
+    if os.path.lexists(text) or glob(text, recursive=True):  # noqa: PTH207
+        return Path(text), {}
+    path, *settings = _BEFORE_A_SETTING.split(text.strip())
+    if not path:
+        raise typer.BadParameter("it is empty; give a file", param_hint=option)
+    own = options.spec({}, settings)
+    if "region" in own and not isinstance(own["region"], dict):
+        own["region"] = options.box(str(own["region"]), option)
+    return Path(path), own

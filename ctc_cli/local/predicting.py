@@ -1,0 +1,76 @@
+"""`ctc assign` and `forecast`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import ctc_engine as ctc
+from ctc_cli import lines, printing
+from ctc_cli.local import inputs, results
+from ctc_cli.local.inputs import Input
+from ctc_cli.output import out_folder
+from ctc_engine.specs.assignment import AssignmentSpec
+from ctc_engine.specs.forecast import ForecastSpec
+from ctc_engine.text import exports
+from ctc_engine.text.runs import run_rows
+
+_DAYS, _FORECAST = "days.csv", "forecast.csv"
+
+
+def assign(model: Path, data: Input, given: dict[str, Any], out: Path | None) -> None:
+    if AssignmentSpec.model_validate(given).publish:
+        raise ctc.InputError("no_server", "Only a server has a catalogue to publish to. Use `ctc push`.")
+    with _saving(out, _DAYS, [Input([model]), data], "assignment") as save:
+        table = ctc.load(model).assign(data.files, own_reference=given.get("own_reference"), **data.reading)
+        days = _days(table)
+        save(exports.days_as_csv(days))
+    lines.notes(table.attrs["summary"].notes)
+    if out:
+        print(f"Wrote {_DAYS} to {out}, with a type on {table['type'].count()} of {len(days)} days")
+    else:
+        for day in days:
+            lines.day(day)
+
+
+def forecast(model: Path, data: Input, past: list[Path], given: dict[str, Any], out: Path | None) -> None:
+    spec = ForecastSpec.model_validate(given).model_dump()
+    with _saving(out, _FORECAST, [Input([model, *past]), data], "forecast") as save:
+        table = ctc.load(model).forecast(data.files, model_climatology=past or None, **spec, **data.reading)
+        runs = [run.model_dump() for run in table.attrs["runs"]]
+        rows = [row | {"flags": exports.FLAG_SEPARATOR.join(row["flags"])} for row in run_rows(runs)]
+        save(exports.table_as_csv(rows))
+    lines.notes(note for run in runs for note in run["notes"])
+    if out:
+        print(f"Wrote {_FORECAST} to {out}, with {len(rows)} days")
+    else:
+        for run in runs:
+            lines.run(run)
+
+
+@contextmanager
+def _saving(out: Path | None, name: str, spared: list[Input], kind: str) -> Iterator[Callable[[str], None]]:
+    """Hold `--out` during the work, and give a way to put its one file there. Without it, none is kept."""
+    with printing.progress_bar():
+        if out is None:
+            yield lambda _: None
+            return
+        with out_folder.claimed(out, [name], inputs.paths(spared), kind) as swap:
+
+            def save(text: str) -> None:
+                with out_folder.writing(swap) as folder:
+                    results.write(folder / name, text)
+
+            yield save
+
+
+def _days(table: pd.DataFrame) -> list[exports.Day]:
+    """In the server's shape, so that the files and the lines are the same as its own."""
+    indices = table.columns.drop([*exports.DAY_KEYS[1:], "name"])
+    days = table.astype(object).where(table.notna(), None).to_dict("records")
+    for date, day in zip(table.index, days, strict=True):
+        day["date"] = f"{date.year:04}-{date.month:02}-{date.day:02}"
+        day["indices"] = {name: day.pop(name) for name in indices}
+    return days
