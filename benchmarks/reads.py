@@ -19,6 +19,7 @@ from sqlalchemy import create_engine, insert, select, text
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from benchmarks.measure import table
+from ctc_engine.specs.classification import TypeInfo
 from ctc_store.db import tables
 from ctc_store.records import catalogues, keys
 from ctc_store.settings import Settings
@@ -28,6 +29,7 @@ from tests.servers import eventually, free_port, private_postgres
 
 STORED, LONG = 1000, 30
 DATES = [str(date(1991, 1, 1) + timedelta(n)) for n in range(10_958)]
+TYPES = [TypeInfo(type=n, name=f"Type {n}", days=1, frequency=1 / 9, character=None) for n in range(1, 10)]
 _ANY_DAY = 'string.format("/1991-%02d-%02d", math.random(12), math.random(28))'
 # How many classifications are asked for, Lua for the path after `catalogue`, connections and seconds.
 CASES = {
@@ -123,6 +125,7 @@ def _fill(settings: Settings) -> str:
                 for n, day in enumerate(dates)
             )
             catalogues.add_days(connection, id, rows)
+            catalogues.add_types(connection, id, TYPES)
         connection.execute(text("ANALYZE"))
         return keys.create(connection, "benchmark", "read")[1]
 
@@ -146,7 +149,8 @@ def _check_agreement(addresses: list[str], key: str) -> None:
             client.get(f"{address}/v1/classifications/classification_1/catalogue").json()
             for address in addresses
         )
-    if len(plain) != len(DATES) or [day | {"flags": []} for day in plain] != ours["days"]:
+    expected = [day | {"flags": [], "name": TYPES[day["type"] - 1].name} for day in plain]
+    if len(plain) != len(DATES) or expected != ours["days"]:
         raise RuntimeError("The two servers give different days.")
 
 

@@ -7,14 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
-from ctc_engine.data import dates, labelled
 from ctc_engine.data.field import Field
+from ctc_engine.data.frames import days_frame
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
@@ -100,7 +99,7 @@ class Fitted:
         >>> sorted(set(fitted.catalogue.type.tolist()))
         [1, 2, 3]
         """
-        return _frame(self.classification.days(), self.summary.calendar)
+        return days_frame(self.classification.days(), self.summary.calendar)
 
     @property
     def types(self) -> pd.DataFrame:
@@ -194,7 +193,7 @@ class Fitted:
         spec = AssignmentSpec.model_validate({"own_reference": own_reference})
         given = field_of(data) if isinstance(data, Field | Stations) else sources(data)
         result = predicting.assign(self.classification, given, DatasetSpec(**reading), spec)
-        days = _frame(with_names(result.days(), self.classification.types), result.summary.calendar)
+        days = days_frame(with_names(result.days(), self.classification.types), result.summary.calendar)
         days.attrs["summary"] = result.summary
         return days
 
@@ -421,13 +420,3 @@ def training_field(data: Data | None, others: Sequence[Data]) -> Field | None:
 def with_field(fitted: Fitted, field: Field) -> Fitted:
     require_training_days(fitted.classification, field)
     return replace(fitted, field=field)
-
-
-def _frame(days: list[dict[str, Any]], calendar: str) -> pd.DataFrame:
-    frame = pd.DataFrame(days).astype(
-        {"type": "Int64", "runner_up": "Int64", "distance": float, "outlier": "boolean"}
-    )
-    if "indices" in frame:
-        frame = frame.join(pd.DataFrame([row or {} for row in frame.pop("indices")]))
-    frame["name"], text = frame.pop("name"), frame.pop("date")
-    return frame.set_axis(labelled.time_index(np.array(list(map(dates.parse, text))), calendar, "date"))

@@ -51,7 +51,7 @@ def test_assign_prints_each_day_with_its_name_and_the_notes_apart(fitted, capsys
     ("method", "missing_rows", "shown"),
     [
         ("ward -k 3", 6, "too_little_area"),
-        ("jenkinson --set method.centre.lat=50 --set method.centre.lon=-5", 0, "index_"),
+        ("jenkinson --set method.centre.lat=50 --set method.centre.lon=-5", 6, "index_"),
     ],
 )
 def test_assign_writes_the_servers_file(service, method, missing_rows, shown):

@@ -4,7 +4,8 @@ import pytest
 
 from tests.service import MISSING_DAY, WARD, refusal
 
-UNTYPED = {"type": None, "status": None, "distance": None, "runner_up": None, "outlier": None, "flags": []}
+UNTYPED = {"type": None, "status": None, "distance": None, "runner_up": None, "outlier": None}
+UNTYPED |= {"name": None, "flags": []}
 
 
 @pytest.fixture

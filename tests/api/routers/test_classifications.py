@@ -23,7 +23,7 @@ def test_the_service_gives_the_engines_own_answer(service, classification, recor
     direct = classify(field, ClassificationSpec(method=WARD))
     days = service.get(f"classifications/{classification['id']}/catalogue")["days"]
     typed = [day for day in days if day["type"]]
-    assert typed == direct.catalogue.days()
+    assert typed == direct.days()
     types = service.get(f"classifications/{classification['id']}/types")["types"]
     assert {info["type"]: info["days"] for info in types} == Counter(day["type"] for day in typed)
 

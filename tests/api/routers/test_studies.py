@@ -23,7 +23,7 @@ def test_a_study_gives_the_engines_own_answer(service, study, record):
     assert study["rankings"].items() >= expected["rankings"].items()
     for id, fitted in direct.classifications.items():
         days = service.get(f"classifications/{id}/catalogue")["days"]
-        assert [day for day in days if day["type"]] == fitted.catalogue.days()
+        assert [day for day in days if day["type"]] == fitted.days()
 
 
 def test_each_result_is_an_ordinary_classification(service, study, classification):

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ctc_engine.specs.classification import TypeInfo
 from ctc_store.records import catalogues, forecasts, publishing
 from tests.store.drafts import submit, write
 
@@ -77,6 +78,7 @@ def test_part_of_a_run_displaces_the_whole_only_if_asked_whichever_job_ends_firs
         write(store, forecasts.add, name, issue, posted_at)
 
     id = holding(store)
+    write(store, catalogues.add_types, id, [TypeInfo(type=1, name="W", days=1, frequency=1, character=None)])
     add("part", 1, 1.7e9 + 2, replace)
     add("whole", 3, 1.7e9 + 1)
     assert len(write(store, lambda connection: forecasts.InForce(connection, id).newest()).days) == days
