@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import cftime
 import numpy as np
 import pandas as pd
-import xarray as xr
 
+from ctc_engine.data import dates, labelled
 from ctc_engine.text.exports import DAY_KEYS, Day
 
 _DTYPES = {"distance": "float64", "outlier": "boolean"}
@@ -22,8 +21,5 @@ def days_frame(days: Sequence[Day], calendar: str) -> pd.DataFrame:
         if key in frame:
             figures = pd.DataFrame([day.get(key) or {} for day in days], dtype=float)
             frame = frame.drop(columns=key).join(figures.add_prefix(prefix))
-    frame["name"], dates = frame.pop("name"), frame.pop("date")
-    if calendar in ("standard", "proleptic_gregorian"):
-        return frame.set_axis(pd.DatetimeIndex(np.array(dates, "datetime64[s]"), name="date"))
-    stamps = [cftime.datetime.strptime(date, "%Y-%m-%d", calendar) for date in dates]
-    return frame.set_axis(xr.CFTimeIndex(stamps, name="date"))
+    frame["name"], text = frame.pop("name"), frame.pop("date")
+    return frame.set_axis(labelled.time_index(np.array(list(map(dates.parse, text)), int), calendar, "date"))

@@ -16,3 +16,8 @@ def test_indices_keep_their_columns_after_a_day_without_any():
 @pytest.mark.parametrize("calendar", ["standard", "360_day"])
 def test_no_days_still_give_the_columns(calendar):
     assert days_frame([], calendar).columns.equals(days_frame([UNTYPED], calendar).columns)
+
+
+def test_a_julian_leap_day_of_the_standard_calendar_keeps_its_date():
+    [stamp] = days_frame([TYPED | {"date": "1500-02-29"}], "standard").index
+    assert (stamp.year, stamp.month, stamp.day) == (1500, 2, 29)
