@@ -29,7 +29,7 @@ def assign(model: Path, data: Input, given: dict[str, Any], out: Path | None) ->
         save(exports.days_as_csv(days))
     lines.notes(table.attrs["summary"].notes)
     if out:
-        print(f"Wrote {_DAYS} to {out}, with a type on {table['type'].count()} of {len(days)} days")
+        print(f"Wrote {_DAYS} to {out}. Days read: {len(days)}, with a type: {table['type'].count()}")
     else:
         for day in days:
             lines.day(day)
@@ -44,7 +44,7 @@ def forecast(model: Path, data: Input, past: list[Path], given: dict[str, Any], 
         save(exports.table_as_csv(rows))
     lines.notes(note for run in runs for note in run["notes"])
     if out:
-        print(f"Wrote {_FORECAST} to {out}, with {len(rows)} days")
+        print(f"Wrote {_FORECAST} to {out}. Days: {len(rows)}")
     else:
         for run in runs:
             lines.run(run)

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
+import h5py
 import numpy as np
 import xarray as xr
 from pydantic import BaseModel
@@ -104,8 +105,17 @@ def load(path: Path, max_bytes: int = 16 * 2**30) -> Classification:
     except InputError:
         raise
     except (OSError, KeyError, ValueError, RuntimeError, TypeError) as error:
-        detail = "The file is no `model.nc` that this version can read. Export it again, or upgrade."
+        detail = "It is no saved model, or one from a later version. Give a classification's `model.nc`."
         raise InputError("not_a_model", detail) from error
+
+
+def is_model(path: Path) -> bool:
+    """Whether any version saved the file, be it one that this version can load or not."""
+    try:
+        with h5py.File(path, "r", locking=False) as stored:
+            return "ctc_model" in stored.attrs
+    except OSError:
+        return False
 
 
 def _classification(described: _Description, arrays: dict[str, Any]) -> Classification:

@@ -308,12 +308,18 @@ class Fitted:
         Parameters
         ----------
         path : path
-            The file, which is replaced once the new one is whole.
+            The file. An earlier model is replaced once the new one is whole. Anything else that is there,
+            such as the training data, raises `InputError`.
 
         Examples
         --------
         >>> fitted.save("model.nc")
         """
+        file = Path(path).expanduser()
+        if file.is_file() and file.stat().st_size and not model_file.is_model(file):
+            raise InputError(
+                "not_a_model", f"{path} is no model, so it is not replaced. Choose another name."
+            )
         with replacing(path) as draft:
             self.classification.save(draft)
 
@@ -396,7 +402,10 @@ def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequenc
     >>> ctc.evaluate(ctc.load("model.nc", maps)).metrics.days.tolist()
     [90]
     """
-    loaded = Fitted(model_file.load(Path(path).resolve(strict=True)))
+    try:
+        loaded = Fitted(model_file.load(Path(path).resolve(strict=True)))
+    except InputError as error:
+        raise InputError(error.code, f"{path}: {error}") from error
     field = training_field(data, others)
     return loaded if field is None else with_field(loaded, field)
 

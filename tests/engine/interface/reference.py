@@ -101,7 +101,8 @@ def page() -> str:
     for name, thing in documented().items():
         blocks.append(f"{'###' if '.' in name else '##'} {name}")
         if inspect.isfunction(thing) or parameters(thing):
-            blocks.append(f"```python\n{name.split('.')[-1]}{inspect.Signature(parameters(thing))}\n```")
+            signature = str(inspect.Signature(parameters(thing))).replace("'", '"')  # As ruff has it.
+            blocks.append(f"```python\n{name.split('.')[-1]}{signature}\n```")
         blocks += _blocks(thing)
     rows = (f"| `{name}` | {', '.join(_fields(spec))} |" for name, spec in specs().items())
     return "\n\n".join([*blocks, "\n".join([_SPECS, *rows])]) + "\n"

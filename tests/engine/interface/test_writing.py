@@ -39,14 +39,33 @@ def test_a_failed_write_leaves_the_earlier_file_whole(fitted, tmp_path, call):
 
 
 def test_a_file_is_replaced_through_its_link_with_its_mode_and_under_its_reader(fitted, tmp_path):
-    (path := tmp_path / "model.nc").write_text("Earlier")
+    fitted.renamed({1: "Earlier"}).save(path := tmp_path / "model.nc")
+    earlier = path.read_bytes()
     path.chmod(0o640)
     (link := tmp_path / "latest.nc").symlink_to(path)
     with path.open() as reader:
         fitted.save(link)
-        assert reader.buffer.read() == b"Earlier"
+        assert reader.buffer.read() == earlier != path.read_bytes()
     assert ctc.load(path).summary == fitted.summary
     assert (link.is_symlink(), path.stat().st_mode & 0o777) == (True, 0o640)
+
+
+@pytest.mark.parametrize(
+    "write", [pressure(days=60, step=5).to_netcdf, lambda path: path.write_text("Notes")]
+)
+def test_a_file_that_is_no_model_is_neither_replaced_by_one_nor_loaded(fitted, tmp_path, write):
+    write(path := tmp_path / "msl.nc")
+    earlier = path.read_bytes()
+    for call in fitted.save, ctc.load:
+        with pytest.raises(ctc.InputError, match=r"msl\.nc.* is no"):
+            call(path)
+    assert path.read_bytes() == earlier
+
+
+def test_a_model_takes_the_place_of_an_empty_temporary_file(fitted, tmp_path):
+    (path := tmp_path / "model.nc").touch()
+    fitted.save(path)
+    assert ctc.load(path).summary == fitted.summary
 
 
 def test_a_report_can_go_to_a_pipe(fitted, tmp_path):
