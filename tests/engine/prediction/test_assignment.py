@@ -173,8 +173,10 @@ def test_a_model_file_that_was_changed_or_is_none_is_refused(fitted, pressure, t
     changed["rule_centres"][0, 0] += 1
     changed.to_netcdf(tmp_path / "changed.nc")
     (tmp_path / "text.nc").write_text("no model")
-    for path in tmp_path / "changed.nc", tmp_path / "text.nc", saved(pressure, tmp_path)[0].path:
-        with pytest.raises(InputError, match="Export it again"):
+    with pytest.raises(InputError, match="Export it again"):
+        model_file.load(tmp_path / "changed.nc")
+    for path in tmp_path / "text.nc", saved(pressure, tmp_path)[0].path:
+        with pytest.raises(InputError, match="It is no saved model"):
             model_file.load(path)
 
 
