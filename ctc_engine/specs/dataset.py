@@ -57,6 +57,9 @@ class Limits(Spec):
     max_zip_members: int = 200_000
     """Files in the zips of one reading. Each chunk of a Zarr store is one."""
 
+    def charge(self, decoded_bytes: int, field_bytes: int) -> None:
+        """Hear what a reading within the limits is about to cost. A subclass may raise to stop it."""
+
 
 class Quantity(Spec):
     """What a field measures.
