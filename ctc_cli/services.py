@@ -12,13 +12,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ctc_store.errors import SetupError
+from ctc_store.processes import spawn
 from ctc_store.records import keys
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store
 from ctc_worker import drawing, health
 from ctc_worker.pool import working
-from ctc_worker.processes import spawn
 
 
 def configure(data_dir: Path | None, log_level: str = "INFO") -> Settings:

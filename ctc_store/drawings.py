@@ -3,9 +3,10 @@
 import hashlib
 import secrets
 import shutil
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, BinaryIO, Literal, Self
 
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row
@@ -47,15 +48,15 @@ class Drawing(BaseModel):
     title: str = ""
     settings: dict[str, Any] = {}
 
-    def recall(self) -> bytes | None:
+    def open(self) -> BinaryIO | None:
         try:
-            return self._path.read_bytes()
+            return self.path.open("rb")
         except FileNotFoundError:
             return None
 
     def keep(self, content: bytes) -> None:
         """Save it in one step, and drop whatever was drawn under other names."""
-        path = self._path
+        path = self.path
         for edition in self.folder.glob("drawn-*"):
             if edition != path.parent:
                 shutil.rmtree(edition, ignore_errors=True)
@@ -69,7 +70,12 @@ class Drawing(BaseModel):
             partial.unlink(missing_ok=True)
 
     @property
-    def _path(self) -> Path:
+    def key(self) -> str:
+        """The same in every process, wherever the data folder is mounted."""
+        return _digest(str(self.path.relative_to(self.folder.parent)))
+
+    @cached_property
+    def path(self) -> Path:
         edition = _digest(_VERSION + self.model_dump_json(include={"shown": {"__all__": {"types"}}}))
         name = _digest(self.model_dump_json(exclude={"folder", "shown"}))
         return self.folder / f"drawn-{edition}" / f"{name}.{self.format}"

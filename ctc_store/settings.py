@@ -34,11 +34,13 @@ class Settings(BaseSettings, Limits):
     training_slots: NonNegativeInt = 1
     quick_slots: NonNegativeInt = 1
     quick_bytes: ByteSize = ByteSize(256 * 2**20)
+    quick_seconds: PositiveFloat = 60
     max_upload_bytes: ByteSize = ByteSize(16 * 2**30)
     max_spec_bytes: ByteSize = ByteSize(2**20)
     max_waiting_jobs: PositiveInt = 1000
     job_seconds: PositiveFloat = 6 * 3600
     job_memory_bytes: ByteSize = ByteSize(int(0.8 * psutil.virtual_memory().total))
+    reading_processes: PositiveInt = 2
     drawing_processes: PositiveInt = 2
     drawing_seconds: PositiveFloat = 600
     cache_bytes: ByteSize = ByteSize(128 * 2**20)

@@ -9,6 +9,8 @@ from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
 from ctc_api import pages, problems
+from ctc_api.bulk.reader import Reader
+from ctc_api.bulk.workshop import Workshop
 from ctc_api.figures.gallery import Artist, Gallery
 from ctc_api.jobs.watcher import Watcher
 from ctc_api.middleware import auth
@@ -17,7 +19,9 @@ from ctc_api.middleware.batching import Batched
 from ctc_api.middleware.body_limit import Screening
 from ctc_api.middleware.cache import Caching
 from ctc_api.middleware.etags import NotModified, Tagging
+from ctc_api.middleware.hang_ups import Dropping
 from ctc_api.middleware.keyring import Keyring
+from ctc_api.middleware.pacing import Pacing
 from ctc_api.middleware.request_id import Tracing
 from ctc_api.middleware.stored_days import StoredDays
 from ctc_api.parameters import refuse_unknown_query
@@ -68,7 +72,8 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
         with closing(Store(settings)) as store, sweeping(store):
-            gallery = Gallery(store, artist)
+            workshop = Workshop(store)
+            gallery = Gallery(workshop, settings, artist)
             async with gallery.warming():
                 yield {
                     "store": store,
@@ -76,6 +81,7 @@ def create_app(
                     "keyring": Keyring(store.database),
                     "editions": Batched(store.database, read_editions),
                     "days": Batched(store.database, read_days),
+                    "reader": Reader(workshop, settings.reading_processes),
                     "gallery": gallery,
                 }
 
@@ -91,11 +97,13 @@ def create_app(
     )
     problems.install(app)
     # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
+    app.add_middleware(Dropping)
     app.add_middleware(StoredDays)
     app.add_middleware(Tagging)
     app.add_middleware(Caching, capacity=settings.cache_bytes)
     app.add_middleware(Resolving)
     app.add_middleware(NotModified)
+    app.add_middleware(Pacing)
     app.add_middleware(Screening, limit=settings.max_spec_bytes)
     app.add_middleware(auth.Access, loopback=loopback)
     app.add_middleware(Tracing)

@@ -1,82 +1,76 @@
 """What every collection does alike: list, get with a wait, and delete."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
-from sqlalchemy import Connection, Row, Select
+from sqlalchemy import Connection, Row
 
+from ctc_api.bulk import weights
+from ctc_api.bulk.bodies import Content, as_json
+from ctc_api.bulk.listing import Listing
+from ctc_api.bulk.reader import Estimate, Question
 from ctc_api.jobs.watcher import Watcher
-from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheStore, TheWatcher, Wait
+from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.answers import Page, Stored
-from ctc_store.db import paging
+from ctc_store.files.volume import Volume
 from ctc_store.queueing import jobs
 from ctc_store.records import resources
 from ctc_store.store import Store
 
-Answer = TypeVar("Answer", bound=Stored)
-Details = Callable[[Connection, str], BaseModel | Mapping[str, Any]]
 
+@dataclass(frozen=True)
+class One(Question):
+    """A resource as JSON. A subclass adds what a successful one holds beyond its own row."""
 
-def list_page(
-    store: Store, query: Select[Any], model: type[Answer], cursor: str | None, limit: int
-) -> Page[Answer]:
-    with store.database.read() as connection:
-        rows, next = paging.page(connection, query, cursor, limit)
-    return Page[model](items=[model.of(row) for row in rows], next=next)  # type: ignore[valid-type]
+    kind: str
+    model: type[Stored]
+    id: str
+
+    def estimate(self, connection: Connection) -> Estimate:
+        row = resources.get(connection, self.kind, self.id)
+        # What is posted to a classification shows the names of its types.
+        owner = resources.find(connection, "classification", (row.result or {}).get("classification", ""))
+        weight = weights.of_resource(connection, self.id) + self.weigh_details(connection)
+        return Estimate(weight, (row.status, owner and owner.edition))
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        row = resources.get(connection, self.kind, self.id)
+        found = {"files_gone": volume.has_lost(row)}
+        if row.status == "successful":
+            return self.in_detail(connection, row, found)
+        return as_json(self.model.of(row, **found))
+
+    def weigh_details(self, connection: Connection) -> int:
+        return 0
+
+    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
+        return as_json(self.model.of(row, **found))
 
 
 @dataclass
-class Collection(Generic[Answer]):
+class Collection:
     kind: str
     path: str
-    model: type[Answer]
+    model: type[Stored]
     listed: type[Stored] | None = None
     """A lighter model for lists."""
-    details: Details | None = None
-    """Reads what a successful resource holds beyond its own row."""
+    question: type[One] = One
 
-    async def get(self, store: Store, watcher: Watcher, id: str, wait: float) -> Answer:
-        resource = await self._awaited(store, watcher, id, wait)
-        return await run_in_threadpool(self._detailed, store, resource)
+    def one(self, id: str) -> One:
+        return self.question(self.kind, self.model, id)
 
-    async def export(
-        self,
-        store: Store,
-        watcher: Watcher,
-        id: str,
-        wait: float,
-        write: Callable[[Connection, Row[Any]], Response],
-    ) -> Response:
-        """What `write` makes of the resource, which must be successful by the end of the wait."""
+    async def wait(self, store: Store, watcher: Watcher, id: str, seconds: float) -> None:
+        """Until its job has ended, or the time is up."""
 
-        def written() -> Response:
-            with store.database.read() as connection:
-                return write(connection, resources.get_finished(connection, self.kind, id))
-
-        await self._awaited(store, watcher, id, wait)
-        return await run_in_threadpool(written)
-
-    async def _awaited(self, store: Store, watcher: Watcher, id: str, wait: float) -> Row[Any]:
         def fetch() -> Row[Any]:
             with store.database.read() as connection:
                 return resources.get(connection, self.kind, id)
 
-        resource = await run_in_threadpool(fetch)
-        if wait and resource.status in jobs.ACTIVE:
-            await watcher.wait(resource.job, wait)
-            resource = await run_in_threadpool(fetch)
-        return resource
-
-    def _detailed(self, store: Store, resource: Row[Any]) -> Answer:
-        found: dict[str, Any] = {"files_gone": store.volume.has_lost(resource)}
-        if self.details and resource.status == "successful":
-            with store.database.read() as connection:
-                found |= dict(self.details(connection, resource.id))
-        return self.model.of(resource, **found)
+        if seconds and (resource := await run_in_threadpool(fetch)).status in jobs.ACTIVE:
+            await watcher.wait(resource.job, seconds)
 
     def delete(self, store: Store, id: str) -> None:
         with store.database.write() as connection:
@@ -89,14 +83,17 @@ class Collection(Generic[Answer]):
 
     def add_get(self, router: APIRouter) -> None:
         @router.get(self.path + "/{id}", name=f"get_{self.kind}", response_model=self.model)
-        async def get(store: TheStore, watcher: TheWatcher, id: PathId, wait: Wait = 0) -> Any:
-            return await self.get(store, watcher, id, wait)
+        async def get(
+            store: TheStore, watcher: TheWatcher, reader: TheReader, id: PathId, wait: Wait = 0
+        ) -> Response:
+            await self.wait(store, watcher, id, wait)
+            return await reader.respond(self.one(id))
 
     def add_list(self, router: APIRouter) -> None:
         @router.get(self.path, name=f"list_{self.path[1:]}", response_model=self._page)
-        def list_all(store: TheStore, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Any:
+        async def list_all(reader: TheReader, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Response:
             """Newest first."""
-            return list_page(store, resources.of_kind(self.kind), self._listed, cursor, limit)
+            return await reader.respond(Listing(self._listed, resources.of_kind, (self.kind,), cursor, limit))
 
     def add_list_and_delete(self, router: APIRouter) -> None:
         self.add_list(router)
@@ -110,11 +107,13 @@ class Collection(Generic[Answer]):
         path = "/classifications/{id}" + self.path
 
         @router.get(path, name=f"list_its_{self.path[1:]}", response_model=self._page)
-        def list_its(store: TheStore, id: PathId, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Any:
+        async def list_its(
+            reader: TheReader, id: PathId, cursor: Cursor = None, limit: Limit = PAGE_SIZE
+        ) -> Response:
             """Newest first."""
-            with store.database.read() as connection:
-                resources.get(connection, "classification", id)
-            return list_page(store, resources.made_from(self.kind, id), self._listed, cursor, limit)
+            return await reader.respond(
+                _PostedTo(self._listed, resources.made_from, (self.kind, id), cursor, limit, id)
+            )
 
     @property
     def _listed(self) -> type[Stored]:
@@ -123,3 +122,12 @@ class Collection(Generic[Answer]):
     @property
     def _page(self) -> Any:
         return Page[self._listed]  # type: ignore[name-defined]
+
+
+@dataclass(frozen=True)
+class _PostedTo(Listing):
+    classification: str
+
+    def page(self, connection: Connection) -> Page[Any]:
+        resources.get(connection, "classification", self.classification)
+        return super().page(connection)

@@ -1,11 +1,12 @@
 """Answers that a client saves as files. Their names are made of ids, and never of users' text."""
 
+from collections.abc import Iterable
 from pathlib import PurePath
 
 from fastapi import Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
+from ctc_api.bulk.bodies import Content
 from ctc_api.figures import subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_store.records import resources
@@ -16,19 +17,22 @@ class NetcdfResponse(FileResponse):
     media_type = "application/x-netcdf"
 
 
-_MEDIA_TYPES = {".csv": "text/csv", ".cla": "text/plain", ".nc": NetcdfResponse.media_type}
+_MEDIA_TYPES = {".csv": "text/csv", ".cla": "text/plain"}
 
 
-def attachment(name: str, content: str | bytes) -> Response:
-    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=disposition, media_type=_MEDIA_TYPES[PurePath(name).suffix])
+def attachment(name: str, parts: Iterable[str]) -> Content:
+    return Content(map(str.encode, parts), _MEDIA_TYPES[PurePath(name).suffix], _saved_as(name))
 
 
-async def netcdf(store: Store, gallery: Gallery, kind: str, id: str, name: str) -> Response:
+async def netcdf(gallery: Gallery, kind: str, id: str, name: str) -> Response:
     """A file in a resource's folder, with the types' present names."""
-    if drawing := await run_in_threadpool(subjects.of_renamed, store, kind, id, name):
-        return attachment(f"{id}_{name}", await gallery.get(drawing))
-    return await run_in_threadpool(_stored, store, kind, id, name)
+    if drawing := await gallery.describe(subjects.of_renamed, kind, id, name):
+        return await gallery.respond(drawing, NetcdfResponse.media_type, _saved_as(f"{id}_{name}"))
+    return await gallery.describe(_stored, kind, id, name)
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def _stored(store: Store, kind: str, id: str, name: str) -> FileResponse:

@@ -10,6 +10,7 @@ from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Query as QueryInfo
 from pydantic import AwareDatetime, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
+from ctc_api.bulk.reader import Reader
 from ctc_api.figures.gallery import Gallery
 from ctc_api.jobs.watcher import Watcher
 from ctc_api.schemas.text import KEY_PATTERN
@@ -31,6 +32,10 @@ async def _watcher(request: Request) -> Watcher:
 
 async def _gallery(request: Request) -> Gallery:
     return request.state.gallery
+
+
+async def _reader(request: Request) -> Reader:
+    return request.state.reader
 
 
 def _time(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
@@ -67,6 +72,7 @@ async def refuse_unknown_query(request: Request) -> None:
 TheStore = Annotated[Store, Depends(_store)]
 TheWatcher = Annotated[Watcher, Depends(_watcher)]
 TheGallery = Annotated[Gallery, Depends(_gallery)]
+TheReader = Annotated[Reader, Depends(_reader)]
 TypeNumber = Annotated[int, Path(ge=1, le=MAX_TYPES)]
 PathId = Annotated[str, Path(pattern=ID_PATTERN)]
 Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to hold the answer until the job ends.")]

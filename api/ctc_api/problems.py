@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from ctc_api.figures.gallery import DrawingFailed
 from ctc_api.middleware.auth import Forbidden, Unauthorized
-from ctc_api.pages.rendering import render
+from ctc_api.pages.rendering import not_found
 from ctc_api.schemas.text import REMEDIES
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import describe
@@ -96,7 +96,7 @@ def _describe(fault: Mapping[str, Any]) -> str:
 async def _unrouted(request: Request, error: HTTPException) -> Response:
     browsing = "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/")
     if error.status_code == 404 and browsing:
-        return render(request, "not_found.html", 404, detail="There is no page at this address.")
+        return not_found(request, "There is no page at this address.")
     code = HTTPStatus(error.status_code).name.lower()
     detail = f"{request.method} {request.url.path}: {error.detail}. /docs lists the requests."
     return problem(error.status_code, code, detail, error.headers)

@@ -2,6 +2,7 @@
 
 import time
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -50,33 +51,48 @@ class Timeline:
         self._ordinal(date)
         return self._named(catalogues.get_revisions(self._connection, self._id, date, self._as_of))
 
-    def days(self, start: str | None, end: str | None, *, forecasts: bool) -> list[Day]:
-        """Every day of the range, but for untyped ones that the selection leaves out."""
+    def between(self, start: str | None, end: str | None, *, forecasts: bool) -> range:
+        """The ordinals of a range's days."""
         if start and end and start > end:
             raise InputError("invalid_range", "`start` is after `end`. Swap them.")
         if self._span:
             start = start or self._span[0]
             end = end or max(self._span[1], (self._runs.last_day() if forecasts else None) or "")
         if not (start and end):
-            return []
-        days = self._analysed(start, end)
-        if forecasts:
-            days = self._with_forecasts(days)
-        return self._named([day for day in days if day["reason"] not in _LEFT_OUT])
+            return range(0)
+        ordinals = range(self._around(start)[1], self._around(end)[0] + 1)
+        if len(ordinals) > MAX_DAYS:
+            raise InputError("invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow it.")
+        return ordinals
+
+    def count_runs(self, ordinals: range) -> int:
+        """The most that `batches` may load."""
+        return min(len(ordinals), self._runs.count(*self._ends(ordinals))) if ordinals else 0
+
+    def batches(self, ordinals: range, *, forecasts: bool) -> Iterator[list[Day]]:
+        """Every day of the range, but for untyped ones that the selection leaves out."""
+        for first in range(0, len(ordinals), catalogues.BATCH_DAYS):
+            days = self._analysed(ordinals[first : first + catalogues.BATCH_DAYS])
+            if forecasts:
+                days = self._with_forecasts(days)
+            yield self._named([day for day in days if day["reason"] not in _LEFT_OUT])
 
     def _named(self, days: list[Day]) -> list[Day]:
         return with_names(days, catalogues.get_types(self._connection, self._id))
 
-    def _analysed(self, start: str, end: str) -> list[Day]:
-        ordinals = np.arange(self._around(start)[1], self._around(end)[0] + 1)
-        if len(ordinals) > MAX_DAYS:
-            raise InputError("invalid_range", f"A range may hold {MAX_DAYS:,} days. Narrow it.")
-        stored = self._stored(start, end)
+    def _analysed(self, ordinals: range) -> list[Day]:
+        stored = self._stored(*self._ends(ordinals))
         if len(stored) == len(ordinals):
             return list(stored.values())
-        every_date = map(dates.iso, dates.from_ordinals(ordinals, self.calendar).tolist())
-        numbered = zip(every_date, ordinals.tolist(), strict=True)
+        numbered = zip(self._dates(ordinals), ordinals, strict=True)
         return [stored.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered]
+
+    def _dates(self, ordinals: Sequence[int]) -> Iterator[str]:
+        return map(dates.iso, dates.from_ordinals(np.array(ordinals), self.calendar).tolist())
+
+    def _ends(self, ordinals: range) -> tuple[str, str]:
+        first, last = self._dates([ordinals[0], ordinals[-1]])
+        return first, last
 
     def _with_forecasts(self, days: list[Day]) -> list[Day]:
         """Each untyped day is taken from the newest run that has it. Only those runs are loaded."""

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ctc_engine.specs.classification import TypeInfo
@@ -28,9 +28,17 @@ def with_names(days: list[Day], types: Sequence[TypeInfo]) -> list[Day]:
 
 
 def days_as_csv(days: Sequence[Day]) -> str:
-    rows = list(map(_flat, days))
-    columns = dict.fromkeys([*DAY_KEYS, *(column for row in rows for column in row if column != "name")])
-    return _csv([*columns, "name"], rows)
+    return "".join(batches_as_csv(lambda: [days]))
+
+
+def batches_as_csv(batches: Callable[[], Iterable[Sequence[Day]]]) -> Iterator[str]:
+    """The days are gone through twice, since any of them may add a column."""
+    shapes = {_shape(day): day for batch in batches() for day in batch}
+    found = (column for day in shapes.values() for column in _flat(day) if column != "name")
+    columns = [*dict.fromkeys([*DAY_KEYS, *found]), "name"]
+    yield _csv(columns, [])
+    for batch in batches():
+        yield _csv(columns, map(_flat, batch), header=False)
 
 
 def days_as_cla(days: Sequence[Day]) -> str:
@@ -46,16 +54,22 @@ def table_as_csv(table: Iterable[Mapping[str, Any]]) -> str:
     return _csv(rows[0], rows) if rows else ""
 
 
-def _csv(columns: Collection[str], rows: Iterable[Mapping[str, Any]]) -> str:
+def _csv(columns: Collection[str], rows: Iterable[Mapping[str, Any]], *, header: bool = True) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
+    if header:
+        writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
 
 
 def _inert(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+
+
+def _shape(day: Day) -> tuple[str | None, ...]:
+    """Days of one shape have the same columns."""
+    return *day, None, *day.get("indices", ()), None, *day.get("probabilities", ())
 
 
 def _flat(day: Day) -> Day:

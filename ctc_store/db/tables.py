@@ -65,6 +65,8 @@ jobs = Table(
     Column("attempts", Integer, nullable=False, default=0),
     # Attempts that ended in a crash or a silence. One that a stopping worker hands back is not among them.
     Column("losses", Integer, nullable=False, default=0),
+    # Attempts that only moved it to the training queue. They fence writes as any do, but are not shown.
+    Column("moves", Integer, nullable=False, server_default="0"),
     Column("error", JSON(none_as_null=True)),
     Column("lease_until", Double),
     Column("created_at", Double, nullable=False, default=Now()),

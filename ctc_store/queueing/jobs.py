@@ -1,6 +1,6 @@
 """The life of a job, for every kind. Each transition is one conditional UPDATE.
 
-accepted -> running -> successful, failed or dismissed; a lost or handed-back attempt is accepted again.
+accepted -> running -> successful, failed or dismissed; a lost, moved or handed-back job is accepted again.
 """
 
 import secrets
@@ -24,6 +24,7 @@ class Attempt(NamedTuple):
     job: str
     number: int
     kind: str
+    queue: QueueName
 
     @property
     def holds(self) -> ColumnElement[bool]:
@@ -52,12 +53,21 @@ def get_many(connection: Connection, ids: list[str]) -> dict[str, Row[Any]]:
     return {job.id: job for job in connection.execute(select(jobs).where(jobs.c.id.in_(ids)))}
 
 
-def with_status(status: Status | None) -> Select[Any]:
-    return select(jobs).where(jobs.c.status == status) if status else select(jobs)
+def with_status(*statuses: Status) -> Select[Any]:
+    """With none, every job."""
+    return select(jobs).where(jobs.c.status.in_(statuses)) if statuses else select(jobs)
 
 
 def queues_with_work(connection: Connection) -> list[str]:
     return list(connection.scalars(select(_waiting.c.queue).where(_can_start).distinct()))
+
+
+def has_waited(connection: Connection, queue: QueueName, seconds: float) -> bool:
+    """Whether a job that could start was accepted that long ago."""
+    overdue = select(_waiting.c.id).where(
+        _can_start, _waiting.c.queue == queue, _waiting.c.created_at < Now() - seconds
+    )
+    return connection.execute(select(overdue.exists())).scalar_one()
 
 
 def claim(connection: Connection, queue: QueueName, lease_seconds: float) -> Attempt | None:
@@ -78,7 +88,7 @@ def claim(connection: Connection, queue: QueueName, lease_seconds: float) -> Att
             started_at=Now(),
             lease_until=Now() + lease_seconds,
         )
-        .returning(jobs.c.id, jobs.c.attempts, jobs.c.kind)
+        .returning(jobs.c.id, jobs.c.attempts, jobs.c.kind, jobs.c.queue)
     ).first()
     if claimed is None:
         return None
@@ -115,6 +125,11 @@ def dismiss(connection: Connection, id: str) -> bool:
 
 def hand_back(connection: Connection, attempt: Attempt) -> None:
     _requeue(connection, attempt.holds)
+
+
+def move_to_training(connection: Connection, attempt: Attempt) -> None:
+    """It keeps the time of its POST, and so its place in the queue and its turn in publishing."""
+    _requeue(connection, attempt.holds, queue="training", moves=jobs.c.moves + 1, started_at=None)
 
 
 def lose(connection: Connection, attempt: Attempt, cause: str) -> None:

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
 from ctc_store.db.tables import Now, aliases
 from ctc_store.errors import NotFound
 from ctc_store.records import resources
 
-ALL = select(aliases, aliases.c.id.label("name"))
+
+def every() -> Select[Any]:
+    return select(aliases, aliases.c.id.label("name"))
 
 
 def target(reference: ColumnElement[str] | str) -> ColumnElement[str]:
@@ -22,7 +24,7 @@ def resolve(connection: Connection, reference: str) -> str:
 
 
 def get(connection: Connection, name: str) -> Row[Any]:
-    alias = connection.execute(ALL.where(aliases.c.id == name)).first()
+    alias = connection.execute(every().where(aliases.c.id == name)).first()
     if alias is None:
         raise NotFound("alias", name, "`/aliases` lists them.")
     return alias

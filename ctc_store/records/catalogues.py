@@ -1,6 +1,6 @@
 """A classification's rows: its types, and its days as dicts with the keys that the API gives."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Any
@@ -15,6 +15,8 @@ from ctc_store.db.tables import arrived_by, days, types
 from ctc_store.errors import NotFound
 from ctc_store.records import editions
 
+BATCH_DAYS = 20_000
+"""The most of a long record that a reader holds at once."""
 _AT_ONCE = 32
 _later = days.alias("later")
 _STORED = (*DAY_KEYS, "indices")
@@ -79,6 +81,15 @@ def get_days(
     """The revision in force of each stored day in the range, by date."""
     rows = connection.execute(_revisions(classification, start, end, as_of, *_STORED)).all()
     return {row[0]: _as_day(row) for row in rows}
+
+
+def assigned_days(connection: Connection, assignment: str) -> Iterator[list[Day]]:
+    """In batches. An assignment's days have no revisions."""
+    query = select(*days.c[_STORED]).where(days.c.classification == assignment).order_by(days.c.date)
+    after = ""
+    while rows := connection.execute(query.where(days.c.date > after).limit(BATCH_DAYS)).all():
+        after = rows[-1].date
+        yield list(map(_as_day, rows))
 
 
 @cache

@@ -124,6 +124,15 @@ class InForce:
         query = self._newest_first(*runs.c["forecast", "start", "first_day", "last_day"])
         return self.connection.execute(query.where(runs.c.last_day >= start, runs.c.first_day <= end)).all()
 
+    def count(self, start: str, end: str) -> int:
+        """At least as many as reach into a range."""
+        reaching = (
+            runs.c.classification == self.classification,
+            runs.c.last_day >= start,
+            runs.c.first_day <= end,
+        )
+        return self.connection.execute(select(func.count()).where(*reaching)).scalar_one()
+
     def get(self, span: Row[Any]) -> IssuedRun:
         query = select(runs).where(runs.c.forecast == span.forecast, runs.c.start == span.start)
         return _issued(self.connection.execute(query).one())

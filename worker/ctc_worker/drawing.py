@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from ctc_engine.errors import InputError
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
-from ctc_worker.processes import follow_parent
 
 
 def warm_up() -> None:
@@ -28,7 +27,6 @@ def draw(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
 
 @contextmanager
 def _apart() -> Iterator[None]:
-    follow_parent()
     try:
         yield
     except InputError:

@@ -16,11 +16,12 @@ from pydantic import TypeAdapter
 from ctc_engine import progress
 from ctc_store import logs
 from ctc_store.files.volume import UNFINISHED, sync
+from ctc_store.processes import spawn
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
+from ctc_worker.budget import OverBudget
 from ctc_worker.failures import explain
-from ctc_worker.orders import Order, Progress, Report, Success
-from ctc_worker.processes import spawn
+from ctc_worker.orders import Costly, Order, Progress, Report, Success
 
 _REPORT: TypeAdapter[Report] = TypeAdapter(Report)
 _PROGRESS_SECONDS = 0.1
@@ -123,5 +124,7 @@ def _run(
             (folder / UNFINISHED).unlink()
             sync(folder)
         send(Success(results=results))
+    except OverBudget as cost:
+        send(Costly(reason=str(cost)))
     except Exception as error:
         send(explain(error, order.job))

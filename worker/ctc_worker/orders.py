@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ctc_store.records.results import Result
+from ctc_store.settings import QueueName
 
 
 class Resource(BaseModel):
@@ -21,6 +22,7 @@ class Resource(BaseModel):
 class Order(BaseModel):
     job: str
     attempt: int
+    queue: QueueName
     main: Resource
     """What was asked for. Its kind chooses the handler, and its folder is empty."""
     parts: list[Resource]
@@ -49,4 +51,10 @@ class Failure(BaseModel):
     detail: str
 
 
-Report = Progress | Success | Failure
+class Costly(BaseModel):
+    """The job is sound, but not quick."""
+
+    reason: str
+
+
+Report = Progress | Success | Failure | Costly

@@ -10,12 +10,12 @@ from ctc_store.records import results
 from ctc_store.store import Store
 from ctc_worker.failures import DISK_FULL, explain
 from ctc_worker.job_process import Crashed
-from ctc_worker.orders import Failure, Success
+from ctc_worker.orders import Costly, Failure, Success
 
 _TRIES_PER_LEASE = 30
 log = logging.getLogger(__name__)
 
-Outcome = Success | Failure | Crashed | None
+Outcome = Success | Failure | Costly | Crashed | None
 """None is an attempt given up unfinished: the worker is stopping, or the job is no longer its own."""
 
 
@@ -59,6 +59,9 @@ def _record(store: Store, attempt: jobs.Attempt, outcome: Outcome) -> None:
             case Failure():
                 log.info("Failed: %s", outcome.detail)
                 jobs.fail(connection, attempt, outcome.code, outcome.detail)
+            case Costly():
+                log.info("Moved to the training queue, as %s", outcome.reason)
+                jobs.move_to_training(connection, attempt)
             case Crashed():
                 log.warning("Lost, as %s", outcome)
                 jobs.lose(connection, attempt, str(outcome))

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ctc_store.processes import spawn
 from ctc_store.settings import QueueName, Settings
 from ctc_store.startup import bind_folder
 from ctc_worker import slot
-from ctc_worker.processes import spawn
 
 _STOP_SECONDS = 8
 log = logging.getLogger(__name__)

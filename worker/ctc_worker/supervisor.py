@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Row
@@ -15,7 +16,7 @@ from ctc_store.records import resources
 from ctc_store.store import Store
 from ctc_worker.failures import explain, over_limit
 from ctc_worker.job_process import Crashed, JobProcess
-from ctc_worker.orders import Failure, Order, Progress, Resource, Success
+from ctc_worker.orders import Costly, Failure, Order, Progress, Resource, Success
 from ctc_worker.outcomes import Outcome, conclude
 
 _CHECK_SECONDS = 0.1
@@ -43,8 +44,8 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
         # A service manager signals every process at once, which is no fault of the job's.
         outcome = None if stopping.is_set() else crash
     finally:
-        # Anything but success may have left threads at work, or a file library in a bad state.
-        if not isinstance(outcome, Success):
+        # Any other end may have left threads at work, or a file library in a bad state.
+        if not isinstance(outcome, Success | Costly):
             process.kill()
     locations = [resource.location for resource in made]
     conclude(store, attempt, locations, outcome, stopping)
@@ -70,6 +71,7 @@ def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: 
     return Order(
         job=attempt.job,
         attempt=attempt.number,
+        queue=attempt.queue,
         main=main,
         parts=parts,
         inputs={row.id: describe(row) for row in used},
@@ -83,7 +85,7 @@ def _watch(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: t
     progress = Progress(fraction=0, stage=None)
     while not stopping.is_set():
         report = process.receive(_CHECK_SECONDS)
-        if isinstance(report, Success | Failure):
+        if isinstance(report, Success | Failure | Costly):
             return report
         progress = report or progress
         if time.monotonic() - started > settings.job_seconds:
@@ -95,7 +97,18 @@ def _watch(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: t
             beaten = time.monotonic()
             if not _heartbeat(store, attempt, progress):
                 break
+            if beaten - started > settings.quick_seconds and _holds_up_quick_jobs(store, attempt):
+                process.kill()
+                return Costly(reason=f"another job has waited {settings.quick_seconds:g} s for it")
     return None
+
+
+def _holds_up_quick_jobs(store: Store, attempt: jobs.Attempt) -> bool:
+    """This catches the costs that no scan foretells, such as that of the scan itself."""
+    if attempt.queue == "quick":
+        with suppress(DBAPIError), store.database.read() as connection:
+            return jobs.has_waited(connection, "quick", store.settings.quick_seconds)
+    return False
 
 
 def _heartbeat(store: Store, attempt: jobs.Attempt, progress: Progress) -> bool:

@@ -11,8 +11,8 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from ctc_api.collection import Answer, Collection
-from ctc_api.parameters import IdempotencyKey, TheStore, TheWatcher, Wait
+from ctc_api.collection import Collection
+from ctc_api.parameters import IdempotencyKey, TheReader, TheStore, TheWatcher, Wait
 from ctc_store import logs
 from ctc_store.records import resources
 from ctc_store.records.idempotency import Once
@@ -35,15 +35,15 @@ class Creation:
     """A POST in hand."""
 
     request: Request
-    response: Response
     store: TheStore
     watcher: TheWatcher
+    reader: TheReader
     key: IdempotencyKey = None
     wait: Wait = 0
 
     async def submit(
-        self, collection: Collection[Answer], body: BaseModel, plan: Callable[[Connection], Plan]
-    ) -> Answer:
+        self, collection: Collection, body: BaseModel, plan: Callable[[Connection], Plan]
+    ) -> Response:
         """Accept the job that `plan` gives, unless this is a retry."""
 
         def accept() -> str:
@@ -59,8 +59,8 @@ class Creation:
         return await self._answer(collection, await run_in_threadpool(accept))
 
     async def create(
-        self, collection: Collection[Answer], body: BaseModel, add: Callable[[Connection], str]
-    ) -> Answer:
+        self, collection: Collection, body: BaseModel, add: Callable[[Connection], str]
+    ) -> Response:
         """Commit a resource that needs no job, unless this is a retry."""
         return await self._answer(collection, await run_in_threadpool(self._commit, body, add))
 
@@ -79,9 +79,13 @@ class Creation:
             log.info("Accepting %s", id)
         return id
 
-    async def _answer(self, collection: Collection[Answer], id: str) -> Answer:
-        self.response.headers["Location"] = self.request.url_for(f"get_{collection.kind}", id=id).path
-        return await collection.get(self.store, self.watcher, id, self.wait)
+    async def _answer(self, collection: Collection, id: str) -> Response:
+        await collection.wait(self.store, self.watcher, id, self.wait)
+        response = await self.reader.respond(collection.one(id))
+        response.status_code = self.request.scope["route"].status_code
+        response.headers["Location"] = self.request.url_for(f"get_{collection.kind}", id=id).path
+        del response.headers["ETag"]
+        return response
 
 
 Post = Annotated[Creation, Depends()]

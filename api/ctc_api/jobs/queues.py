@@ -1,4 +1,4 @@
-"""Which queue a job joins, by how much it must read."""
+"""Which queue a job joins, by the size of its inputs. A worker moves one that proves more costly."""
 
 from collections.abc import Iterable
 

@@ -5,6 +5,8 @@ import hashlib
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ctc_api.bulk.bodies import tag
+
 
 class Tagging:
     """The tag is a hash of the content, so it cannot be stale and all processes agree on it."""
@@ -21,13 +23,13 @@ class Tagging:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.setdefault("Cache-Control", "no-cache")  # A client may keep it, but must ask again.
-                # A file brings its own tag, and a stream has no length.
+                # A file or a weighed answer brings its own tag, and a stream has no length.
                 if message["status"] == 200 and "content-length" in headers and "etag" not in headers:
                     held.append(message)
                     return
             elif held:
                 start = held.pop()
-                MutableHeaders(scope=start)["ETag"] = f'"{hashlib.sha256(message["body"]).hexdigest()[:32]}"'
+                MutableHeaders(scope=start)["ETag"] = tag(hashlib.sha256(message["body"]).hexdigest())
                 await send(start)
             await send(message)
 
@@ -42,14 +44,14 @@ class NotModified:
         given = Headers(scope=scope).getlist("if-none-match") if scope.get("method") == "GET" else []
         if not given:
             return await self._app(scope, receive, send)
-        tags = {tag.strip().removeprefix("W/") for tag in ",".join(given).split(",")}
+        tags = {one.strip().removeprefix("W/") for one in ",".join(given).split(",")}
         answered = False
 
         async def send_if_changed(message: Message) -> None:
             nonlocal answered
             if message["type"] == "http.response.start" and message["status"] == 200:
-                tag = Headers(scope=message).get("etag")
-                if tag and tags & {tag, "*"}:
+                own = Headers(scope=message).get("etag")
+                if own and tags & {own, "*"}:
                     answered = True
                     headers = [pair for pair in message["headers"] if not pair[0].startswith(b"content-")]
                     await send({**message, "status": 304, "headers": headers})

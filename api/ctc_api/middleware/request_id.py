@@ -7,6 +7,7 @@ import time
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ctc_api import problems
+from ctc_api.middleware.hang_ups import HungUp
 from ctc_store import logs
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,10 @@ class Tracing:
         with logs.bound(request=id, method=scope["method"], path=scope["path"]):
             try:
                 return await self._app(scope, receive, send_traced)
+            except HungUp:
+                if not started:
+                    log.info("Dropped, as the client hung up")
+                return None
             except Exception as error:
                 if started:
                     raise  # The server then cuts the answer short, which is all that can be done.

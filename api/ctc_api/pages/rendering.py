@@ -4,13 +4,14 @@ import json
 import shlex
 from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
+from ctc_api.bulk.bodies import Content
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.text.templating import templates_of
 from ctc_store.errors import NotFound
@@ -38,14 +39,26 @@ _TEMPLATES.filters |= {
 }
 
 
-def render(request: Request, template: str, status: int = 200, **content: Any) -> Response:
-    page = _TEMPLATES.get_template(template).render(
-        root=request.scope.get("root_path", ""),
-        server=str(request.base_url).rstrip("/"),
-        keyed="authorization" in request.headers,
-        **content,
-    )
-    return HTMLResponse(page, status, _HEADERS)
+class Visit(NamedTuple):
+    """What a page shows of the request for it."""
+
+    root: str
+    server: str
+    keyed: bool
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        root, server = request.scope.get("root_path", ""), str(request.base_url).rstrip("/")
+        return cls(root, server, "authorization" in request.headers)
+
+    def render(self, template: str, **content: Any) -> Content:
+        page = _TEMPLATES.get_template(template).render(**self._asdict(), **content)
+        return Content([page.encode()], "text/html", _HEADERS)
+
+
+def not_found(request: Request, detail: str) -> Response:
+    page = Visit.of(request).render("not_found.html", detail=detail)
+    return HTMLResponse(b"".join(page.parts), 404, page.headers)
 
 
 class PageRoute(APIRoute):
@@ -61,6 +74,6 @@ class PageRoute(APIRoute):
                 detail = error.detail
             except RequestValidationError:
                 detail = "This address is damaged. Check that it was copied whole."
-            return render(request, "not_found.html", 404, detail=detail)
+            return not_found(request, detail)
 
         return answer

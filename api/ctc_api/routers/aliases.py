@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Response
 
-from ctc_api.collection import list_page
-from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, TheStore
+from ctc_api.bulk.listing import Listing
+from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, TheReader, TheStore
 from ctc_api.schemas.aliases import Alias, AliasRequest
 from ctc_api.schemas.answers import Page
 from ctc_engine.errors import InputError
@@ -26,10 +26,10 @@ def put_alias(store: TheStore, name: AliasName, body: AliasRequest) -> Alias:
     return Alias.of(store.database.write_racing(put))
 
 
-@router.get("")
-def list_aliases(store: TheStore, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Page[Alias]:
+@router.get("", response_model=Page[Alias])
+async def list_aliases(reader: TheReader, cursor: Cursor = None, limit: Limit = PAGE_SIZE) -> Response:
     """Newest first."""
-    return list_page(store, aliases.ALL, Alias, cursor, limit)
+    return await reader.respond(Listing(Alias, aliases.every, (), cursor, limit))
 
 
 @router.get("/{name}")

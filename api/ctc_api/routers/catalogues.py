@@ -2,45 +2,83 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic_core import to_json
+from sqlalchemy import Connection, Row
 
+from ctc_api.bulk import weights
+from ctc_api.bulk.bodies import Content, as_long_json
+from ctc_api.bulk.reader import Estimate, Question
 from ctc_api.downloads import attachment
-from ctc_api.parameters import AsOf, OneSystem, PathId, TheStore
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheReader, TheStore
 from ctc_api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
 from ctc_api.timeline import Timeline
 from ctc_engine.specs.base import Date
 from ctc_engine.text import exports
+from ctc_store.files.volume import Volume
 from ctc_store.records import publishing, resources
 from ctc_store.store import Store
 
 router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
 
 
+Format = Literal["json", "csv", "cla"]
+
+
+@dataclass(frozen=True)
+class _Range(Question):
+    id: str
+    start: str | None
+    end: str | None
+    as_of: float | None
+    system: str | None
+    format: Format
+
+    def estimate(self, connection: Connection) -> Estimate:
+        row, timeline, ordinals = self._find(connection)
+        return Estimate(len(ordinals) + weights.RUN * timeline.count_runs(ordinals), row.edition)
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        _, timeline, ordinals = self._find(connection)
+        batches = partial(timeline.batches, ordinals, forecasts=self._has_forecasts)
+        name = f"{self.id}_catalogue.{self.format}"
+        if self.format == "csv":
+            return attachment(name, exports.batches_as_csv(batches))
+        if self.format == "cla":
+            return attachment(name, map(exports.days_as_cla, batches()))
+        # Not through the response model: checking each day again would take longer than fetching it.
+        arrays = (to_json(days, inf_nan_mode="null") for days in batches())
+        return as_long_json(Catalogue(classification=self.id, calendar=timeline.calendar, days=[]), arrays)
+
+    def _find(self, connection: Connection) -> tuple[Row[Any], Timeline, range]:
+        row = resources.get_finished(connection, "classification", self.id)
+        timeline = Timeline(connection, row, self.as_of, self.system)
+        return row, timeline, timeline.between(self.start, self.end, forecasts=self._has_forecasts)
+
+    @property
+    def _has_forecasts(self) -> bool:
+        return self.format != "cla"
+
+
 @router.get("", response_model=Catalogue, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}})
-def get_catalogue(
-    store: TheStore,
+async def get_catalogue(
+    reader: TheReader,
     id: PathId,
     start: Annotated[Date | None, Query(description="By default, the first typed day.")] = None,
     end: Annotated[Date | None, Query(description="Included. By default, the last typed day.")] = None,
     as_of: AsOf = None,
     system: OneSystem = None,
-    format: Literal["json", "csv", "cla"] = "json",
+    format: Format = "json",
 ) -> Response:
     """Every day of the range, but for untyped days that the selection's `months` or `every` leave out.
 
     `cla` has no column for the status, so it holds no forecasts.
     """
-    with _timeline(store, id, as_of, system) as timeline:
-        days = timeline.days(start, end, forecasts=format != "cla")
-    if format != "json":
-        write = exports.days_as_csv if format == "csv" else exports.days_as_cla
-        return attachment(f"{id}_catalogue.{format}", write(days))
-    # Not through the response model: checking each day again would take longer than fetching it.
-    catalogue = {"classification": id, "calendar": timeline.calendar, "days": days}
-    return Response(to_json(catalogue, inf_nan_mode="null"), media_type="application/json")
+    return await reader.respond(_Range(id, start, end, as_of, system, format))
 
 
 @router.get("/latest", response_model=LatestDay)

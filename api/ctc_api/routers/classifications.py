@@ -22,10 +22,10 @@ router = APIRouter(tags=["classifications"])
 CLASSIFICATIONS = Collection("classification", "/classifications", Classification)
 
 
-@router.post(CLASSIFICATIONS.path, status_code=202)
+@router.post(CLASSIFICATIONS.path, status_code=202, response_model=Classification)
 async def create_classification(
     post: Post, body: Annotated[ClassificationRequest, examples.CLASSIFICATIONS]
-) -> Classification:
+) -> Response:
     """Fit a method to a dataset. The result never changes; a refit is a new classification."""
     return await post.submit(CLASSIFICATIONS, body, lambda _: Plan("training", draft(body)))
 
@@ -44,8 +44,8 @@ def dependant(
     return resources.Draft(kind, body.name, spec, inputs | {id: CLASSIFICATIONS.kind}, {"classification": id})
 
 
-@router.post("/models", status_code=202)
-async def import_model(post: Post, body: ModelRequest) -> Classification:
+@router.post("/models", status_code=202, response_model=Classification)
+async def import_model(post: Post, body: ModelRequest) -> Response:
     """Make a classification of a `model.nc` from another server, with its training days and names."""
 
     def plan(connection: Connection) -> Plan:
@@ -75,12 +75,12 @@ def rename_type(store: TheStore, id: PathId, n: TypeNumber, body: Renaming) -> T
 
 
 @router.get("/classifications/{id}/composites.nc", response_class=NetcdfResponse)
-async def get_composites(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+async def get_composites(gallery: TheGallery, id: PathId) -> Response:
     """Each type's mean map, as CF NetCDF."""
-    return await netcdf(store, gallery, CLASSIFICATIONS.kind, id, COMPOSITES)
+    return await netcdf(gallery, CLASSIFICATIONS.kind, id, COMPOSITES)
 
 
 @router.get("/classifications/{id}/model.nc", response_class=NetcdfResponse)
-async def get_model(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+async def get_model(gallery: TheGallery, id: PathId) -> Response:
     """The frozen model, with all that it needs to type a new day."""
-    return await netcdf(store, gallery, CLASSIFICATIONS.kind, id, MODEL)
+    return await netcdf(gallery, CLASSIFICATIONS.kind, id, MODEL)

@@ -7,7 +7,7 @@ from ctc_api.collection import Collection
 from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheGallery, TheStore
+from ctc_api.parameters import PathId, TheGallery
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.composites import Composite
 from ctc_store.files.volume import COMPOSITES
@@ -17,8 +17,8 @@ router = APIRouter(tags=["composites"])
 OF_DATASETS = Collection("composite", "/composites", Composite)
 
 
-@router.post("/classifications/{id}/composites", status_code=202)
-async def create_composite(post: Post, id: PathId, body: CompositeRequest) -> Composite:
+@router.post("/classifications/{id}/composites", status_code=202, response_model=Composite)
+async def create_composite(post: Post, id: PathId, body: CompositeRequest) -> Response:
     """Average a gridded dataset by type, on the training days that it has."""
 
     def plan(connection: Connection) -> Plan:
@@ -33,6 +33,6 @@ OF_DATASETS.add_list_by_classification(router)
 
 
 @router.get("/composites/{id}/composites.nc", response_class=NetcdfResponse)
-async def get_composite_maps(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+async def get_composite_maps(gallery: TheGallery, id: PathId) -> Response:
     """Each type's mean map and anomaly, as CF NetCDF."""
-    return await netcdf(store, gallery, OF_DATASETS.kind, id, COMPOSITES)
+    return await netcdf(gallery, OF_DATASETS.kind, id, COMPOSITES)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
 from ctc_api import examples
@@ -17,8 +17,8 @@ router = APIRouter(tags=["datasets"])
 DATASETS = Collection("dataset", "/datasets", Dataset)
 
 
-@router.post(DATASETS.path, status_code=202)
-async def create_dataset(post: Post, body: Annotated[DatasetRequest, examples.DATASETS]) -> Dataset:
+@router.post(DATASETS.path, status_code=202, response_model=Dataset)
+async def create_dataset(post: Post, body: Annotated[DatasetRequest, examples.DATASETS]) -> Response:
     """Read files into one map a day. The `report` says what was found, chosen and converted."""
 
     def plan(connection: Connection) -> Plan:

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Query, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from ctc_api.figures import subjects
 from ctc_api.figures.gallery import Gallery
-from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, TheStore
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
@@ -37,7 +36,6 @@ def _one_of(figures: Mapping[str, str]) -> Any:
 
 @router.get("/classifications/{id}/plots/{name}.{format}", **_PICTURE)
 async def get_classification_plot(
-    store: TheStore,
     gallery: TheGallery,
     id: PathId,
     name: Annotated[str, _one_of(CLASSIFICATION_FIGURES)],
@@ -45,19 +43,18 @@ async def get_classification_plot(
     type: Annotated[int | None, Query(ge=1, description="Show this type alone.")] = None,
 ) -> Response:
     _require(name, CLASSIFICATION_FIGURES)
-    drawing = await run_in_threadpool(subjects.of_classification, store, id, format, name, type)
+    drawing = await gallery.describe(subjects.of_classification, id, format, name, type)
     return await _answer(gallery, drawing)
 
 
 @router.get("/classifications/{id}/report", response_class=HTMLResponse)
-async def get_classification_report(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+async def get_classification_report(gallery: TheGallery, id: PathId) -> Response:
     """A self-contained page, with the metrics of the classification's newest evaluation."""
-    return await _answer(gallery, await run_in_threadpool(subjects.of_classification, store, id, "html"))
+    return await _answer(gallery, await gallery.describe(subjects.of_classification, id, "html"))
 
 
 @router.get("/classifications/{id}/forecasts/latest/plot.{format}", **_PICTURE)
 async def get_forecast_plot(
-    store: TheStore,
     gallery: TheGallery,
     id: PathId,
     format: Picture,
@@ -65,19 +62,18 @@ async def get_forecast_plot(
     as_of: AsOf = None,
 ) -> Response:
     """The newest run's probabilities, stacked, beside the types' usual frequency."""
-    drawing = await run_in_threadpool(subjects.of_latest_run, store, id, format, system, as_of)
+    drawing = await gallery.describe(subjects.of_latest_run, id, format, system, as_of)
     return await _answer(gallery, drawing)
 
 
 @router.get("/composites/{id}/plot.{format}", **_PICTURE)
-async def get_composite_plot(store: TheStore, gallery: TheGallery, id: PathId, format: Picture) -> Response:
-    return await _answer(gallery, await run_in_threadpool(subjects.of_composite, store, id, format))
+async def get_composite_plot(gallery: TheGallery, id: PathId, format: Picture) -> Response:
+    return await _answer(gallery, await gallery.describe(subjects.of_composite, id, format))
 
 
 def _add_evaluated(kind: str, path: str) -> None:
     @router.get(path + "/{id}/plots/{name}.{format}", name=f"get_{kind}_plot", **_PICTURE)
     async def get_plot(
-        store: TheStore,
         gallery: TheGallery,
         id: PathId,
         name: Annotated[str, _one_of(EVALUATION_FIGURES)],
@@ -86,17 +82,13 @@ def _add_evaluated(kind: str, path: str) -> None:
         second: Member = None,
     ) -> Response:
         _require(name, EVALUATION_FIGURES)
-        drawing = await run_in_threadpool(
-            subjects.of_evaluation, store, kind, id, format, name, first, second
-        )
+        drawing = await gallery.describe(subjects.of_evaluation, kind, id, format, name, first, second)
         return await _answer(gallery, drawing)
 
     @router.get(path + "/{id}/report", name=f"get_{kind}_report", response_class=HTMLResponse)
-    async def get_report(store: TheStore, gallery: TheGallery, id: PathId) -> Response:
+    async def get_report(gallery: TheGallery, id: PathId) -> Response:
         """A self-contained page of tables, figures and settings."""
-        return await _answer(
-            gallery, await run_in_threadpool(subjects.of_evaluation, store, kind, id, "html")
-        )
+        return await _answer(gallery, await gallery.describe(subjects.of_evaluation, kind, id, "html"))
 
 
 _add_evaluated("evaluation", "/evaluations")
@@ -109,4 +101,4 @@ def _require(name: str, figures: Mapping[str, str]) -> None:
 
 
 async def _answer(gallery: Gallery, drawing: Drawing) -> Response:
-    return Response(await gallery.get(drawing), media_type=_MEDIA_TYPES[drawing.format], headers=_HEADERS)
+    return await gallery.respond(drawing, _MEDIA_TYPES[drawing.format], _HEADERS)

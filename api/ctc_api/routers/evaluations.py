@@ -1,35 +1,55 @@
 """Evaluations: the metrics of classifications, and comparisons between them."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api import examples
-from ctc_api.collection import Collection
+from ctc_api.bulk import weights
+from ctc_api.bulk.bodies import Content
+from ctc_api.collection import Collection, One
 from ctc_api.downloads import attachment
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheStore, TheWatcher, Wait
+from ctc_api.parameters import PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.evaluations import Evaluation, ListedEvaluation
 from ctc_engine.errors import InputError
 from ctc_engine.text.exports import table_as_csv
 from ctc_engine.text.tables import TABLES
+from ctc_store.files.volume import Volume
 from ctc_store.payloads.kinds import EvaluationRequest
 from ctc_store.records import aliases, evaluations, resources
 
+
+class _WithFindings(One):
+    def weigh_details(self, connection: Connection) -> int:
+        return weights.of_evaluation(connection, self.id)
+
+    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
+        return super().in_detail(connection, row, {**found, **dict(evaluations.get(connection, self.id))})
+
+
+@dataclass(frozen=True)
+class _AsCsv(_WithFindings):
+    table: str
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        resources.get_finished(connection, self.kind, self.id)
+        rows = TABLES[self.table](evaluations.get(connection, self.id))
+        return attachment(f"{self.id}_{self.table}.csv", [table_as_csv(rows)])
+
+
 router = APIRouter(tags=["evaluations"])
-EVALUATIONS = Collection("evaluation", "/evaluations", Evaluation, ListedEvaluation, evaluations.get)
+EVALUATIONS = Collection("evaluation", "/evaluations", Evaluation, ListedEvaluation, _WithFindings)
 Table = Annotated[
     str | None, Query(description="For CSV. By default, `metrics`.", json_schema_extra={"enum": list(TABLES)})
 ]
 
 
-@router.post(EVALUATIONS.path, status_code=202)
-async def create_evaluation(
-    post: Post, body: Annotated[EvaluationRequest, examples.EVALUATIONS]
-) -> Evaluation:
+@router.post(EVALUATIONS.path, status_code=202, response_model=Evaluation)
+async def create_evaluation(post: Post, body: Annotated[EvaluationRequest, examples.EVALUATIONS]) -> Response:
     """Evaluate each classification on its training days, compare each pair, and rank them."""
 
     def plan(connection: Connection) -> Plan:
@@ -63,23 +83,20 @@ def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:
 async def get_evaluation(
     store: TheStore,
     watcher: TheWatcher,
+    reader: TheReader,
     id: PathId,
     wait: Wait = 0,
     format: Literal["json", "csv"] = "json",
     table: Table = None,
-) -> Any:
+) -> Response:
     """All of it as JSON, or one table as CSV."""
     if table is not None and (format != "csv" or table not in TABLES):
         choices = ", ".join(TABLES)
         raise InputError("invalid_request", f"`table` goes with `format=csv`, and is one of {choices}.")
+    await EVALUATIONS.wait(store, watcher, id, wait)
     if format == "json":
-        return await EVALUATIONS.get(store, watcher, id, wait)
-    return await EVALUATIONS.export(store, watcher, id, wait, partial(_csv, table or "metrics"))
-
-
-def _csv(table: str, connection: Connection, evaluation: Row[Any]) -> Response:
-    rows = TABLES[table](evaluations.get(connection, evaluation.id))
-    return attachment(f"{evaluation.id}_{table}.csv", table_as_csv(rows))
+        return await reader.respond(EVALUATIONS.one(id))
+    return await reader.respond(_AsCsv(EVALUATIONS.kind, Evaluation, id, table or "metrics"))
 
 
 EVALUATIONS.add_list_and_delete(router)

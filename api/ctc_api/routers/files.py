@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ByteSize
 
@@ -44,10 +44,10 @@ class _Upload(BaseModel):
     name: str | None
 
 
-@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY})
+@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY}, response_model=File)
 async def upload_file(
     post: Post, name: Annotated[Name | None, Query()] = None, holder: Holder = None
-) -> File:
+) -> Response:
     """The body is the file itself, not a form. The id is its SHA-256, so the same bytes are kept once."""
     volume = post.store.volume
     location = volume.new_upload()

@@ -4,12 +4,12 @@ from collections.abc import AsyncIterable
 from contextlib import aclosing
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
 
-from ctc_api.collection import list_page
-from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheStore, TheWatcher, Wait
+from ctc_api.bulk.listing import Listing
+from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.answers import Page
 from ctc_api.schemas.jobs import Job
 from ctc_store.errors import Conflict
@@ -26,12 +26,12 @@ def _fetch(store: TheStore, id: PathId) -> Job:
 TheJob = Annotated[Job, Depends(_fetch)]
 
 
-@router.get("")
-def list_jobs(
-    store: TheStore, status: jobs.Status | None = None, cursor: Cursor = None, limit: Limit = PAGE_SIZE
-) -> Page[Job]:
+@router.get("", response_model=Page[Job])
+async def list_jobs(
+    reader: TheReader, status: jobs.Status | None = None, cursor: Cursor = None, limit: Limit = PAGE_SIZE
+) -> Response:
     """Newest first."""
-    return list_page(store, jobs.with_status(status), Job, cursor, limit)
+    return await reader.respond(Listing(Job, jobs.with_status, (status,) if status else (), cursor, limit))
 
 
 @router.get("/{id}")

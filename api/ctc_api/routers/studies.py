@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 
 from ctc_api import examples
 from ctc_api.collection import Collection
@@ -17,8 +17,8 @@ router = APIRouter(tags=["studies"])
 STUDIES = Collection("study", "/studies", Study)
 
 
-@router.post(STUDIES.path, status_code=202)
-async def create_study(post: Post, body: Annotated[StudyRequest, examples.STUDIES]) -> Study:
+@router.post(STUDIES.path, status_code=202, response_model=Study)
+async def create_study(post: Post, body: Annotated[StudyRequest, examples.STUDIES]) -> Response:
     """Fit each method to the same days, and evaluate them together. The parts have their ids at once."""
     return await post.submit(STUDIES, body, lambda _: _plan(body))
 

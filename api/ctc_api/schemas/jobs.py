@@ -1,8 +1,10 @@
 """A job."""
 
 from datetime import datetime
+from typing import Any, Self
 
 from pydantic import Field
+from sqlalchemy import Row
 
 from ctc_api.schemas.answers import JobError, Stored
 from ctc_store.queueing.jobs import Status
@@ -20,3 +22,7 @@ class Job(Stored):
     error: JobError | None
     started_at: datetime | None
     ended_at: datetime | None
+
+    @classmethod
+    def of(cls, row: Row[Any], **details: Any) -> Self:
+        return super().of(row, attempts=row.attempts - row.moves, **details)

@@ -54,7 +54,7 @@ def test_an_answer_is_kept_until_midnight_or_until_its_room_is_needed(monkeypatc
         await send({"status": 200})
         await send({"body": bytes(10_000)})
 
-    cached = cache.Caching(app, 30_000)
+    cached = cache.Caching(app, 4 * 30_000)
 
     def read(day, *queries):
         class Clock:
@@ -68,3 +68,19 @@ def test_an_answer_is_kept_until_midnight_or_until_its_room_is_needed(monkeypatc
     read(1, *"abacab")
     read(2, "b")
     assert made == list("abcbb")
+
+
+def test_large_answers_displace_no_small_one_and_one_too_large_displaces_nothing():
+    made = []
+
+    async def app(scope, receive, send):
+        made.append(int(scope["query_string"]))
+        await send({"status": 200})
+        await send({"body": bytes(made[-1])})
+
+    cached = cache.Caching(app, 1_000_000)
+    scope = {"method": "GET", "path": "/v1/classifications/x/catalogue", "edition": ("x", 1)}
+    sizes = [100, *range(300_000, 300_005), 2_000_000]
+    for size in *sizes, 100, 300_004:
+        asyncio.run(cached(scope | {"query_string": str(size)}, None, asyncio.Queue().put))
+    assert made == sizes

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 
+from ctc_engine.data.field import Field
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.workflows.predicting import assign
 from ctc_store.payloads.kinds import AssignmentRequest
@@ -17,6 +18,8 @@ def run(request: AssignmentRequest, order: Order, settings: Settings) -> dict[st
     stored = request.dataset and nullcontext(inputs.field(request.datasets, order))
     with stored or inputs.sources(request, order, settings) as data:
         reading, allowance = request.part(DatasetSpec), inputs.allowance(order, settings)
+        if isinstance(data, Field):
+            inputs.charge(allowance.limits, data, request.period)
         assigned = assign(inputs.classification(id, order), data, reading, request, allowance)
     result = Result(
         fields=target.result | {"summary": assigned.summary},

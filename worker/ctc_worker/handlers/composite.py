@@ -12,6 +12,7 @@ from ctc_worker.orders import Order
 def run(request: CompositeRequest, order: Order, settings: Settings) -> dict[str, Result]:
     target = order.main
     field = open_field(order.inputs[request.dataset].path)
+    inputs.charge(inputs.budget(order, settings), field)
     maps = inputs.classification(order.classification, order).composites(field)
     maps.to_netcdf(target.path / COMPOSITES)
     return {target.id: Result(fields=target.result | {"days": maps["days"].values.tolist()})}

@@ -22,7 +22,8 @@ def run(request: DatasetRequest, order: Order, settings: Settings) -> dict[str, 
     with inputs.sources(request, order, settings) as sources:
         # Hashing runs beside the reading. It is not waited for after an error, which ends the process.
         hashing = ThreadPoolExecutor(1).map(lambda source: _checksum(source, known.get(source.path)), sources)
-        found = read_dataset(sources, request.part(DatasetSpec), folder=dataset.path, limits=settings.limits)
+        limits = inputs.budget(order, settings)
+        found = read_dataset(sources, request.part(DatasetSpec), folder=dataset.path, limits=limits)
         checksums = list(hashing)
     found.save(dataset.path)
     return {dataset.id: Result(fields={"report": found.report(), "inputs": checksums})}

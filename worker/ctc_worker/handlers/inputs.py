@@ -6,14 +6,18 @@ from functools import reduce
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.datasets import open_field
 from ctc_engine.readers import Source
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.dataset import Limits
 from ctc_engine.workflows.allowance import Allowance
 from ctc_store.files import imports
 from ctc_store.files.volume import MODEL
 from ctc_store.payloads.parts import Sources
 from ctc_store.settings import Settings
+from ctc_worker.budget import Budget
 from ctc_worker.orders import Order, Resource
 
 
@@ -38,8 +42,18 @@ def field(datasets: Iterable[str], order: Order) -> Field:
     return reduce(Field.joined, (open_field(order.inputs[id].path) for id in datasets))
 
 
+def charge(limits: Limits, stored: Field, period: Period | None = None) -> None:
+    """For days that are read already. Their dataset may have been unread when the job joined its queue."""
+    limits.charge(0, int(dates.within(stored.dates, period).sum()) * stored.values[0].nbytes)
+
+
+def budget(order: Order, settings: Settings) -> Budget:
+    quick_bytes = settings.quick_bytes if order.queue == "quick" else None
+    return Budget(**dict(settings.limits), quick_bytes=quick_bytes)
+
+
 def allowance(order: Order, settings: Settings) -> Allowance:
-    return Allowance(settings.limits, settings.job_memory_bytes, order.scratch)
+    return Allowance(budget(order, settings), settings.job_memory_bytes, order.scratch)
 
 
 def classification(id: str, order: Order) -> Classification:
