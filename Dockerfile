@@ -5,7 +5,7 @@ ENV PYTHONUNBUFFERED=1 CTC_DATA_DIR=/data NUMBA_CACHE_DIR=/home/ctc/numba
 RUN useradd --create-home --uid 10001 ctc && install -d -o ctc -g ctc /data
 # There is no compiler here, so a dependency without a wheel should fail by name.
 RUN --mount=target=/source,rw \
-    pip install --no-cache-dir --only-binary :all: --constraint /source/constraints.txt "/source[grib]"
+    pip install --no-cache-dir --only-binary :all: --constraint /source/constraints.txt "/source[grib,remote]"
 
 USER ctc
 WORKDIR /home/ctc

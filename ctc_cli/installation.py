@@ -1,7 +1,7 @@
 """Fail unless all that any ctc process may load can be loaded: `python -m ctc_cli.installation`.
 
 The image's build runs this, since jobs and drawings import most libraries long after the service has started.
-It needs Linux, and the `grib` extra.
+It needs Linux, and the `grib` and `remote` extras.
 """
 
 import ast
@@ -22,8 +22,8 @@ _NEVER_LOADED = re.compile(r"(omp|tbb)pool\..*")
 
 
 def dependencies() -> list[metadata.Distribution]:
-    """All that the `grib` extra installs, directly or not."""
-    seen, waiting = set(), [("ctc", "grib")]
+    """All that those extras install, directly or not."""
+    seen, waiting = set(), [("ctc", "grib"), ("ctc", "remote")]
     while waiting:
         name, extra = waiting.pop()
         if (name, extra) in seen:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 from typing import Annotated, Literal
 
@@ -10,6 +11,7 @@ import typer
 from ctc_cli import keys, options, set_aside
 from ctc_cli.local import commands
 from ctc_engine.errors import InputError
+from ctc_engine.specs.address import is_address
 
 app = typer.Typer(
     help="Atmospheric circulation type classification.",
@@ -92,10 +94,16 @@ def main() -> None:
     # cycles again and again as they are made, and then several times more on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    addresses = [word for one in sys.argv[1:] for word in (one, one.partition("=")[2]) if is_address(word)]
+    if addresses:  # So that downloads are removed after cron's `timeout` too.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:
-        print(f"ctc: {error.format_message()}", file=sys.stderr)
+        message = error.format_message()
+        for address in addresses:  # The parser quotes what it cannot place, credentials and all.
+            message = message.replace(address, "an address")
+        print(f"ctc: {message}", file=sys.stderr)
         sys.exit(2)
     except typer.Abort:
         sys.exit("ctc: Stopped, with nothing changed.")

@@ -18,7 +18,12 @@ def folder(text: str) -> Path:
 
 
 Files = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="NetCDF, GRIB, Zarr or zips.", show_default=False)
+    list[str],
+    typer.Argument(
+        metavar="FILE...",
+        help="NetCDF, GRIB, Zarr or zips: paths, or https://, s3:// or gs:// addresses.",
+        show_default=False,
+    ),
 ]
 DataDir = Annotated[
     Path | None,

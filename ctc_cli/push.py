@@ -1,6 +1,5 @@
 """`ctc push`: send analyses or a forecast to a server, and wait for their types."""
 
-from pathlib import Path
 from typing import Any, Literal
 
 from ctc_cli import lines
@@ -10,7 +9,7 @@ from ctc_engine.errors import InputError
 Kind = Literal["final", "provisional", "forecast"]
 
 
-def push(client: Client, files: list[Path], classification: str, kind: Kind, spec: dict[str, Any]) -> None:
+def push(client: Client, files: list[str], classification: str, kind: Kind, spec: dict[str, Any]) -> None:
     """Print what is now in force on each day. What was published stays, and the files do not."""
     show = _show_runs if kind == "forecast" else _show_days
     try:

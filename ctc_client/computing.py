@@ -28,9 +28,10 @@ class Computing(Resources):
         return self._post(path, fields, wait, idempotency_key)
 
     def create_dataset(self, data: Data | None = None, **fields: Any) -> Resource:
-        """Upload and read files, patterns, or xarray or pandas objects. Its `report` says what was read.
+        """Upload and read files, patterns, addresses, xarray or pandas. Its `report` says what was read.
 
-        In place of `data`, give `files` that are uploaded or `paths` in the server's import folder.
+        In place of `data`, give uploaded `files`, `paths` in the server's import folder, or `urls` for the
+        server to fetch. The address of a Zarr store is always sent so.
         """
         if data is not None and all(map(sources.is_pandas, sources.items(data))):
             # The reader would otherwise have to ask whether 1.234 is a thousand and more.
@@ -91,7 +92,7 @@ class Computing(Resources):
     def assign(self, classification: Reference, data: Data | None = None, **fields: Any) -> Resource:
         """Type new days, which `days` reads. With `publish="final"` or `"provisional"`, add them for good.
 
-        In place of `data`, give `files`, `paths`, or a `dataset` and any `other_datasets`.
+        In place of `data`, give `files`, `paths`, `urls`, or a `dataset` and any `other_datasets`.
         """
         if "dataset" in fields:
             fields |= _variables(fields["dataset"], fields.get("other_datasets", ()))
@@ -107,7 +108,7 @@ class Computing(Resources):
     ) -> Resource:
         """Post forecast runs of a `system`, which `runs` reads. They fill the catalogue's days ahead.
 
-        `model_climatology` is past runs of that model: data, `{"files": ...}` or `{"paths": ...}`.
+        `model_climatology` is past runs of that model: data, or a dict of `files`, `paths` or `urls`.
         """
         if model_climatology is not None:
             past = model_climatology
@@ -143,7 +144,7 @@ class Computing(Resources):
             # Someone deleted the same bytes just after they were sent.
             done = self._post(path, fields | self._files(data, holder))
         self._free(done)
-        for file in done["spec"]["files"]:
+        for file in done["spec"]["files"] or ():
             self._free(file, holder)
         return done
 
@@ -155,7 +156,9 @@ class Computing(Resources):
     def _files(self, data: Data | None, holder: str | None = None) -> dict[str, Any]:
         if data is None:
             return {}
-        return {"files": [self.upload(item, holder=holder) for item in sources.items(data)]}
+        if urls := sources.stores(items := sources.items(data)):
+            return {"urls": urls}
+        return {"files": [self.upload(item, holder=holder) for item in items]}
 
     def _free(self, resource: Reference, holder: str | None = None) -> None:
         """Delete it, unless something else uses it or has deleted it."""

@@ -14,12 +14,12 @@ from ctc_engine.interface.writing import replacing
 
 class Resources(Connection):
     def upload(self, data: Item, *, name: str | None = None, holder: str | None = None) -> str:
-        """Send one file, or one xarray or pandas object, and give its id.
+        """Send one file, by its path or address, or one xarray or pandas object, and give its id.
 
         With `holder`, a word of your own, `delete(id, holder=...)` later spares a file that others need.
         """
-        with sources.as_file(data) as path:
-            return self.request("POST", "files", path, name=name or path.name, holder=holder)["id"]
+        with sources.as_file(data) as (path, own):
+            return self.request("POST", "files", path, name=name or own, holder=holder)["id"]
 
     def get(self, resource: Reference) -> Resource:
         """Any resource or job, as it is now."""

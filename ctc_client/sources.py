@@ -1,4 +1,4 @@
-"""Whatever a caller has, as files to upload: paths, patterns, xarray or pandas."""
+"""Whatever a caller has, as files to upload: paths, patterns, addresses, xarray or pandas."""
 
 import errno
 import glob
@@ -8,6 +8,9 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from ctc_engine.remote import copies
+from ctc_engine.specs.address import Address, is_address, without_credentials
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,19 +30,30 @@ def is_pandas(item: Item) -> bool:
     return hasattr(type(item), "to_csv")
 
 
+def stores(given: list[Item]) -> list[str]:
+    """Their addresses, if all are remote Zarr stores. Those cannot be uploaded, so the server reads them."""
+    texts = [item for item in given if isinstance(item, str) and is_address(item)]
+    if len(texts) < len(given) or not all(Address.parse(text).suggests_store for text in texts):
+        return []
+    return [str(without_credentials(text)) for text in texts]
+
+
 @contextmanager
-def as_file(item: Item) -> Iterator[Path]:
+def as_file(item: Item) -> Iterator[tuple[Path, str]]:
+    """With its name. What is at an address is fetched here, with the caller's own credentials."""
     if isinstance(item, str | PathLike):
-        yield Path(item).expanduser()
+        with copies.local(item) as path:
+            yield path, Address.parse(item).name if is_address(item) else path.name
         return
     from ctc_client import objects  # Files need neither xarray nor pandas.
 
     with TemporaryDirectory() as folder:
-        yield objects.write(item, Path(folder))
+        path = objects.write(item, Path(folder))
+        yield path, path.name
 
 
 def _is_path(item: Item) -> bool:
-    return isinstance(item, str | PathLike)
+    return isinstance(item, str | PathLike) and not is_address(item)
 
 
 def _matching(pattern: str | PathLike[str]) -> list[Path]:

@@ -8,6 +8,7 @@ from ctc_engine.data.field import Field
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source, read
+from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.formats.archives import unpacked
 from ctc_engine.readers.scan import sorting
 from ctc_engine.readers.tables import read_table
@@ -22,7 +23,7 @@ def read_dataset(
     limits: Limits = Limits(),  # noqa: B008 (frozen)
 ) -> Field | Stations:
     """With `folder`, a field's values are streamed there. Either kind is then kept by `save(folder)`."""
-    with unpacked(sources, limits) as files:
+    with fetched(sources, limits) as at_hand, unpacked(at_hand, limits) as files:
         if not (spec.table and files) and not sorting.holds_tables(files):
             return read(files, spec, folder=folder, limits=limits)
         tables, remarks = sorting.tables_among(files)

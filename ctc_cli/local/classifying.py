@@ -25,7 +25,7 @@ _OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
-    variables: list[Input], given: dict[str, Any], out: Path, catalogue: Path | None, report: bool
+    variables: list[Input], given: dict[str, Any], out: Path, catalogue: str | None, report: bool
 ) -> None:
     spec = ClassificationSpec.model_validate(given).model_dump()
     method = spec.pop("method")

@@ -10,7 +10,7 @@ from ctc_cli import options
 app = typer.Typer()
 
 Model = Annotated[
-    Path, typer.Argument(metavar="MODEL", help="A model.nc, saved here or by a server.", show_default=False)
+    str, typer.Argument(metavar="MODEL", help="A model.nc, saved here or by a server.", show_default=False)
 ]
 Others = Annotated[
     list[str] | None,
@@ -64,7 +64,9 @@ def classify(
     k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
     rows: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
     cols: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
-    catalogue: Annotated[Path | None, typer.Option(help="The file for --method imported.")] = None,
+    catalogue: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The file for --method imported.")
+    ] = None,
     others: Others = None,
     months: options.Months = None,
     seed: options.Seed = None,
@@ -124,7 +126,7 @@ def forecast(
     reading: options.Reading,
     out: OutOrPrint = None,
     model_climatology: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
     ] = None,
     settings: options.Settings = None,
@@ -144,7 +146,7 @@ def evaluate(
     reading: options.Reading,
     out: options.Out,
     against: Annotated[
-        list[Path] | None, typer.Option(metavar="MODEL", help="Another model of these files, to compare.")
+        list[str] | None, typer.Option(metavar="MODEL", help="Another model of these files, to compare.")
     ] = None,
     others: Others = None,
     surfaces: Surfaces = None,

@@ -10,6 +10,7 @@ from ctc_cli.local.inputs import Input, Surface
 from ctc_cli.local.results import REPORT
 from ctc_cli.output import out_folder
 from ctc_engine import progress
+from ctc_engine.specs.address import shown
 from ctc_engine.specs.base import Spec
 from ctc_engine.specs.evaluation import StabilitySpec
 
@@ -19,7 +20,7 @@ class _Settings(Spec):
 
 
 def evaluate(
-    models: list[Path],
+    models: list[str],
     variables: list[Input],
     given: dict[str, Any],
     out: Path,
@@ -33,7 +34,7 @@ def evaluate(
         with progress.stage("reading", 0, 0.2):
             field, *others = inputs.read(variables)
         with progress.stage("", 0.2, 0.25):
-            fitted = {str(model): ctc.load(model, field, others=others) for model in models}
+            fitted = {shown(model): ctc.load(model, field, others=others) for model in models}
         with progress.stage("reading", 0.25, 0.3):
             weather = inputs.read_surfaces(surfaces)
         with progress.stage("", 0.3, 0.7 if report else 1):

@@ -18,6 +18,7 @@ from ctc_engine.data.field import Field
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.interface.data import sources
+from ctc_engine.specs.address import shown
 from ctc_engine.specs.evaluation import SurfaceSpec
 
 _BEFORE_A_SETTING = re.compile(r"\s+(?=[a-z_.]+=)")
@@ -26,7 +27,8 @@ _BEFORE_A_SETTING = re.compile(r"\s+(?=[a-z_.]+=)")
 
 @dataclass(frozen=True)
 class Input:
-    files: list[Path]
+    files: list[str]
+    """Paths, patterns or addresses."""
     reading: options.Reading = field(default_factory=dict)
 
 
@@ -35,7 +37,7 @@ class Surface(Input):
     by: str | None = None
 
 
-def variables(files: list[Path], reading: options.Reading, others: Sequence[str] | None) -> list[Input]:
+def variables(files: list[str], reading: options.Reading, others: Sequence[str] | None) -> list[Input]:
     """The main one first. The others share its box and period, unless they have their own."""
     shared = {name: reading[name] for name in ("region", "period") if name in reading}
     parsed = (_parsed(text, "--other") for text in others or [])
@@ -45,10 +47,12 @@ def variables(files: list[Path], reading: options.Reading, others: Sequence[str]
 def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:
     """By `name=`, or else by path. A path that is given twice keeps its settings in its name."""
     parsed = {text: _parsed(text, "--surface") for text in texts or []}
-    uses = Counter(path for path, own in parsed.values() if "name" not in own)
+    uses = Counter(shown(path) for path, own in parsed.values() if "name" not in own)
     found: dict[str, Surface] = {}
     for text, (path, own) in parsed.items():
-        name = str(own.pop("name", path if uses[path] == 1 else text))
+        name = str(
+            own.pop("name", shown(path) if uses[shown(path)] == 1 else text.replace(path, shown(path)))
+        )
         if name in found:
             raise InputError("repeated_name", f"Two surfaces are called {name}. Give each its own `name`.")
         by = SurfaceSpec(by=own.pop("by", None)).by
@@ -57,7 +61,7 @@ def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:
 
 
 def paths(given: Iterable[Input]) -> list[Path]:
-    return [source.path for one in given for source in sources(one.files)]
+    return [source.path for one in given for source in sources(one.files) if not source.address]
 
 
 def read(given: Sequence[Input]) -> list[Field | Stations]:
@@ -78,13 +82,13 @@ def notes(variables: Sequence[Field | Stations], surfaces: dict[str, dict[str, A
         yield from (f"{name}: {note}" for note in data.report().notes)
 
 
-def _parsed(text: str, option: str) -> tuple[Path, dict[str, Any]]:
+def _parsed(text: str, option: str) -> tuple[str, dict[str, Any]]:
     if os.path.lexists(text) or glob(text, recursive=True):  # noqa: PTH207
-        return Path(text), {}
+        return text, {}
     path, *settings = _BEFORE_A_SETTING.split(text.strip())
     if not path:
         raise typer.BadParameter("it is empty; give a file", param_hint=option)
     own = options.spec({}, settings)
     if "region" in own and not isinstance(own["region"], dict):
         own["region"] = options.box(str(own["region"]), option)
-    return Path(path), own
+    return path, own

@@ -20,7 +20,7 @@ from ctc_engine.text.runs import run_rows
 _DAYS, _FORECAST = "days.csv", "forecast.csv"
 
 
-def assign(model: Path, data: Input, given: dict[str, Any], out: Path | None) -> None:
+def assign(model: str, data: Input, given: dict[str, Any], out: Path | None) -> None:
     if AssignmentSpec.model_validate(given).publish:
         raise ctc.InputError("no_server", "Only a server has a catalogue to publish to. Use `ctc push`.")
     with _saving(out, _DAYS, [Input([model]), data], "assignment") as save:
@@ -35,7 +35,7 @@ def assign(model: Path, data: Input, given: dict[str, Any], out: Path | None) ->
             lines.day(day)
 
 
-def forecast(model: Path, data: Input, past: list[Path], given: dict[str, Any], out: Path | None) -> None:
+def forecast(model: str, data: Input, past: list[str], given: dict[str, Any], out: Path | None) -> None:
     spec = ForecastSpec.model_validate(given).model_dump()
     with _saving(out, _FORECAST, [Input([model, *past]), data], "forecast") as save:
         table = ctc.load(model).forecast(data.files, model_climatology=past or None, **spec, **data.reading)

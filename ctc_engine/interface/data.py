@@ -1,4 +1,4 @@
-"""Whatever a caller has, as a dataset: paths, patterns, xarray or pandas."""
+"""Whatever a caller has, as a dataset: paths, patterns, addresses, xarray or pandas."""
 
 import glob
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.datasets import as_field, read_dataset
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source
+from ctc_engine.specs.address import Address, is_address
 from ctc_engine.specs.base import Spec
 from ctc_engine.specs.dataset import DatasetSpec
 
@@ -30,8 +31,10 @@ def read(data: Data, spec: DatasetSpec | None = None, **options: Any) -> Field |
 
     Parameters
     ----------
-    data : path, pattern, xarray or pandas object, or a list of them
-        Maps in NetCDF, GRIB, Zarr or xarray; or series in a text table or pandas.
+    data : path, pattern, address, xarray or pandas object, or a list of them
+        Maps in NetCDF, GRIB, Zarr or xarray; or series in a text table or pandas. An address is text that
+        starts with `https://`, `http://`, `s3://` or `gs://`. A file there is downloaded, and of a Zarr store
+        only the chunks that `region` and `period` need.
     spec : DatasetSpec, optional
         The options as one object. Keywords take the place of its fields.
     **options
@@ -78,7 +81,9 @@ def sources(data: Raw | Sequence[Raw]) -> list[Source]:
     items: Sequence[Any] = data if isinstance(data, list | tuple) else [data]
     found = []
     for number, item in enumerate(items, 1):
-        if isinstance(item, str | PathLike):
+        if is_address(item):
+            found.append(Source.at(Address.parse(item)))
+        elif isinstance(item, str | PathLike):
             found += [Source(path, str(path)) for path in _matching(Path(item).expanduser())]
         else:
             from ctc_engine.interface.objects import source_of  # Files need neither xarray nor pandas.

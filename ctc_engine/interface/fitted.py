@@ -19,6 +19,9 @@ from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.writing import replacing
+from ctc_engine.readers.formats.addresses import fetched
+from ctc_engine.remote import copies
+from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import (
@@ -28,7 +31,7 @@ from ctc_engine.specs.classification import (
     Summary,
     require_distinct,
 )
-from ctc_engine.specs.dataset import DatasetSpec
+from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.specs.methods import AnyMethod, Method
@@ -211,7 +214,7 @@ class Fitted:
 
         Parameters
         ----------
-        data : path, pattern, xarray object, or a list of them
+        data : path, pattern, address, xarray object, or a list of them
             One or more runs, with their members.
         expected_members : int, optional
             Refuse a run in which any day has fewer members.
@@ -353,7 +356,7 @@ def fit(
         For the random starts. By default 0.
     others : list of data
         Further variables, classified together with the first.
-    catalogue : path or pandas object, optional
+    catalogue : path, address or pandas object, optional
         Each day's type, for the method `imported`.
     **parameters
         The method's own, such as `k`, the number of types.
@@ -372,8 +375,10 @@ def fit(
     """
     spec = _spec(method, parameters, selection=selection, preprocessing=preprocessing, seed=seed)
     field = field_of(data, others)
-    (source,) = [None] if catalogue is None else sources(catalogue)
-    return Fitted(fitting.fit(field, spec, source), field)
+    if catalogue is None:
+        return Fitted(fitting.fit(field, spec), field)
+    with fetched(sources(catalogue), Limits()) as (source,):
+        return Fitted(fitting.fit(field, spec, source), field)
 
 
 def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequence[Data] = ()) -> Fitted:
@@ -381,7 +386,7 @@ def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequenc
 
     Parameters
     ----------
-    path : path
+    path : path or address
         The file.
     data : data, optional
         What it was trained on, which only `evaluate` needs. It may hold further days. Another quantity,
@@ -402,10 +407,11 @@ def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequenc
     >>> ctc.evaluate(ctc.load("model.nc", maps)).metrics.days.tolist()
     [90]
     """
-    try:
-        loaded = Fitted(model_file.load(Path(path).resolve(strict=True)))
-    except InputError as error:
-        raise InputError(error.code, f"{path}: {error}") from error
+    with copies.local(path) as file:
+        try:
+            loaded = Fitted(model_file.load(file.resolve(strict=True)))
+        except InputError as error:
+            raise InputError(error.code, f"{shown(path)}: {error}") from error
     field = training_field(data, others)
     return loaded if field is None else with_field(loaded, field)
 

@@ -12,6 +12,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.preprocessing.preparation import Normals, Preparation
 from ctc_engine.preprocessing.selection import extract, select_points
 from ctc_engine.readers import Source, Target, read
+from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.quantities import extreme
 from ctc_engine.readers.regrid.windows import regrid
 from ctc_engine.specs.dataset import DatasetSpec, Limits
@@ -48,10 +49,11 @@ def read_for(
 ) -> Field:
     """Read just the variables and points that a classification needs. With a folder, they are kept there."""
     fields = []
-    for number, (own_spec, target) in enumerate(progress.steps(targets(preparation, spec))):
-        if own := folder and folder / f"variable{number}":
-            own.mkdir()
-        fields.append(read(sources, own_spec, limits=limits, target=target, folder=own))
+    with fetched(sources, limits) as files:
+        for number, (own_spec, target) in enumerate(progress.steps(targets(preparation, spec))):
+            if own := folder and folder / f"variable{number}":
+                own.mkdir()
+            fields.append(read(files, own_spec, limits=limits, target=target, folder=own))
     return reduce(Field.joined, fields)
 
 

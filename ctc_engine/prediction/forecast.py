@@ -20,6 +20,7 @@ from ctc_engine.prediction.drift import Drift, leads
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.preparation import Preparation
 from ctc_engine.readers import Run, Source, read_runs
+from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.wording import ranges
 from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
@@ -37,8 +38,9 @@ def read_runs_for(
     preparation: Preparation, sources: Sequence[Source], spec: DatasetSpec, limits: Limits
 ) -> list[Run]:
     """Read just the variables and points that a classification needs. A member needs every variable."""
-    wanted = progress.steps(targets(preparation, spec))
-    runs, *others = [read_runs(sources, own, limits=limits, target=target) for own, target in wanted]
+    with fetched(sources, limits) as files:
+        wanted = progress.steps(targets(preparation, spec))
+        runs, *others = [read_runs(files, own, limits=limits, target=target) for own, target in wanted]
     for other in others:
         theirs = {(run.start, number): field for run in other for number, field in run.members.items()}
         runs = [_joined(run, theirs) for run in runs]

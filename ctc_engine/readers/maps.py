@@ -1,5 +1,6 @@
 """What a format's reader says of a file, before any value is read."""
 
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -10,10 +11,13 @@ import cftime
 import numpy as np
 
 from ctc_engine.data import dates
+from ctc_engine.specs.address import Address
 
 if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
+
+    from ctc_engine.remote.stores import Store
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -39,6 +43,14 @@ class Source:
     """Maps in memory, to read in place of a file."""
     frame: "pd.DataFrame | None" = field(default=None, compare=False)
     """Likewise a table."""
+    address: Address | None = None
+    """Where to fetch it from."""
+    store: "Store | None" = None
+    """The Zarr store that an address turned out to be."""
+
+    @classmethod
+    def at(cls, address: Address) -> "Source":
+        return cls(Path(os.devnull), str(address), address=address)
 
     def head(self, size: int) -> bytes:
         """The first bytes, by which a format is known. What is not a file has none."""

@@ -54,10 +54,12 @@ class Limits(Spec):
     """One chunk of a NetCDF 4 or Zarr variable, inflated."""
     max_unzipped_bytes: int = 64 * 2**30
     """What the zips of one reading unpack to."""
+    max_download_bytes: int = 64 * 2**30
+    """The files that one reading fetches from addresses. A Zarr store's chunks are never kept."""
     max_zip_members: int = 200_000
     """Files in the zips of one reading. Each chunk of a Zarr store is one."""
 
-    def charge(self, decoded_bytes: int, field_bytes: int) -> None:
+    def charge(self, decoded_bytes: int, field_bytes: int, records: int = 1) -> None:
         """Hear what a reading within the limits is about to cost. A subclass may raise to stop it."""
 
 

@@ -29,7 +29,7 @@ _UNSUPPORTED = {
 
 def holds_maps(source: Source) -> bool:
     """Whether it is of a format that does."""
-    in_place = source.dataset is not None or source.path.is_dir()
+    in_place = source.dataset is not None or source.store is not None or source.path.is_dir()
     return in_place or source.head(8).startswith(tuple(_READERS)) or grib.is_grib(source)
 
 
@@ -39,14 +39,14 @@ def open_file(source: Source, limits: Limits) -> AbstractContextManager[File]:
         from ctc_engine.readers.formats import in_memory
 
         return in_memory.open_dataset(source.dataset, limits)
-    if source.path.is_dir():
+    if source.store or source.path.is_dir():
         from ctc_engine.readers.formats import zarr_store
 
-        if zarr_store.is_store(source.path):
+        if source.store or zarr_store.is_store(source.path):
             return zarr_store.open_store(source, limits)
         raise InputError("unsupported_format", "It is a folder, and not a Zarr store. Give the files in it.")
     if not source.path.is_file():
-        raise InputError("unreadable_file", "There is no such file. Only local files are read, never URLs.")
+        raise InputError("unreadable_file", "There is no such file.")
     head = source.head(512)
     for signature, reader in _READERS.items():
         if head.startswith(signature):

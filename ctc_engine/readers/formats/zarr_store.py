@@ -1,4 +1,4 @@
-"""A Zarr 2 or 3 folder as a CF group.
+"""A Zarr 2 or 3 store, in a folder or at an address, as a CF group.
 
 Its metadata is read here and not by the library, which would build whatever codec is named, pickle too.
 """
@@ -11,9 +11,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import zarr
@@ -24,6 +24,9 @@ from ctc_engine.readers.formats import cf
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.refusals import as_damage
 from ctc_engine.specs.dataset import Limits
+
+if TYPE_CHECKING:
+    from ctc_engine.remote.stores import Store
 
 _CODECS = {
     *("blosc", "bz2", "gzip", "lz4", "lzma", "zlib", "zstd"),
@@ -43,8 +46,35 @@ def is_store(path: Path) -> bool:
 
 
 def open_store(source: Source, limits: Limits) -> AbstractContextManager[File]:
-    _require_self_contained(source.path)
-    return cf.opened(partial(_group, source.path), limits)
+    return cf.opened(partial(_group, _remote(source.store) if source.store else _local(source.path)), limits)
+
+
+class _Tree(NamedTuple):
+    """A store, wherever it is."""
+
+    folders: list[str]
+    document: Callable[[str], Json]
+    """The metadata at a path, or none."""
+    chunks: Callable[[str], StorePath]
+    """Those in a folder."""
+
+
+def _local(root: Path) -> _Tree:
+    def document(path: str) -> Json:
+        return json.loads((root / path).read_bytes()) if (root / path).is_file() else {}
+
+    _require_self_contained(root)
+    folders = [path.name for path in root.iterdir() if path.is_dir()]
+    return _Tree(folders, document, lambda name: StorePath(LocalStore(root / name, read_only=True)))
+
+
+def _remote(store: "Store") -> _Tree:
+    from ctc_engine.readers.formats.zarr_remote import Chunks
+
+    folders = {path.partition("/")[0] for path in store.documents if "/" in path}
+    if not folders.isdisjoint(["", ".", ".."]):
+        raise InputError("external_reference", "Its metadata names an array outside the store.")
+    return _Tree(list(folders), lambda path: store.documents.get(path, {}), partial(StorePath, Chunks(store)))
 
 
 def _require_self_contained(root: Path) -> None:
@@ -58,22 +88,23 @@ def _require_self_contained(root: Path) -> None:
 
 
 @contextmanager
-def _group(root: Path) -> Iterator[cf.Group]:
+def _group(tree: _Tree) -> Iterator[cf.Group]:
     with as_damage(*_BAD_METADATA, what="Its metadata"):
-        nodes = {path: _node(path) for path in sorted(root.iterdir()) if path.is_dir()}
-        stored = {path: _stored(path, node) for path, node in nodes.items() if "shape" in node}
-        attributes = dict(_node(root).get("attributes", {}))
-    nested = tuple(path.name for path in nodes if path not in stored and is_store(path))
+        nodes = {name: _node(tree, f"{name}/") for name in sorted(tree.folders)}
+        stored = {name: _stored(tree.chunks(name), node) for name, node in nodes.items() if "shape" in node}
+        attributes = dict(_node(tree, "").get("attributes", {}))
+    nested = tuple(name for name, node in nodes.items() if name not in stored and "zarr_format" in node)
     group = cf.Group(attributes, nested)
-    group.arrays.update({path.name: _array(group, path.name, array) for path, array in stored.items()})
+    group.arrays.update({name: _array(group, name, array) for name, array in stored.items()})
     yield group
 
 
-def _node(folder: Path) -> Json:
+def _node(tree: _Tree, folder: str) -> Json:
     def document(name: str) -> Json:
-        return dict(json.loads((folder / name).read_bytes())) if (folder / name).is_file() else {}
+        return dict(tree.document(folder + name))
 
-    return document("zarr.json") or document(".zarray") | {"attributes": document(".zattrs")}
+    attributes = {"attributes": document(".zattrs")}
+    return document("zarr.json") or (document(".zarray") or document(".zgroup")) | attributes
 
 
 def _require_plain_codecs(node: Json) -> None:
@@ -92,9 +123,9 @@ def _require_plain_codecs(node: Json) -> None:
         _require_plain_codecs(settings)
 
 
-def _stored(folder: Path, node: Json) -> zarr.Array:
+def _stored(chunks: StorePath, node: Json) -> zarr.Array:
     _require_plain_codecs(node)
-    return zarr.Array.from_dict(StorePath(LocalStore(folder, read_only=True)), node)
+    return zarr.Array.from_dict(chunks, node)
 
 
 def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
@@ -112,9 +143,14 @@ def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
     sizes, chunks = (dict(zip(names, lengths, strict=True)) for lengths in (array.shape, array.chunks))
     select: Callable[..., Any] = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
 
-    @as_damage(*_BAD_CHUNK)
+    whole = cache(lambda: np.asarray(select((slice(None),) * array.ndim)))
+
     def read(at: cf.Index) -> np.ndarray:
-        return np.asarray(select(at))
+        with as_damage(*_BAD_CHUNK):
+            # Each of hundreds of variables asks for its levels, and each asking could be a request.
+            if array.ndim <= 2 and all(isinstance(one, slice) and one == slice(None) for one in at):
+                return whole().copy()
+            return np.asarray(select(at))
 
     return cf.Array(attributes, group, name, sizes, chunks, array.dtype, unwritten, read)
 

@@ -55,7 +55,7 @@ def _kept(files: Sequence[Source], kept: list[Source], what: str) -> tuple[list[
         raise InputError(
             "no_data", f"{wording.naming({f.name for f in files})}: It is no data file. Check the download."
         )
-    others = {file.name for file in files} - {file.name for file in kept}
+    others = {file.name for file in set(files) - set(kept)}
     return kept, [f"Passed over {wording.naming(others)}, with no {what} to read."] if others else []
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ctc_engine import progress
 from ctc_engine.errors import InputError
 from ctc_engine.readers import quantities, wording
-from ctc_engine.readers.formats import archives, detection
+from ctc_engine.readers.formats import addresses, archives, detection
 from ctc_engine.readers.formats.cf import handles
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.refusals import blaming, require_files, require_within
@@ -37,7 +37,7 @@ def surveyed(
     The most finely stored come first, so that the order given decides nothing.
     """
     require_files(sources)
-    with archives.unpacked(sources, limits) as files:
+    with addresses.fetched(sources, limits) as at_hand, archives.unpacked(at_hand, limits) as files:
         files, papers = sorting.maps_among(files)
         with progress.stage("describing files", 0, 0.1):
             parts, remarks = _describe_all(files, spec, limits, target)

@@ -39,7 +39,7 @@ def test_other_content_is_named(files, save, content, code, cause):
 
 def test_a_url_is_not_opened(files):
     url = f" file://{files.save(record()).path}#mode=bytes"
-    files.refuse("unreadable_file", "never URLs", Source(Path(url), "a.nc"))
+    files.refuse("unreadable_file", "no such file", Source(Path(url), "a.nc"))
 
 
 @pytest.mark.parametrize("means", ["external link", "external storage", "virtual dataset"])
