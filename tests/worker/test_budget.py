@@ -67,6 +67,8 @@ def test_the_readings_of_one_job_count_together():
     budget.charge(240, 60)
     with pytest.raises(OverBudget):
         budget.charge(400, 1)
+    with pytest.raises(OverBudget):
+        Budget(quick_bytes=100).charge(1, 1, records=501)
     Budget(quick_bytes=None).charge(10**15, 10**15)
 
 

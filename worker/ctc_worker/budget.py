@@ -4,6 +4,8 @@ from ctc_engine.specs.dataset import Limits
 
 _STEPS_A_DAY = 8
 """A map that only enters a day's mean costs far less than one that is kept, typed and stored."""
+_RECORDS = 500
+"""Each member of each run is a record, and costs time however small its maps are."""
 
 
 class OverBudget(Exception):
@@ -15,9 +17,11 @@ class Budget(Limits):
 
     quick_bytes: int | None
     """None on the training queue."""
-    _spent: int = 0
+    _bytes: int = 0
+    _records: int = 0
 
-    def charge(self, decoded_bytes: int, field_bytes: int) -> None:
-        self._spent += max(field_bytes, decoded_bytes // _STEPS_A_DAY)
-        if self.quick_bytes is not None and self._spent > self.quick_bytes:
-            raise OverBudget(f"its maps count for {self._spent:,} bytes")
+    def charge(self, decoded_bytes: int, field_bytes: int, records: int = 1) -> None:
+        self._bytes += max(field_bytes, decoded_bytes // _STEPS_A_DAY)
+        self._records += records
+        if self.quick_bytes is not None and (self._bytes > self.quick_bytes or self._records > _RECORDS):
+            raise OverBudget(f"its maps count for {self._bytes:,} bytes, in {self._records:,} records")

@@ -96,4 +96,4 @@ def require_affordable(records: Sequence[Record], limits: Limits) -> None:
         require_within(limits, "max_points", max(r.points for r in records), "A map has {} points")
         require_within(limits, "max_decoded_bytes", 4 * decoded, "The maps to be read come to {} bytes")
         require_within(limits, "max_field_bytes", 4 * kept, "The field would take {} bytes")
-    limits.charge(4 * decoded, 4 * kept)
+    limits.charge(4 * decoded, 4 * kept, len(records))
