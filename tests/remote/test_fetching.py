@@ -1,6 +1,7 @@
 import gzip
 import logging
 import signal
+import ssl
 import subprocess
 import traceback
 from pathlib import Path
@@ -180,3 +181,20 @@ def test_a_command_that_is_stopped_removes_its_downloads(web, tmp_path, number):
         eventually(lambda: any(path.stat().st_size for path in tmp_path.glob("scratch/ctc-*/*")))
         process.send_signal(number)
         assert process.wait(PATIENCE) != 0
+
+
+def test_https_checks_the_certificate_and_never_steps_down(web, tmp_path, monkeypatch):
+    data, plain = small(web)
+    certificate, key = str(tmp_path / "own.crt"), str(tmp_path / "own.key")
+    options = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *options.split(), "-out", certificate, "-keyout", key], check=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    secure = Web(web.folder)
+    secure.socket = context.wrap_socket(secure.socket, server_side=True)
+    with secure:
+        url = f"{secure.url.replace('http', 'https')}/a.zarr"
+        assert "CERTIFICATE_VERIFY_FAILED" in refusal(url).detail
+        monkeypatch.setenv("SSL_CERT_FILE", certificate)
+        assert_holds(ctc.read(url), data.msl / 100)
+        secure.meddle = lambda *_: moved(plain)
+        assert "from https to http" in refusal(url).detail

@@ -9,9 +9,15 @@ _REACH = 8
 """A spacing that lasts for this many steps, or to the record's end, is a cadence and not a loss."""
 
 
+def distinct(times: np.ndarray) -> np.ndarray:
+    """As `np.unique`, which hashes, and takes a second over a million times that are already in order."""
+    times = np.sort(times)
+    return np.append(times[:1], times[1:][np.diff(times) > 0])
+
+
 def is_daily(times: np.ndarray) -> bool:
     """Whether no day has two different times."""
-    return bool(np.diff(np.unique(times) // DAY).all())
+    return bool(np.diff(distinct(times) // DAY).all())
 
 
 def around(times: np.ndarray, first: np.ndarray, last: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ def _require_short(
 
 def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:
     """Without bounds, only their spacing gives monthly or weekly means away."""
-    instants, statistic = np.unique(end[start == end]), part.variable.statistic
+    instants, statistic = cadence.distinct(end[start == end]), part.variable.statistic
     apart, days = np.diff(instants) / DAY, instants // DAY
     if len(apart) and apart.min() >= 28:
         raise _not_daily(f"Its maps are {apart.min():.0f} or more days apart, as monthly means are")
@@ -122,5 +122,5 @@ def _overlap_by_day(stacks: list[np.ndarray], times: np.ndarray) -> bool:
     """Whether these are daily files that may overlap, and not a record with a file for each hour."""
     if not all(len(stack) > 1 and cadence.is_daily(stack) for stack in stacks):
         return False
-    steps_a_day = np.unique(np.unique(times) // DAY, return_counts=True)[1]
+    steps_a_day = np.unique(cadence.distinct(times) // DAY, return_counts=True)[1]
     return bool((steps_a_day == 1).mean() >= 0.5)
