@@ -16,7 +16,8 @@ def main() -> None:
 
     suites = {
         "large": lambda: large.run(record.made()),
-        "ingest": lambda: ingest.run(record.made()),
+        "hourly": lambda: ingest.hourly(given.folder, given.seed),
+        "ingest": lambda: ingest.daily(record.made()),
         "ensemble": lambda: ensemble.run(given.folder),
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
         "small": lambda: small.run(files()),

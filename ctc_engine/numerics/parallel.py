@@ -4,11 +4,7 @@ BLAS rounds differently as its thread count changes, and one changed bit can cha
 held to one thread, and work is cut into pieces that depend on the data's shape alone.
 """
 
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from threading import current_thread
 from typing import TypeVar
 
 import numba
@@ -16,6 +12,7 @@ import scipy.linalg  # noqa: F401  Loads the BLAS that kernels call, so that it 
 from threadpoolctl import ThreadpoolController
 
 from ctc_engine import progress
+from ctc_engine.numerics import threads
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,24 +23,12 @@ kernel = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reas
 reproducible = ThreadpoolController().wrap(limits=1, user_api="blas")
 """Decorates each entry point of the engine."""
 
-_POOL = "ctc-engine"
-
-
-def threads() -> int:
-    return int(os.environ.get("CTC_THREADS") or vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"])
-
-
-@cache
-def _pool(size: int, process: int) -> ThreadPoolExecutor:
-    """One pool for each process, because a fork does not copy threads."""
-    return ThreadPoolExecutor(size, _POOL)
-
 
 def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` of each item, in order, advancing the current stage."""
-    if len(items) < 2 or current_thread().name.startswith(_POOL):
+    if len(items) < 2 or threads.in_pool():
         return [work(item) for item in items]
-    results = _pool(threads(), os.getpid()).map(work, items)
+    results = threads.pool().map(work, items)
     return [next(results) for _ in progress.counted(items)]
 
 

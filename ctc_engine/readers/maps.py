@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import cftime
 import numpy as np
@@ -32,6 +32,14 @@ Loader = Callable[[np.ndarray], np.ndarray]
 def stamp(seconds: int, calendar: str) -> str:
     """A time in `TIME_UNITS`, as YYYY-MM-DDTHH:MM."""
     return cftime.num2date(seconds, TIME_UNITS, calendar).isoformat(timespec="minutes")
+
+
+def as_slice(positions: np.ndarray) -> slice | np.ndarray:
+    """A slice if they run on without a gap, either way, as that needs no copy."""
+    first, last, steps = int(positions[0]), int(positions[-1]), np.diff(positions)
+    if (steps == 1).all():
+        return slice(first, last + 1)
+    return slice(first, last - 1 if last else None, -1) if (steps == -1).all() else positions
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,17 @@ class Variable:
     """If it is an amount, the seconds that its producer adds up in each step, however many were saved."""
 
 
+class Chunks(NamedTuple):
+    """What a format can only decode together."""
+
+    in_time: np.ndarray
+    """For each map, the number of its chunks along time."""
+    rows: int
+    columns: int
+    size: int
+    """The values in one, with those of other levels and members."""
+
+
 @dataclass(frozen=True, eq=False)
 class Stack:
     """Maps that differ only in time: one variable, level, grid, run and member, from one file."""
@@ -98,7 +117,8 @@ class Stack:
     resolution: float
     """The step between packed values, in the variable's units; 0 if they are not packed."""
     open: Callable[[np.ndarray, np.ndarray], AbstractContextManager[Loader]]
-    """Prepares to load these rows and columns, in this order."""
+    """Prepares to load these rows and columns, in this order. Several threads may do so at once."""
+    chunks: Chunks
     member: int | None = None
     """Its number in an ensemble, where the control is 0. None if the file names no member."""
     start: int | None = None

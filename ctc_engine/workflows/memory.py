@@ -7,7 +7,7 @@ import psutil
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics import low_rank, threads
 from ctc_engine.numerics.eofs import FIRST_TRY, SPARE
 from ctc_engine.numerics.kernels import TILE_POINTS
 from ctc_engine.preprocessing.learning import anomaly_of
@@ -65,7 +65,7 @@ def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) 
     method, pca = spec.method, spec.preprocessing.pca
     types = getattr(method, "nodes", method.k)
     components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), types // 2) + SPARE
-    shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (parallel.threads() + 1)
+    shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (threads.count() + 1)
     table = 4 * min(days, method.table_days) ** 2
     # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
     copy = days * fine * (8 if fine <= TILE_POINTS else 4)

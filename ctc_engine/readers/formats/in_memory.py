@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ctc_engine.readers.formats import cf
+from ctc_engine.readers.formats.cf.handles import ALONE
 from ctc_engine.readers.maps import TIME_UNITS, File
 from ctc_engine.specs.dataset import Limits
 
@@ -42,6 +43,7 @@ def _array(group: cf.Group, dataset: xr.Dataset, name: str) -> cf.Array:
 
     def read(at: cf.Index) -> np.ndarray:
         """A copy, because values are unpacked in place."""
-        return np.array(variable[at].values)
+        with ALONE:  # xarray may have left them in a NetCDF file.
+            return np.array(variable[at].values)
 
     return cf.Array(attributes, group, name, sizes, {}, variable.dtype, None, read)

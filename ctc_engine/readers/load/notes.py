@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ctc_engine.readers.load.loading import StepLoader
+from ctc_engine.readers.load.rivals import Rivals
 from ctc_engine.readers.load.tally import Tally
 from ctc_engine.readers.maps import DAY, HOUR
 from ctc_engine.readers.quantities import HEIGHT
@@ -45,7 +45,7 @@ def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
         yield "Dropped the longitudes that repeat after a full circle"
 
 
-def on_steps(steps: Steps, days: Days, loader: StepLoader, statistic: str | None) -> Iterator[str]:
+def on_steps(steps: Steps, days: Days, rivals: Rivals, statistic: str | None) -> Iterator[str]:
     counts = np.diff(days.first_term)
     if (several := np.unique(counts[counts > 1])).size:
         how = (
@@ -58,10 +58,10 @@ def on_steps(steps: Steps, days: Days, loader: StepLoader, statistic: str | None
     if (times := np.unique(steps.end[lone][steps.start[lone] == steps.end[lone]] % DAY)).size:
         hours = ", ".join(f"{time // HOUR:02d}:{time % HOUR // 60:02d}" for time in times[:_MOST_HOURS])
         yield f"Took one map a day, stamped {hours} UTC, as that day."
-    if loader.repeats:
-        yield f"Dropped {counted(loader.repeats, 'identical repeat')}."
-    if loader.superseded:
-        yield f"Dropped {counted(loader.superseded, 'preliminary map')} in favour of final data."
+    if rivals.repeats:
+        yield f"Dropped {counted(rivals.repeats, 'identical repeat')}."
+    if rivals.superseded:
+        yield f"Dropped {counted(rivals.superseded, 'preliminary map')} in favour of final data."
 
 
 def on_gaps(days: Days, tally: Tally) -> Iterator[str]:

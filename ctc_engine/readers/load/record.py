@@ -1,6 +1,7 @@
 """One record's way from parts to a field: plan the days, check the cost, and only then read values."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.readers import wording
 from ctc_engine.readers.load import means, notes, output, rain
-from ctc_engine.readers.load.loading import StepLoader
+from ctc_engine.readers.load.rivals import Rivals
+from ctc_engine.readers.load.screening import Screen
 from ctc_engine.readers.load.tally import Tally
 from ctc_engine.readers.quantities import RAIN
 from ctc_engine.readers.refusals import blaming, require_within
@@ -55,11 +57,13 @@ class Record:
     def load(self, folder: Path | None = None) -> Field:
         first, days = self.parts[0], self.days
         grid = first.window.grid
-        tally = Tally(grid.size)
-        with StepLoader(self.parts, self.steps) as loader:
-            blocks = means.blocks(days, loader, self.points, first.daily_statistic)
-            if first.conversion.kind is RAIN:
-                blocks = rain.checked(blocks, self.files, units_declared=bool(self.spec.units))
+        tally, screen, rivals = Tally(grid.size), Screen(), Rivals(self.parts, self.steps)
+        chosen = rivals.settle(days.step, screen)
+        with closing(means.blocks(self.parts, self.steps, days, chosen, screen)) as daily:
+            is_rain = first.conversion.kind is RAIN
+            blocks = (
+                rain.checked(daily, self.files, units_declared=bool(self.spec.units)) if is_rain else daily
+            )
             rows = tally.values(blocks, self.files)
             if folder is None:
                 values = output.to_memory(rows, len(days.dates), grid.size)
@@ -75,7 +79,7 @@ class Record:
             provisional=frozenset(tally.provisional),
             notes=(
                 *notes.on_files(self.parts, self.spec),
-                *notes.on_steps(self.steps, days, loader, first.daily_statistic),
+                *notes.on_steps(self.steps, days, rivals, first.daily_statistic),
                 *notes.on_gaps(days, tally),
             ),
             span=(int(days.span[0]), int(days.span[-1])),

@@ -1,5 +1,7 @@
 """Whether the values of maps can be what their files say that they are."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ctc_engine.errors import InputError
@@ -21,6 +23,32 @@ _USUAL_UNITS = {
 }
 
 
+class Extent(NamedTuple):
+    """What the screen needs of each map, which can be measured a tile at a time."""
+
+    low: np.ndarray
+    high: np.ndarray
+    total: np.ndarray
+    points: np.ndarray
+    """Of the values that are not NaN. Both are 0 where the mean decides nothing."""
+
+    def joined(self, other: "Extent") -> "Extent":
+        low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        return Extent(low, high, self.total + other.total, self.points + other.points)
+
+
+def extent(part: Part, values: np.ndarray) -> Extent:
+    total = count = np.zeros(len(values))
+    if _lacks_level(part):
+        present = ~np.isnan(values)
+        total, count = values.sum(axis=1, where=present), np.count_nonzero(present, axis=1)
+    return Extent(np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), total, count)
+
+
+def _lacks_level(part: Part) -> bool:
+    return part.conversion.kind is HEIGHT and not part.conversion.quantity.level
+
+
 class Screen:
     """Sees all the maps of one record, in our units."""
 
@@ -28,11 +56,10 @@ class Screen:
         self._lowest: tuple[float, str] = (np.inf, "")
         self._highest: tuple[float, str] = (-np.inf, "")
 
-    def blank(self, part: Part, positions: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def blank(self, part: Part, positions: np.ndarray, extent: Extent) -> np.ndarray:
         """Which maps are all NaN or constant. The others must be of a size that their quantity can have."""
-        conversion = part.conversion
-        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-        constant = (low == high) & (values.shape[1] >= _FEWEST_POINTS)
+        conversion, (low, high, total, count) = part.conversion, extent
+        constant = (low == high) & (len(part.window.rows) * len(part.window.columns) >= _FEWEST_POINTS)
         least, most = conversion.plausible
         if conversion.kind is RAIN:
             constant &= np.abs(high) > _DRY
@@ -40,9 +67,9 @@ class Screen:
             most = 1e7
         blank = np.isnan(low) | constant
         if (wrong := np.flatnonzero(~blank & ((low < least) | (high > most)))).size:
-            raise _implausible(part, positions[wrong[0]], values[wrong[0]])
-        if conversion.kind is HEIGHT and not conversion.quantity.level and not blank.all():
-            means = np.nanmean(values[~blank], axis=1)
+            raise _implausible(part, positions[wrong[0]])
+        if _lacks_level(part) and not blank.all():
+            means = total[~blank] / count[~blank]
             _require_heights(part, np.median(means), low[~blank].min(), high[~blank].max())
             self._require_one_level(part, means)
         return blank
@@ -75,9 +102,10 @@ def _require_heights(part: Part, usual: float, low: float, high: float) -> None:
         )
 
 
-def _implausible(part: Part, position: int, values: np.ndarray) -> InputError:
+def _implausible(part: Part, position: int) -> InputError:
     conversion, quantity = part.conversion, part.conversion.quantity
     least, most = conversion.plausible
+    values = part.load(np.array([position]), part.window.rows, part.window.columns)
     values = values[~np.isnan(values)]
     return InputError(
         "implausible_values",

@@ -11,6 +11,7 @@ from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.readers import quantities
 from ctc_engine.readers.maps import DAY, Stack, Variable, stamp
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.regrid.windows import Window
 from ctc_engine.specs.dataset import Quantity
 
@@ -68,6 +69,16 @@ class Part:
             r"\d+ ?x", self.variable.long_name
         )
         return self.variable.statistic not in ("", "point") or bool(labelled)
+
+    def load(self, positions: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Maps by points, in our units, at these rising positions and of these stored rows and columns."""
+        with blaming(self.file), self.stack.open(rows, columns) as load:
+            stored = load(positions)
+        # One pass both scales the maps and lays them out in our order.
+        values = np.multiply(stored, self.conversion.scale, order="C").reshape(len(positions), -1)
+        if self.conversion.offset:
+            values += self.conversion.offset
+        return values
 
     def when(self, position: int) -> str:
         return stamp(self.stack.times[position], self.calendar).replace("T", " ")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ctc_engine.classification.classify import classify
 from ctc_engine.data.field import Field
-from ctc_engine.readers.load import means
+from ctc_engine.readers.load import slabs
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Limits
 from tests.engine.readers.files import GLOBE, LAT, LON, Files, assert_holds, noted, packed, record
@@ -52,7 +52,7 @@ def test_limits_are_met_before_values_are_read(files, limit):
 
 
 def test_values_stream_into_a_folder_that_a_failure_leaves_empty(files, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(means, "_BLOCK_VALUES", 50)
+    monkeypatch.setattr(slabs, "_TILE_VALUES", 50)
     folder, data = tmp_path_factory.mktemp("field"), record(range(0, 144, 12))
     files.refuse("no_data", "constant", record(spread=0), options={"folder": folder})
     assert not list(folder.iterdir())

@@ -3,19 +3,18 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import product
 
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.formats.cf import axes, cells, clock, handles, levels, places, times
+from ctc_engine.readers.formats.cf import axes, cells, clock, levels, places, times
 from ctc_engine.readers.formats.cf.expver import Preliminary, is_untouched_era5
 from ctc_engine.readers.formats.cf.group import Array, Group
 from ctc_engine.readers.formats.cf.handles import Opener
 from ctc_engine.readers.formats.cf.packing import Packing
-from ctc_engine.readers.formats.cf.values import Box
-from ctc_engine.readers.maps import HOUR, File, Loader, Stack, Variable
+from ctc_engine.readers.formats.cf.values import Line
+from ctc_engine.readers.maps import HOUR, Chunks, File, Stack, Variable
 from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
@@ -25,20 +24,6 @@ def opened(opener: Opener, limits: Limits) -> Iterator[File]:
     """`opener` is called again to load values."""
     with opener() as group:
         yield _File(opener, group, limits)
-
-
-@contextmanager
-def _open_box(
-    opener: Opener,
-    name: str,
-    dimensions: tuple[str | None, str | None, str],
-    fixed: dict[str, int],
-    along: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-) -> Iterator[Loader]:
-    box = Box(handles.group(opener).arrays[name], dimensions, fixed, rows, columns)
-    yield lambda positions: box.load(along[positions])
 
 
 class _File:
@@ -93,6 +78,7 @@ class _File:
                 continue
             at |= line.fixed
             dimensions = line.dimension, place.rows, place.columns
+            varied = tuple(dict.fromkeys([*position, *line.fixed, "expver"]))
             stack = Stack(
                 lat=place.lat,
                 lon=place.lon,
@@ -101,7 +87,8 @@ class _File:
                 bounds=line.bounds,
                 provisional=preliminary.along(line.dimension, line.along, at),
                 resolution=resolution,
-                open=partial(_open_box, self._opener, variable.name, dimensions, at, line.along),
+                open=Line(self._opener, variable.name, dimensions, at, varied, line.along).open,
+                chunks=_chunks(stored, dimensions, line.along),
                 member=member,
                 start=line.start,
             )
@@ -115,6 +102,15 @@ class _File:
         require_within(self._limits, "max_points", largest, "One of its coordinates has {} values")
         chunk = math.prod(variable.chunks.values()) * variable.dtype.itemsize
         require_within(self._limits, "max_chunk_bytes", chunk, "One of its chunks inflates to {} bytes")
+
+
+def _chunks(variable: Array, dimensions: tuple[str | None, str | None, str], along: np.ndarray) -> Chunks:
+    # In an array of one piece, what lies within a step of time is best read together.
+    time, rows, columns = (name or "" for name in dimensions)
+    lengths = variable.chunks or {name: variable.sizes.get(name, 1) for name in (rows, columns)}
+    return Chunks(
+        along // lengths.get(time, 1), lengths.get(rows, 1), lengths[columns], math.prod(lengths.values())
+    )
 
 
 def _require_single(variable: Variable, dimension: str, size: int) -> None:

@@ -49,7 +49,7 @@ class Array(_Annotated):
     unwritten: float | None
     """What is read where nothing was written, if that marks it as missing."""
     read: Callable[[Index], np.ndarray]
-    """The values as stored. Each dimension is indexed on its own."""
+    """The values as stored. Each dimension is indexed on its own. Several threads may read at once."""
 
     @property
     def dimensions(self) -> tuple[str, ...]:

@@ -7,6 +7,9 @@ import numpy as np
 
 from ctc_engine.readers.formats.cf.group import Array
 
+_CACHED_VALUES = 2**16
+"""Unpacking takes several passes, in float64. So few values stay in the processor's cache."""
+
 
 class Packing:
     def __init__(self, variable: Array) -> None:
@@ -32,6 +35,15 @@ class Packing:
 
     def unpack(self, stored: np.ndarray, dtype: type = np.float32) -> np.ndarray:
         """The values, NaN where missing. `stored` may be overwritten."""
+        if not self._packed or stored.size <= _CACHED_VALUES:
+            return self._unpack(stored, dtype)
+        values: np.ndarray = np.empty(stored.shape, dtype)
+        together = _CACHED_VALUES // stored[0].size + 1
+        for first in range(0, len(stored), together):
+            values[first : first + together] = self._unpack(stored[first : first + together], dtype)
+        return values
+
+    def _unpack(self, stored: np.ndarray, dtype: type) -> np.ndarray:
         missing = [stored == code for code in set(self._codes) if not np.isnan(code)]
         if self._unsigned:
             stored = stored.view(stored.dtype.str.replace("i", "u"))

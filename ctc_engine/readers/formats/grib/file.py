@@ -1,5 +1,6 @@
 """A GRIB file's messages, sorted into variables and stacks."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from ctc_engine.readers.formats.grib.geometry import Geometry, geometry, grid_ke
 from ctc_engine.readers.formats.grib.messages import Message, decoding, open_messages
 from ctc_engine.readers.formats.grib.parameters import Parameter, Parameters, variables
 from ctc_engine.readers.formats.grib.stamps import Stamp, stamp
-from ctc_engine.readers.maps import Loader, Stack, Variable
+from ctc_engine.readers.maps import Chunks, Loader, Stack, Variable
 from ctc_engine.specs.dataset import Limits
 
 _MISSING = 3e38
@@ -126,6 +127,7 @@ class GribFile:
             provisional=np.array([entry.stamp.provisional for entry in entries]),
             resolution=max(entry.resolution for entry in entries),
             open=partial(_open, self._path, [entry.frame.place for entry in entries], grid),
+            chunks=Chunks(np.arange(len(entries)), *grid.shape, math.prod(grid.shape)),
             member=member,
             start=start,
         )

@@ -13,13 +13,14 @@ END = b"7777"
 _FOLLOWERS = {0: {1}, 1: {2, 3}, 2: {3}, 3: {4}, 4: {5}, 5: {6}, 6: {7}, 7: {2, 3, 4}}
 _LARGE, _LARGE_UNIT = 2**23, 120
 """With the top bit set, ECMWF counts a GRIB 1 message's length in larger units."""
+_OWN_BITMAP, _EARLIER_BITMAP = b"\x00", b"\xfe"
 _MEMBER_TEMPLATES, _MEMBER_OCTET = {1, 11, 60, 61}, 35
 
 
 class Place(NamedTuple):
     offset: int
-    field: int = 0
-    """NCEP packs several fields into one message."""
+    sections: tuple[tuple[int, int], ...] = ()
+    """NCEP packs several fields into one message. A later one has its sections' starts and lengths."""
 
 
 class Frame(NamedTuple):
@@ -38,6 +39,8 @@ def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
     if max(end, offset + 16) > os.fstat(stream.fileno()).st_size:
         raise truncated()
     found: list[Frame] = []
+    spans: dict[int, tuple[int, int]] = {}
+    bitmap = None
     at, number, last = offset + 16, 0, end - len(END)
     while at < last:
         head = _read(stream, at, 5)
@@ -45,14 +48,27 @@ def frames(stream: BinaryIO, offset: int) -> tuple[list[Frame], int]:
         if head[4] not in _FOLLOWERS[number] or not 5 <= length <= last - at:
             break
         number = head[4]
+        spans[number] = at, length
         if number < 6:
             sections[number] = _read(stream, at, length)
-        elif number == 7:
-            found.append(_frame(Place(offset, len(found)), sections))
+        elif number == 6:
+            indicator = _read(stream, at + 5, 1)
+            bitmap = spans[6] if indicator == _OWN_BITMAP else bitmap
+            spans[6] = bitmap if indicator == _EARLIER_BITMAP and bitmap else spans[6]
+        else:
+            found.append(
+                _frame(Place(offset, tuple(spans[n] for n in sorted(spans)) if found else ()), sections)
+            )
         at += length
     if (at, number) != (last, 7) or _read(stream, last, len(END)) != END:
         raise _uneven(offset)
     return found, end
+
+
+def alone(stream: BinaryIO, place: Place) -> bytes:
+    """One of a message's later fields, as a message of its own. ecCodes would decode all before it."""
+    body = b"".join(_read(stream, *span) for span in place.sections)
+    return _read(stream, place.offset, 8) + (16 + len(body) + len(END)).to_bytes(8) + body + END
 
 
 def frame_1(stream: BinaryIO, offset: int) -> Frame:

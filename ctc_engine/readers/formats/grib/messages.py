@@ -84,28 +84,19 @@ class Messages:
     def at(self, place: Place) -> Message:
         if self._held and self._held[0] == place:
             return self._held[1]
+        self.release()
         self._stream.seek(place.offset)
-        if not place.field:
-            return self._next(place)
-        # The switch is the whole process's, so it is on for no longer than it must be.
-        eccodes.codes_grib_multi_support_on()
-        try:
-            return [self._next(place._replace(field=field)) for field in range(place.field + 1)][-1]
-        finally:
-            eccodes.codes_grib_multi_support_reset_file(self._stream)
-            eccodes.codes_grib_multi_support_off()
+        if place.sections:
+            handle = eccodes.codes_new_from_message(framing.alone(self._stream, place))
+        elif (handle := eccodes.codes_grib_new_from_file(self._stream)) is None:
+            raise framing.damaged(f"the message at byte {place.offset:,} cannot be read")
+        self._held = place, Message(handle)
+        return self._held[1]
 
     def release(self) -> None:
         if self._held:
             eccodes.codes_release(self._held[1].handle)
             self._held = None
-
-    def _next(self, place: Place) -> Message:
-        self.release()
-        if (handle := eccodes.codes_grib_new_from_file(self._stream)) is None:
-            raise framing.damaged(f"the message at byte {place.offset:,} cannot be read")
-        self._held = place, Message(handle)
-        return self._held[1]
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """A NetCDF file as a CF group."""
 
+import math
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +11,7 @@ import netCDF4
 import numpy as np
 
 from ctc_engine.readers.formats import cf
+from ctc_engine.readers.formats.cf.handles import ALONE
 from ctc_engine.readers.formats.netcdf import classic
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.refusals import as_damage
@@ -16,6 +19,8 @@ from ctc_engine.specs.dataset import Limits
 
 # HDF5's and NetCDF's errors; those of attributes; and names or text that are not UTF-8.
 _DAMAGE = OSError, RuntimeError, AttributeError, UnicodeError
+_LEAST_CHUNK = 256
+"""Values. HDF5 is quicker than we are on chunks of fewer."""
 
 
 def open_classic(source: Source, limits: Limits) -> AbstractContextManager[File]:
@@ -28,7 +33,23 @@ def open_hdf5(source: Source, limits: Limits) -> AbstractContextManager[File]:
 
     with as_damage(OSError, RuntimeError, KeyError, ValueError):
         hdf5.require_self_contained(source.path)
-    return cf.opened(partial(_group, source.path), limits)
+    return cf.opened(partial(_inflating, source.path), limits)
+
+
+@contextmanager
+def _inflating(path: Path) -> Iterator[cf.Group]:
+    from ctc_engine.readers.formats.netcdf.chunks import Inflater
+
+    with _group(path) as group, Inflater(path) as inflater:
+        for name, array in group.arrays.items():
+            if (
+                array.ndim > 1
+                and array.dtype.kind in "iuf"
+                and math.prod(array.chunks.values()) >= _LEAST_CHUNK
+            ):
+                read = partial(inflater.read, name, tuple(array.sizes.values()), array.read)
+                group.arrays[name] = replace(array, read=read)
+        yield group
 
 
 @contextmanager
@@ -56,8 +77,9 @@ def _array(group: cf.Group, variable: netCDF4.Variable) -> cf.Array:
     taken = dtype.itemsize <= 2 and packing != (1, 0)
     unwritten = None if taken or "_FillValue" in attributes else netCDF4.default_fillvals.get(dtype.str[1:])
     chunks = dict(zip(variable.dimensions, chunking, strict=True)) if isinstance(chunking, list) else {}
-    if sum(length > 1 for length in chunks.values()) > 3:
-        # Chunks that span both members and times would otherwise be inflated again for each member.
-        variable.set_var_chunk_cache(size=256 * 2**20)
-    read = as_damage(*_DAMAGE)(variable.__getitem__)
+
+    def read(index: cf.Index) -> np.ndarray:
+        with ALONE, as_damage(*_DAMAGE):
+            return variable[index]
+
     return cf.Array(attributes, group, name, sizes, chunks, dtype, unwritten, read)  # type: ignore[arg-type]

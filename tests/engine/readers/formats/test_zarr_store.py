@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from ctc_engine.readers.load import means
+from ctc_engine.readers.load import slabs
 from tests.engine.readers.files import assert_holds, noted, packed, record
 
 PICKLED = {"codecs": [{"name": "numcodecs.pickle"}]}
@@ -12,7 +12,7 @@ PICKLED = {"codecs": [{"name": "numcodecs.pickle"}]}
 @pytest.mark.parametrize("pack", [packed, lambda data: data])
 @pytest.mark.parametrize(("flavour", "chunk"), [("zarr2", "{}.0.{}"), ("zarr3", "c/{}/0/{}")])
 def test_missing_chunks_are_missing_days_and_points(files, flavour, chunk, pack, monkeypatch):
-    monkeypatch.setattr(means, "_BLOCK_VALUES", 20)
+    monkeypatch.setattr(slabs, "_TILE_VALUES", 20)
     data = pack(record(lat=np.arange(-2.5, 6, 2.5)).assign_coords(expver=("time", ["0001"] * 5 + ["0005"])))
     data.msl.encoding["chunks"] = 2, 4, 3
     source = files.save(data, flavour)

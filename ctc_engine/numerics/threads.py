@@ -1,0 +1,51 @@
+"""The threads that share the engine's work. Reading files needs them and not numba, which is slow to load."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from functools import cache
+from threading import current_thread
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_POOL = "ctc-engine"
+
+
+def count() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(os.environ.get("CTC_THREADS") or usable or 1)
+
+
+def pool() -> ThreadPoolExecutor:
+    return _pool(count(), os.getpid())
+
+
+def in_pool() -> bool:
+    return current_thread().name.startswith(_POOL)
+
+
+@cache
+def _pool(size: int, process: int) -> ThreadPoolExecutor:
+    """One pool for each process, because a fork does not copy threads."""
+    return ThreadPoolExecutor(size, _POOL)
+
+
+def ahead(work: Callable[[T], R], items: Iterable[T], most: int) -> Generator[R]:
+    """`work` of each item, in order, with at most this many begun and not yet taken.
+
+    Once it is closed, none of the work is still running.
+    """
+    begun = deque[Future[R]]()
+    try:
+        for item in items:
+            begun.append(pool().submit(copy_context().run, work, item))
+            if len(begun) >= most:
+                yield begun.popleft().result()
+        while begun:
+            yield begun.popleft().result()
+    finally:
+        wait([one for one in begun if not one.cancel()])
