@@ -1,25 +1,33 @@
-"""The expert's shortcut: randomized PCA to 128 components, then the usual libraries on the scores."""
+"""The expert's shortcut: 128 axes from a few days and one projection, then the usual libraries on the scores."""
 
+import faiss
+import fastcluster
 import numpy as np
 from factor_analyzer import Rotator
 from joblib import Parallel, delayed
 from joblib.externals.loky import get_reusable_executor
 from minisom import MiniSom
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
 from sklearn.cluster import KMeans
-from sklearn.decomposition import PCA
 from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 K = 12
 RUNS = 100
+AXES = 128
 
 
-def reduce(values: np.ndarray) -> tuple[np.ndarray, PCA]:
-    pca = PCA(min(128, *values.shape), svd_solver="randomized", random_state=0)
-    return pca.fit_transform(values), pca
+def reduce(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scores, and their axes as rows: from the Gram matrix of 768 evenly spread days."""
+    few = values[np.linspace(0, len(values) - 1, min(768, len(values))).astype(int)]
+    few -= (mean := few.mean(axis=0))
+    squares, vectors = eigh(few @ few.T, subset_by_index=(len(few) - AXES, len(few) - 1))
+    axes = (vectors / np.sqrt(squares)).T @ few
+    scores = values @ axes.T - axes @ mean
+    return scores - scores.mean(axis=0), axes
 
 
 # scikit-learn's own threads run several times faster when those of BLAS do not spin beside them.
@@ -32,8 +40,21 @@ def kmeans(scores: np.ndarray) -> np.ndarray:
     return best_kmeans(scores, K).labels_
 
 
+def faiss_kmeans(scores: np.ndarray) -> np.ndarray:
+    """With its own defaults, it stops after 25 steps and trains on 256 days a type."""
+    found = faiss.Kmeans(scores.shape[1], K, nredo=RUNS, seed=0)
+    found.train(scores)
+    return found.assign(scores)[1]
+
+
 def ward(scores: np.ndarray) -> np.ndarray:
-    return fcluster(linkage(scores, "ward"), K, "maxclust") - 1
+    squares, table = np.einsum("ij,ij->i", scores, scores), scores @ scores.T
+    condensed = np.empty(len(scores) * (len(scores) - 1) // 2)
+    end = 0
+    for day in range(len(scores) - 1):
+        row = squares[day] + squares[day + 1 :] - 2 * table[day, day + 1 :]
+        condensed[end : (end := end + len(row))] = np.sqrt(np.maximum(row, 0))
+    return fcluster(fastcluster.linkage(condensed, "ward", preserve_input=False), K, "maxclust") - 1
 
 
 def som_run(scores: np.ndarray, seed: int, start: np.ndarray | None = None) -> tuple[np.ndarray, float]:
@@ -71,19 +92,22 @@ def pct_labels(loadings: np.ndarray) -> np.ndarray:
 
 
 def rest_of_study(
-    scores: np.ndarray, pca: PCA, rotations: list[tuple[np.ndarray, np.ndarray]], others: list[np.ndarray]
+    scores: np.ndarray,
+    axes: np.ndarray,
+    rotations: list[tuple[np.ndarray, np.ndarray]],
+    others: list[np.ndarray],
 ) -> np.ndarray:
     """The random k-means runs, the hybrids and the PCT starts, then EDR and PCR of all these and `others`."""
     catalogues = [
         KMeans(K, init="random", n_init=1, random_state=run).fit_predict(scores) for run in range(RUNS)
     ]
     for loadings, maps in rotations:
-        start = np.vstack([maps, -maps]) @ pca.components_.T * np.sqrt(scores.var(axis=0).sum())
+        start = np.vstack([maps, -maps]) @ axes.T * np.sqrt(scores.var(axis=0).sum())
         catalogues += [pct_labels(loadings), kmeans(loadings), som_run(scores, 0, start)[0]]
         catalogues.append(KMeans(K, init=start, n_init=1).fit_predict(scores))
     labels = np.array(catalogues + others)
 
-    flat = pca.components_.sum(axis=1) / np.sqrt(pca.components_.shape[1])
+    flat = axes.sum(axis=1) / np.sqrt(axes.shape[1])
     means = scores @ flat
     covariances = scores @ scores.T
     covariances -= np.outer(means, means)

@@ -26,7 +26,7 @@ SPREADS = {"range", "standard_deviation", "variance", "sum_of_squares", "root_me
 """CF's statistics that are no value of the quantity itself."""
 
 Loader = Callable[[np.ndarray], np.ndarray]
-"""Gives the maps at these rising positions: float32, maps by rows by columns, NaN where missing."""
+"""Gives the maps at these rising positions: maps by rows by columns, still packed, NaN where missing."""
 
 
 def stamp(seconds: int, calendar: str) -> str:
@@ -119,6 +119,8 @@ class Stack:
     open: Callable[[np.ndarray, np.ndarray], AbstractContextManager[Loader]]
     """Prepares to load these rows and columns, in this order. Several threads may do so at once."""
     chunks: Chunks
+    packing: tuple[float, float] = 1.0, 0.0
+    """A value is a loaded number times the first, which is positive, plus the second."""
     member: int | None = None
     """Its number in an ensemble, where the control is 0. None if the file names no member."""
     start: int | None = None

@@ -37,12 +37,14 @@ class Extent(NamedTuple):
         return Extent(low, high, self.total + other.total, self.points + other.points)
 
 
-def extent(part: Part, values: np.ndarray) -> Extent:
-    total = count = np.zeros(len(values))
+def extent(part: Part, numbers: np.ndarray) -> Extent:
+    """Of maps as they were loaded."""
+    total = points = np.zeros(len(numbers))
     if _lacks_level(part):
-        present = ~np.isnan(values)
-        total, count = values.sum(axis=1, where=present), np.count_nonzero(present, axis=1)
-    return Extent(np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), total, count)
+        present = ~np.isnan(values := part.converted(numbers))
+        total, points = values.sum(axis=(1, 2), where=present), np.count_nonzero(present, axis=(1, 2))
+    low, high = (part.converted(end.reduce(numbers, axis=(1, 2))) for end in (np.fmin, np.fmax))
+    return Extent(low, high, total, points)
 
 
 def _lacks_level(part: Part) -> bool:
@@ -105,7 +107,7 @@ def _require_heights(part: Part, usual: float, low: float, high: float) -> None:
 def _implausible(part: Part, position: int) -> InputError:
     conversion, quantity = part.conversion, part.conversion.quantity
     least, most = conversion.plausible
-    values = part.load(np.array([position]), part.window.rows, part.window.columns)
+    values = part.converted(part.numbers(np.array([position]), part.window.rows, part.window.columns))
     values = values[~np.isnan(values)]
     return InputError(
         "implausible_values",

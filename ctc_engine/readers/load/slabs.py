@@ -33,7 +33,7 @@ class Slab(NamedTuple):
     part: Part
     terms: Terms
     tiles: list[tuple[np.ndarray, np.ndarray]]
-    """Places among the rows and the columns of the part's window."""
+    """Places among the rows and the columns of the part's window, in the order in which they are stored."""
 
 
 def cut(parts: Sequence[Part], terms: Terms) -> list[Slab]:
@@ -64,7 +64,7 @@ def _tiles(part: Part, maps: int) -> list[tuple[np.ndarray, np.ndarray]]:
     window, chunks = part.window, part.stack.chunks
     height, width = min(chunks.rows, len(window.rows)), min(chunks.columns, len(window.columns))
     if maps * len(window.rows) * len(window.columns) <= 2 * _TILE_VALUES:
-        return [(np.arange(len(window.rows)), np.arange(len(window.columns)))]
+        return [(np.argsort(window.rows), np.argsort(window.columns))]
     across = _TILE_VALUES // (maps * height * width) or 1
     down = _TILE_VALUES // (maps * height * len(window.columns)) or 1
     return list(
@@ -73,7 +73,8 @@ def _tiles(part: Part, maps: int) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def _bands(stored: np.ndarray, length: int) -> list[np.ndarray]:
-    return [np.flatnonzero(stored // length == band) for band in np.unique(stored // length)]
+    order = np.argsort(stored)
+    return np.split(order, np.flatnonzero(np.diff(stored[order] // length)) + 1)
 
 
 def _decoded_points(part: Part) -> int:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +15,9 @@ from ctc_engine.readers.load import slabs, tiles
 from ctc_engine.readers.load.screening import Extent, Screen
 from ctc_engine.readers.load.slabs import Slab, Terms
 from ctc_engine.readers.maps import as_slice
-from ctc_engine.readers.regrid.windows import Window
 from ctc_engine.readers.scan.parts import Part
 
-_IDENTITY: dict[np.ufunc, float] = {np.add: 0, np.maximum: -np.inf, np.minimum: np.inf}
+_IDENTITY: dict[np.ufunc, float] = {np.add: 0.0, np.maximum: -np.inf, np.minimum: np.inf}
 _MOST_AHEAD_VALUES = 2**26
 
 
@@ -32,10 +33,11 @@ class _Share(NamedTuple):
 
     days: np.ndarray
     values: np.ndarray
+    weight: np.ndarray
 
     def split(self, day: int) -> tuple["_Share", "_Share"]:
         at = np.searchsorted(self.days, day)
-        return _Share(self.days[:at], self.values[:at]), _Share(self.days[at:], self.values[at:])
+        return _Share(*(array[:at] for array in self)), _Share(*(array[at:] for array in self))
 
 
 def summed(
@@ -49,52 +51,63 @@ def summed(
     work = [(slab, *tile) for slab in cut for tile in slab.tiles]
     largest = max(max(len(s.terms.day) * len(r) * len(c), s.part.stack.chunks.size) for s, r, c in work)
     most = min(3 * threads.count(), _MOST_AHEAD_VALUES // largest + 1)
-    blank, waiting = np.zeros(days, bool), defaultdict[Window, list[_Share]](list)
+    blank, waiting = np.zeros(days, bool), defaultdict[Part, list[_Share]](list)
     with closing(threads.ahead(lambda one: tiles.load(*one, combine), work, most)) as loaded:
         for slab, end in zip(progress.counted(cut), [*(s.terms.day[0] for s in cut[1:]), days], strict=True):
-            share, extent = _whole(slab, loaded)
+            sums, extents = zip(*islice(loaded, len(slab.tiles)), strict=True)
             positions, which = np.unique(slab.terms.position, return_inverse=True)
-            blank[slab.terms.day[screen.blank(slab.part, positions, extent)[which]]] = True
-            waiting[slab.part.window].append(share)
-            if gridded := list(_finished(waiting, end, unit, combine)):
-                finished, values = _combined(gridded, combine)
+            blank[
+                slab.terms.day[screen.blank(slab.part, positions, reduce(Extent.joined, extents))[which]]
+            ] = True
+            own, first = np.unique(slab.terms.day, return_index=True)
+            waiting[slab.part].append(
+                _Share(own, _whole(slab, sums), combine.reduceat(slab.terms.weight, first))
+            )
+            if ready := list(_finished(waiting, end, unit, combine)):
+                finished, values, _ = _combined(ready, combine)
                 yield Sums(finished, values.astype(np.float32, copy=False), blank[finished])
 
 
-def _whole(slab: Slab, loaded: Iterator[tiles.Tile]) -> tuple[_Share, Extent]:
-    days, window = np.unique(slab.terms.day), slab.part.window
-    sums, extent = next(loaded)
-    if len(slab.tiles) == 1:
-        return _Share(days, sums), extent
-    whole = np.empty((len(days), len(window.rows), len(window.columns)), sums.dtype)
-    for number, (rows, columns) in enumerate(slab.tiles):
-        if number:
-            sums, more = next(loaded)
-            extent = extent.joined(more)
-        down, across = as_slice(rows), as_slice(columns)
-        place = (down, across) if isinstance(down, slice) else (rows[:, None], columns)
-        whole[:, *place] = sums.reshape(len(days), len(rows), len(columns))
-    return _Share(days, whole.reshape(len(days), -1)), extent
+def _whole(slab: Slab, sums: Sequence[np.ndarray]) -> np.ndarray:
+    """The tiles side by side, in the order of our grid."""
+    if len(sums) == 1:
+        return sums[0][_box(*map(np.argsort, slab.tiles[0]))]
+    window = slab.part.window
+    whole = np.empty(
+        (len(sums[0]), len(window.rows), len(window.columns)), np.result_type(*{s.dtype for s in sums})
+    )
+    for tile, own in zip(slab.tiles, sums, strict=True):
+        whole[_box(*tile)] = own
+    return whole
+
+
+def _box(rows: np.ndarray, columns: np.ndarray) -> tuple[slice | np.ndarray, ...]:
+    down = as_slice(rows)
+    return slice(None), *((down, as_slice(columns)) if isinstance(down, slice) else np.ix_(rows, columns))
 
 
 def _finished(
-    waiting: dict[Window, list[_Share]], end: int, unit: np.ndarray, combine: np.ufunc
+    waiting: dict[Part, list[_Share]], end: int, unit: np.ndarray, combine: np.ufunc
 ) -> Iterator[_Share]:
-    """Take out the days before `end`. Each is regridded once, and not map by map."""
-    for window, shares in waiting.items():
-        halves = [share.split(end) for share in shares]
-        shares[:] = [later for _, later in halves if len(later.days)]
+    """Take out the days before `end`. Each is converted and regridded once, and not map by map."""
+    for part in list(waiting):
+        halves = [share.split(end) for share in waiting.pop(part)]
+        if unfinished := [later for _, later in halves if len(later.days)]:
+            waiting[part] = unfinished
         if done := [earlier for earlier, _ in halves if len(earlier.days)]:
-            days, values = _combined(done, combine)
-            yield _Share(days, window.apply(values if (unit[days] == 1).all() else values * unit[days, None]))
+            days, numbers, weight = _combined(done, combine)
+            if (unit[days] != 1).any():
+                numbers, weight = numbers * unit[days, None, None], weight * unit[days]
+            values = part.converted(numbers, weight[:, None, None]).reshape(len(days), -1)
+            yield _Share(days, part.window.apply(values), weight)
 
 
 def _combined(shares: list[_Share], combine: np.ufunc) -> _Share:
     if len(shares) == 1:
         return shares[0]
-    days = np.unique(np.concatenate([share.days for share in shares]))
-    values = np.full((len(days), shares[0].values.shape[1]), _IDENTITY[combine], np.float64)
+    days, nothing = np.unique(np.concatenate([share.days for share in shares])), _IDENTITY[combine]
+    values, weight = np.full((len(days), *shares[0].values.shape[1:]), nothing), np.full(len(days), nothing)
     for share in shares:
         rows = as_slice(np.searchsorted(days, share.days))
-        values[rows] = combine(values[rows], share.values)
-    return _Share(days, values)
+        values[rows], weight[rows] = combine(values[rows], share.values), combine(weight[rows], share.weight)
+    return _Share(days, values, weight)

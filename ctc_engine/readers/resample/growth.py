@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine.readers.maps import DAY
-from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.resample import cadence
 from ctc_engine.readers.scan.parts import Part
 from ctc_engine.specs.dataset import Accumulation
@@ -65,8 +64,7 @@ def _sample(parts: Sequence[Part]) -> tuple[np.ndarray, np.ndarray]:
     found: dict[int, np.ndarray] = {}
     for part in alike:
         if len(positions := np.flatnonzero(part.stack.times <= last)):
-            with blaming(part.file), part.stack.open(rows, columns) as load:
-                maps = load(positions).reshape(len(positions), -1) * part.conversion.scale
+            maps = part.converted(part.numbers(positions, rows, columns)).reshape(len(positions), -1)
             found |= {
                 time: one
                 for time, one in zip(part.stack.times[positions].tolist(), maps, strict=True)

@@ -70,14 +70,20 @@ class Part:
         )
         return self.variable.statistic not in ("", "point") or bool(labelled)
 
-    def load(self, positions: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Maps by points, in our units, at these rising positions and of these stored rows and columns."""
+    def numbers(self, positions: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The maps at these rising positions, as they are stored in these rows and columns."""
         with blaming(self.file), self.stack.open(rows, columns) as load:
-            stored = load(positions)
-        # One pass both scales the maps and lays them out in our order.
-        values = np.multiply(stored, self.conversion.scale, order="C").reshape(len(positions), -1)
+            return load(positions)
+
+    def converted(self, numbers: np.ndarray, weight: np.ndarray | float = 1) -> np.ndarray:
+        """In our units, as float32. They may be sums of numbers, whose weights add up to `weight`."""
+        if self.stack.packing != (1, 0):
+            numbers = numbers * np.float64(self.stack.packing[0]) + weight * self.stack.packing[1]
+        with np.errstate(over="ignore"):
+            # One pass both scales the maps and lays them out in our order.
+            values = np.multiply(numbers, self.conversion.scale, order="C", dtype=np.float32)
         if self.conversion.offset:
-            values += self.conversion.offset
+            values += np.float32(weight * self.conversion.offset)
         return values
 
     def when(self, position: int) -> str:

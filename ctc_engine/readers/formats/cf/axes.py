@@ -45,7 +45,7 @@ def unpacked(axis: Array) -> np.ndarray:
         stored = stored if stored.dtype.kind in "iuf" else stored.astype(float)
     except (ValueError, TypeError):
         raise InputError("invalid_coordinates", f"Its coordinate `{axis.name}` is not numbers.") from None
-    return Packing(axis).unpack(stored.ravel(), np.float64).reshape(stored.shape)
+    return Packing(axis).unpack(stored.ravel()).reshape(stored.shape)
 
 
 def decimals(axis: Array) -> np.ndarray:

@@ -67,7 +67,7 @@ class _File:
             if lines and name not in (lines[0].dimension, *lines[0].fixed, *members[0][0], "expver"):
                 _require_single(variable, name, size)
                 fixed[name] = 0
-        resolution, preliminary = Packing(stored).resolution, Preliminary(stored)
+        packing, preliminary = Packing(stored), Preliminary(stored)
         # Older ERA5 has a slice for each expver, and fills one of them at each time.
         versions = range(stored.sizes.get("expver", 1))
         stacks = []
@@ -86,7 +86,8 @@ class _File:
                 times=line.seconds,
                 bounds=line.bounds,
                 provisional=preliminary.along(line.dimension, line.along, at),
-                resolution=resolution,
+                resolution=packing.resolution,
+                packing=packing.line,
                 open=Line(self._opener, variable.name, dimensions, at, varied, line.along).open,
                 chunks=_chunks(stored, dimensions, line.along),
                 member=member,

@@ -7,9 +7,6 @@ import numpy as np
 
 from ctc_engine.readers.formats.cf.group import Array
 
-_CACHED_VALUES = 2**16
-"""Unpacking takes several passes, in float64. So few values stay in the processor's cache."""
-
 
 class Packing:
     def __init__(self, variable: Array) -> None:
@@ -33,30 +30,33 @@ class Packing:
         edges = self._low + self._high
         self._range_may_be_packed = all(edge.dtype in (stored, np.int64) for edge in edges)
 
-    def unpack(self, stored: np.ndarray, dtype: type = np.float32) -> np.ndarray:
-        """The values, NaN where missing. `stored` may be overwritten."""
-        if not self._packed or stored.size <= _CACHED_VALUES:
-            return self._unpack(stored, dtype)
-        values: np.ndarray = np.empty(stored.shape, dtype)
-        together = _CACHED_VALUES // stored[0].size + 1
-        for first in range(0, len(stored), together):
-            values[first : first + together] = self._unpack(stored[first : first + together], dtype)
-        return values
+    @property
+    def line(self) -> tuple[float, float]:
+        """The scale and offset that turn `numbers` into values. The scale is positive."""
+        return (self._scale, self._offset) if self._scale > 0 else (1.0, 0.0)
 
-    def _unpack(self, stored: np.ndarray, dtype: type) -> np.ndarray:
+    def unpack(self, stored: np.ndarray) -> np.ndarray:
+        """The values in float64, NaN where missing. `stored` may be overwritten."""
+        scale, offset = self.line
+        return self.numbers(stored).astype(np.float64) * scale + offset
+
+    def numbers(self, stored: np.ndarray) -> np.ndarray:
+        """As stored, since they sum faster so; or as floats, if some are missing and so NaN."""
         missing = [stored == code for code in set(self._codes) if not np.isnan(code)]
         if self._unsigned:
             stored = stored.view(stored.dtype.str.replace("i", "u"))
-        values = stored * np.float64(self._scale) + self._offset if self._packed else stored
         if (self._low or self._high) and not self._unsigned:
             # CF wants the range in packed units and NCEP gives it unpacked. Good by either is good.
-            invalid = self._outside(values)
+            invalid = self._outside(self._values(stored))
             missing.append(invalid & self._outside(stored) if self._range_may_be_packed else invalid)
-        with np.errstate(over="ignore"):
-            values = values.astype(dtype, copy=False)
-        for where in missing:
-            values[where] = np.nan
-        return values
+        numbers = stored if self._scale > 0 else self._values(stored)
+        for where in filter(np.any, missing):
+            numbers = numbers.astype(np.result_type(numbers, np.float32), copy=False)
+            numbers[where] = np.nan
+        return numbers
+
+    def _values(self, stored: np.ndarray) -> np.ndarray:
+        return stored * np.float64(self._scale) + self._offset if self._packed else stored
 
     def _outside(self, values: np.ndarray) -> np.ndarray:
         low, high = min(self._low, default=-np.inf), max(self._high, default=np.inf)

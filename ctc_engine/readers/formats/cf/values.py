@@ -44,7 +44,7 @@ class Box:
 
     def load(self, positions: np.ndarray) -> np.ndarray:
         pieces = [self._read(self._line.along[positions], columns) for columns in self._runs]
-        values = self._packing.unpack(pieces[0] if len(pieces) == 1 else np.concatenate(pieces, 2))
+        values = self._packing.numbers(pieces[0] if len(pieces) == 1 else np.concatenate(pieces, 2))
         values, columns = values[:, self._row_order], self._column_order
         return values[..., columns] if isinstance(columns, slice) else values.take(columns, axis=2)
 

@@ -130,6 +130,17 @@ def extended(encoded, *octets):
     return b"GRIB" + (len(body) + 8).to_bytes(3) + b"\1" + body
 
 
+def joined(first, *others):
+    """Sections 4 to 7 repeat within one message."""
+    body = first[16:-4]
+    for other in others:
+        at = 16
+        while other[at + 4] < 4:
+            at += int.from_bytes(other[at : at + 4])
+        body += other[at:-4]
+    return first[:8] + (len(body) + 20).to_bytes(8) + body + b"7777"
+
+
 def stacks(source, limits=Limits()):  # noqa: B008 (frozen)
     with open_grib(source, limits) as file:
         (variable,) = file.variables()

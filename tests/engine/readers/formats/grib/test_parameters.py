@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.engine.readers.files import assert_holds, noted
-from tests.engine.readers.formats.grib.messages import MAP, aloft, both_editions, message
+from tests.engine.readers.formats.grib.messages import MAP, aloft, both_editions, joined, message
 
 
 @both_editions
@@ -64,16 +64,6 @@ def test_ncep_names_and_messages_of_several_fields_are_read(files, save):
     def ncep(values, category, number, day, **level):
         codes = {"centre": 7, "parameterCategory": category, "parameterNumber": number}
         return message(values, None, day, before=codes | (level or {"typeOfLevel": "meanSea"}))
-
-    def joined(first, *others):
-        """Sections 4 to 7 repeat within one message."""
-        body = first[16:-4]
-        for other in others:
-            at = 16
-            while other[at + 4] < 4:
-                at += int.from_bytes(other[at : at + 4])
-            body += other[at:-4]
-        return first[:8] + (len(body) + 20).to_bytes(8) + body + b"7777"
 
     source = save(
         *(
