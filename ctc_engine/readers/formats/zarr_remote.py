@@ -1,6 +1,7 @@
 """A remote store, as the zarr library reads one. It asks for a selection's chunks several at once."""
 
 import asyncio
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, NoReturn
 
 from zarr.abc.store import ByteRequest, OffsetByteRequest, RangeByteRequest, Store
@@ -26,6 +27,12 @@ class Chunks(Store):
         span = _span(byte_range) if byte_range else None
         content = await asyncio.wrap_future(self._store.session.threads.submit(self._store.get, key, span))
         return None if content is None else prototype.buffer.from_bytes(content)
+
+    async def get_ranges(
+        self, key: str, byte_ranges: Sequence[ByteRequest | None], *, prototype: BufferPrototype, **_: int
+    ) -> AsyncIterator[list[tuple[int, Buffer | None]]]:
+        """Newer zarr calls this for a shard, and by default fetches what lies between the chunks too."""
+        yield list(enumerate(await asyncio.gather(*(self.get(key, prototype, one) for one in byte_ranges))))
 
     def _unused(self, *arguments: Any, **options: Any) -> NoReturn:
         raise NotImplementedError
