@@ -76,6 +76,7 @@ def serve(settings: Settings, host: str, port: int, *, worker: bool, demo: bool)
         )
         print(f"ctc is serving {url}, with its data in {settings.data_dir}", flush=True)
         gc.freeze()  # Later collections then look only at what requests have made.
+        sys.setswitchinterval(0.0005)  # A light read wants the interpreter back after each step of a query.
         server.run([listener])
 
 

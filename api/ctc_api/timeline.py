@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -87,12 +87,14 @@ class Timeline:
         numbered = zip(self._dates(ordinals), ordinals, strict=True)
         return [stored.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered]
 
-    def _dates(self, ordinals: Sequence[int]) -> Iterator[str]:
-        return map(dates.iso, dates.from_ordinals(np.array(ordinals), self.calendar).tolist())
+    def _dates(self, ordinals: range) -> Iterator[str]:
+        return map(
+            dates.iso, dates.from_ordinals(np.arange(ordinals.start, ordinals.stop), self.calendar).tolist()
+        )
 
     def _ends(self, ordinals: range) -> tuple[str, str]:
-        first, last = self._dates([ordinals[0], ordinals[-1]])
-        return first, last
+        """One at a time, as a conversion costs by the months that it spans."""
+        return next(self._dates(ordinals[:1])), next(self._dates(ordinals[-1:]))
 
     def _with_forecasts(self, days: list[Day]) -> list[Day]:
         """Each untyped day is taken from the newest run that has it. Only those runs are loaded."""

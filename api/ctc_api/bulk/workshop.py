@@ -1,4 +1,4 @@
-"""Where the work behind an answer runs, so that it holds neither the threads nor the lock of light reads."""
+"""Where the work behind an answer runs, so that it holds neither the threads nor the GIL of light reads."""
 
 import math
 import traceback
@@ -16,8 +16,6 @@ from ctc_store.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_THREADS = 2
-"""Each busy thread is one more for which a light read must wait, whenever it wants the interpreter."""
 
 
 class Workshop:
@@ -25,12 +23,13 @@ class Workshop:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._threads = anyio.CapacityLimiter(_THREADS)
+        # Each busy thread is one more for which a light read waits, whenever it wants the interpreter.
+        self._thread = anyio.CapacityLimiter(1)
         self._processes = anyio.CapacityLimiter(math.inf)  # Lanes bound them.
 
     async def here(self, work: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """For a few milliseconds of work."""
-        return await to_thread.run_sync(partial(work, self._store, *args, **kwargs), limiter=self._threads)
+        return await to_thread.run_sync(partial(work, self._store, *args, **kwargs), limiter=self._thread)
 
     async def apart(self, work: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """In a helper process, which is killed if this is cancelled."""
