@@ -4,15 +4,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
-from threading import current_thread
+from threading import Event, current_thread
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _POOL = "ctc-engine"
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def count() -> int:
@@ -39,13 +40,24 @@ def ahead(work: Callable[[T], R], items: Iterable[T], most: int) -> Generator[R]
 
     Once it is closed, none of the work is still running.
     """
-    begun = deque[Future[R]]()
+    begun, closed = deque[Future[R]](), Event()
+
+    def run(item: T) -> R:
+        _abandoned.set(closed)
+        return work(item)
+
     try:
         for item in items:
-            begun.append(pool().submit(copy_context().run, work, item))
+            begun.append(pool().submit(copy_context().run, run, item))
             if len(begun) >= most:
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
     finally:
+        closed.set()
         wait([one for one in begun if not one.cancel()])
+
+
+def is_abandoned() -> bool:
+    """Whether the work in hand is of an `ahead` that has closed. Work that waits on a server should ask."""
+    return bool((closed := _abandoned.get()) and closed.is_set())

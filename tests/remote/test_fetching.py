@@ -18,10 +18,10 @@ from ctc_engine.remote import copies
 from ctc_engine.specs.address import Address, admitted
 from ctc_engine.specs.dataset import Limits
 from tests.engine.readers.files import Files, assert_holds, record
-from tests.remote.test_stores import refusal, small
+from tests.remote.test_stores import globe, refusal, small
 from tests.servers import PATIENCE, eventually, free_port
 from tests.service import BIN, Service
-from tests.web import Answer, Web, dropping
+from tests.web import Answer, Web, dropping, save_store
 
 CONTENT = np.random.default_rng(0).bytes(100_000)
 
@@ -181,6 +181,15 @@ def test_a_command_that_is_stopped_removes_its_downloads(web, tmp_path, number):
         eventually(lambda: any(path.stat().st_size for path in tmp_path.glob("scratch/ctc-*/*")))
         process.send_signal(number)
         assert process.wait(PATIENCE) != 0
+
+
+def test_ctrl_c_does_not_wait_for_a_store_that_keeps_failing(web):
+    save_store(globe(400), web.folder / "a.zarr")
+    web.meddle = lambda request, _: "/msl/" in request.path and Answer(503)
+    with subprocess.Popen([BIN / "ctc", "inspect", f"{web.url}/a.zarr"], stderr=subprocess.PIPE) as process:
+        eventually(lambda: len(web.asked("/msl/")) > 20)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(8), process.stderr.read()) == (130, b"")
 
 
 def test_https_checks_the_certificate_and_never_steps_down(web, tmp_path, monkeypatch):

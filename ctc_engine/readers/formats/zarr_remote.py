@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from zarr.abc.store import ByteRequest, OffsetByteRequest, RangeByteRequest, Store
 from zarr.core.buffer import Buffer, BufferPrototype
 
+from ctc_engine.numerics import threads
 from ctc_engine.remote import stores
 from ctc_engine.remote.transfer import Span
 
@@ -25,8 +26,12 @@ class Chunks(Store):
         self, key: str, prototype: BufferPrototype, byte_range: ByteRequest | None = None
     ) -> Buffer | None:
         span = _span(byte_range) if byte_range else None
-        content = await asyncio.wrap_future(self._store.session.threads.submit(self._store.get, key, span))
-        return None if content is None else prototype.buffer.from_bytes(content)
+        request = asyncio.wrap_future(self._store.session.threads.submit(self._store.get, key, span))
+        while not request.done():
+            if threads.is_abandoned():
+                request.cancel()
+            await asyncio.wait([request], timeout=0.1)
+        return None if (content := request.result()) is None else prototype.buffer.from_bytes(content)
 
     async def get_ranges(
         self, key: str, byte_ranges: Sequence[ByteRequest | None], *, prototype: BufferPrototype, **_: int
