@@ -59,7 +59,10 @@ def test_a_figure_is_drawn_once(service, classification):
     files = {(path, path.stat().st_ino) for path in drawn(service, classification)}
     assert fetch(service, address, type=1).content == first.content
     assert {(path, path.stat().st_ino) for path in drawn(service, classification)} == files != set()
-    assert fetch(service, address, type=2).content != first.content
+    held = {"If-None-Match": first.headers["etag"]}
+    assert service.http.get(address, params={"type": 1}, headers=held).status_code == 304
+    other = service.http.get(address, params={"type": 2}, headers=held)
+    assert (other.status_code, other.content != first.content) == (200, True)
 
 
 @pytest.mark.only("embedded")
