@@ -15,6 +15,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from ctc_engine.specs.address import Address
 from ctc_engine.specs.dataset import Limits
 from ctc_store import logs
 
@@ -24,10 +25,13 @@ DATABASE_FILE, BROKER_FILE = "ctc.sqlite", "broker.sqlite"
 
 
 class Settings(BaseSettings, Limits):
-    model_config = SettingsConfigDict(env_prefix="CTC_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="CTC_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
 
     data_dir: Path = Path("ctc-data")
     import_dir: DirectoryPath | None = None
+    url_prefixes: str = Field("", repr=False)
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
 
@@ -51,6 +55,18 @@ class Settings(BaseSettings, Limits):
     @classmethod
     def _resolved(cls, folder: Path | None) -> Path | None:
         return folder and folder.resolve()
+
+    @field_validator("url_prefixes")
+    @classmethod
+    def _readable(cls, text: str) -> str:
+        for word in text.split():
+            if "://" in Address.parse(word).path:
+                raise ValueError("Separate the prefixes by spaces")
+        return text
+
+    @property
+    def prefixes(self) -> list[Address]:
+        return list(map(Address.parse, self.url_prefixes.split()))
 
     @property
     def limits(self) -> Limits:

@@ -79,8 +79,8 @@ class AssignmentRequest(AssignmentSpec, Variables, NewData):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if [self.files, self.paths, self.dataset].count(None) != 2:
-            raise ValueError("give one of `files`, `paths` and `dataset`")
+        if [self.files, self.paths, self.urls, self.dataset].count(None) != 3:
+            raise ValueError("give one of `files`, `paths`, `urls` and `dataset`")
         reading = self.variable, self.quantity, self.level, self.units, self.accumulation, self.member
         if self.dataset and any(given is not None for given in reading):
             raise ValueError("a dataset is read already, so of the reading fields only `period` applies")

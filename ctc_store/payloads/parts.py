@@ -1,13 +1,15 @@
 """The parts that several requests share."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from ctc_engine.specs.address import Address, admitted
 from ctc_engine.specs.base import Period, Spec
 from ctc_engine.specs.classification import MAX_VARIABLES
 from ctc_engine.specs.dataset import Accumulation, DatasetSpec, KnownQuantity
-from ctc_store.payloads.forms import Glob, Id, Name
+from ctc_store.payloads.forms import Glob, Id, Name, Url
 from ctc_store.records.resources import datasets_of
 
 
@@ -20,16 +22,23 @@ class Sources(Spec):
     paths: list[Glob] | None = Field(
         None, min_length=1, max_length=1000, description="Globs in CTC_IMPORT_DIR."
     )
+    urls: list[Url] | None = Field(
+        None, min_length=1, max_length=1000, description="Files or Zarr stores under CTC_URL_PREFIXES."
+    )
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if (self.files is None) == (self.paths is None):
-            raise ValueError("give either `files` or `paths`")
+        if [self.files, self.paths, self.urls].count(None) != 2:
+            raise ValueError("give one of `files`, `paths` and `urls`")
         return self
 
     @property
     def uploads(self) -> dict[str, str]:
         return dict.fromkeys(self.files or [], "file")
+
+    def addresses(self, prefixes: Sequence[Address]) -> list[Address]:
+        """Any that lies under none of these is refused."""
+        return [admitted(url, prefixes) for url in dict.fromkeys(self.urls or [])]
 
 
 class Variables(Spec):

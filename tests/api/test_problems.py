@@ -47,7 +47,7 @@ def test_a_request_for_what_is_not_there_names_it(idle, line, body, status, code
         ("GET evaluations/a?format=csv&table=x", None, "rankings"),
         ("GET evaluations/a?table=metrics", None, "format=csv"),
         ("POST datasets?wait=-1", {"files": ["a"]}, "wait"),
-        ("POST datasets", {}, "`files` or `paths`"),
+        ("POST datasets", {}, "`files`, `paths` and `urls`"),
         ("POST datasets", {"files": ["/data/a.nc"]}, "files.0: give an id"),
         ("POST classifications", {"dataset": "a", "method": WARD, "sead": 1}, "sead"),
         ("POST classifications", {"dataset": "a", "method": {"name": "pct", "k": 9}}, "even"),

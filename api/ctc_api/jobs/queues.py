@@ -12,7 +12,9 @@ from ctc_store.settings import QueueName, Settings
 
 
 def for_sources(connection: Connection, settings: Settings, sources: Sources) -> QueueName:
-    """Sources that do not exist are refused."""
+    """Sources that do not exist are refused. The API asks no other server, so addresses count as large."""
+    if sources.addresses(settings.prefixes):
+        return "training"
     if sources.paths:
         sizes = map(imports.size, imports.expand(settings.import_dir, sources.paths))
         return _for_size(settings, sum(sizes))

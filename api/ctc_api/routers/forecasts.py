@@ -65,9 +65,10 @@ async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Resp
     def plan(connection: Connection) -> Plan:
         past = body.model_climatology
         draft = dependant(connection, id, FORECASTS.kind, body, body.uploads | (past.uploads if past else {}))
-        for sources in body, past:
-            if sources and sources.paths:
-                imports.expand(post.store.settings.import_dir, sources.paths)  # To refuse bad ones at once.
+        for sources in filter(None, (body, past)):  # To refuse bad ones at once.
+            sources.addresses(post.store.settings.prefixes)
+            if sources.paths:
+                imports.expand(post.store.settings.import_dir, sources.paths)
         return Plan("quick", draft)
 
     return await post.submit(FORECASTS, body, plan)

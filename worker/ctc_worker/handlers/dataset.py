@@ -1,12 +1,14 @@
 """Read files into a daily field or table."""
 
 import hashlib
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ctc_engine.datasets import read_dataset
 from ctc_engine.readers import Source
+from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_store.files import imports
 from ctc_store.payloads.kinds import DatasetRequest
@@ -19,10 +21,10 @@ from ctc_worker.orders import Order
 def run(request: DatasetRequest, order: Order, settings: Settings) -> dict[str, Result]:
     dataset = order.main
     known = {file.path: file.id for file in order.inputs.values()}
-    with inputs.sources(request, order, settings) as sources:
+    limits = inputs.budget(order, settings)
+    with inputs.sources(request, order, settings) as named, fetched(named, limits) as sources:
         # Hashing runs beside the reading. It is not waited for after an error, which ends the process.
         hashing = ThreadPoolExecutor(1).map(lambda source: _checksum(source, known.get(source.path)), sources)
-        limits = inputs.budget(order, settings)
         found = read_dataset(sources, request.part(DatasetSpec), folder=dataset.path, limits=limits)
         checksums = list(hashing)
     found.save(dataset.path)
@@ -30,6 +32,9 @@ def run(request: DatasetRequest, order: Order, settings: Settings) -> dict[str, 
 
 
 def _checksum(source: Source, sha256: str | None) -> Checksum:
+    if source.store:  # It is never fetched whole, so its metadata stands for it.
+        metadata = json.dumps(source.store.documents, sort_keys=True).encode()
+        return Checksum(name=source.name, size=len(metadata), sha256=hashlib.sha256(metadata).hexdigest())
     return Checksum(name=source.name, size=imports.size(source.path), sha256=sha256 or _sha256(source.path))
 
 

@@ -24,6 +24,9 @@ from ctc_worker.orders import Order, Resource
 @contextmanager
 def sources(named: Sources | None, order: Order, settings: Settings) -> Iterator[list[Source]]:
     """Read them within the block."""
+    if named and named.urls:  # Checked afresh, as the operator may have withdrawn a prefix.
+        yield list(map(Source.at, named.addresses(settings.prefixes)))
+        return
     if not (named and named.paths):
         yield [source(order.inputs[id]) for id in (named.uploads if named else ())]
         return
