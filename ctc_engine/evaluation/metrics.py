@@ -8,10 +8,9 @@ from ctc_engine import progress
 from ctc_engine.data import dates
 from ctc_engine.evaluation import pairs
 from ctc_engine.evaluation.variance import variance_metrics
-from ctc_engine.numerics import correlations, low_rank, parallel
-from ctc_engine.numerics.anomaly_matrix import Samples
+from ctc_engine.numerics import correlations, parallel, products
 from ctc_engine.numerics.contingency import plain
-from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.numerics.products import Products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
 
@@ -29,10 +28,11 @@ def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarra
     parts = {SEASONS[number]: np.flatnonzero(season == number) for number in np.unique(season)}
     restarts = [labels[:0] if rows is None else rows for rows in runs]
     with progress.stage("", 0, 0.2):
-        factors = correlations.factors(samples)
+        every, factors = products.estimated(samples), correlations.factors(samples)
 
     def pairwise(days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
-        return pairs.distance_metrics(samples, days, labels) | {"pcr": pairs.pcr(factors, days, labels)}
+        some = every.on(days)
+        return pairs.distance_metrics(some, labels) | {"pcr": pairs.pcr(some, factors.on(days), labels)}
 
     with progress.stage("", 0.2, 0.45):
         year, *seasons = variance_metrics(samples, list(parts.values()), labels)
@@ -49,7 +49,7 @@ def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarra
                 name: _metrics(found, row, len(parts[name]))
                 for name, found in zip(parts, seasons, strict=True)
             },
-            _runs(samples, rows, year, slice(end - len(rows), end)) if len(rows) else None,
+            _runs(every, rows, year, slice(end - len(rows), end)) if len(rows) else None,
         )
         for row, (rows, end) in enumerate(zip(restarts, ends, strict=True))
     ]
@@ -59,12 +59,12 @@ def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
     return Metrics(days=days, **{name: plain(values[row]) for name, values in found.items()})
 
 
-def _runs(samples: Samples, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
-    scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
+def _runs(days: Products, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
+    left_out = days.squares - days.diagonal
 
     def ev(row: np.ndarray) -> float:
-        sums = weighted_sums(scores, np.arange(len(row)), np.eye(row.max() + 1)[row])
-        return np.square(sums).sum(axis=1) @ (1 / np.bincount(row).clip(1)) / squares.sum()
+        shares = 1 / np.bincount(row)[row]
+        return (days.with_own_type(row, shares).sum() + left_out @ shares) / days.squares.sum()
 
     def spread(values: np.ndarray) -> Spread:
         return Spread(mean=values.mean(), sd=values.std(ddof=int(len(values) > 1)), values=values.tolist())

@@ -74,10 +74,8 @@ def fill(
     scale, constant, cycle = scale[start:stop], maps[0, start:stop], np.empty(out.shape[1])
     for index, day in enumerate(days):
         normal = constant  # The first term is always 1.
-        for term in range(1, terms.shape[1]):
-            factor, added = terms[day, term], maps[term, start:stop]
-            for point in range(len(cycle)):
-                cycle[point] = normal[point] + factor * added[point]
+        for term in range(1, terms.shape[1], 3):
+            _add_terms(terms[day, term : term + 3], maps[term : term + 3], start, normal, cycle)
             normal = cycle
         stored, prepared, day_gain, total = values[rows[day], start:stop], out[index], gain[day], 0.0
         for point in range(len(stored)):
@@ -86,6 +84,18 @@ def fill(
             prepared[point] = value
             total += value * value
         squares[index] += total
+
+
+@kernel
+def _add_terms(
+    factors: np.ndarray, maps: np.ndarray, start: int, normal: np.ndarray, out: np.ndarray
+) -> None:
+    """Up to three in one pass."""
+    last, stop = len(factors) - 1, start + len(out)
+    a, b, c = factors[0], factors[min(1, last)] * (last > 0), factors[last] * (last > 1)
+    x, y, z = maps[0, start:stop], maps[min(1, last), start:stop], maps[last, start:stop]
+    for point in range(len(out)):
+        out[point] = normal[point] + a * x[point] + b * y[point] + c * z[point]
 
 
 @kernel

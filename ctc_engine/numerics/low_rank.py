@@ -2,7 +2,7 @@
 
 Pressure maps are smooth, so a few hundred numbers hold nearly all of one. Each stand-in is an orthogonal
 projection, so a distance between two is a lower bound on the true one, and the residuals limit the gap.
-A rough field does not shrink, and is then worked on as it is.
+They are as short for a rough field, whose residuals are larger.
 """
 
 from typing import NamedTuple
@@ -14,13 +14,10 @@ from ctc_engine.numerics import parallel
 from ctc_engine.numerics.anomaly_matrix import Samples, Strip, remembered
 from ctc_engine.numerics.kernels import TILE_POINTS
 
-SEARCH = 0.98
-"""The share of variance on which restarts are compared."""
 NEARLY_ALL = 0.99999
 ROUNDING = 1e-5
 """A generous limit on the error of float32 scores, relative to a day's length."""
-_LEAST = 0.99
-_STRIP_SHARE = 0.998
+_SEARCH_SHARE, _SEARCH_AXES = 0.98, 128
 _PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384
 
 
@@ -29,6 +26,11 @@ class Reduction(NamedTuple):
     """float32, days by dimensions."""
     squares: np.ndarray
     """Each day's squared length in the full field."""
+
+    @property
+    def lost(self) -> float:
+        """The share of the variance that they leave out."""
+        return self.residuals.sum() / (self.squares.sum() or 1)
 
     @property
     def residuals(self) -> np.ndarray:
@@ -56,29 +58,29 @@ def principal_axes(days: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray
 
 
 def fine_width(points: int) -> int:
-    """The length of a day's fine scores, if the field is smooth."""
+    """The length of a day's fine scores."""
     strips, rest = divmod(points, TILE_POINTS)
     return points if points <= TILE_POINTS else strips * _strip_axes(points) + min(rest, _strip_axes(points))
 
 
 def _strip_axes(points: int) -> int:
     """The fewer its points, the coarser a grid is likely to be, and the more axes a strip needs."""
-    return int(np.clip(768 * TILE_POINTS // points, 96, 256))
+    return int(np.clip(80 * TILE_POINTS // points * 16, 64, 256))
 
 
 @remembered
 def fine(samples: Samples) -> Reduction:
     """Each strip of neighbouring points on its own leading axes: about a tenth of the field's size."""
     count = _strip_axes(samples.points)
-    strips, sampled = samples.strips(), spread_days(len(samples), count * 8 // 3)
+    strips, sampled = samples.strips(), spread_days(len(samples), max(256, 2 * count))
 
     def strip_axes(strip: Strip) -> np.ndarray | None:
-        tile, squares = samples.tile(sampled, strip, np.float64)
-        if samples.points <= TILE_POINTS or tile.shape[1] <= count:
+        """One step of subspace iteration, from some of the days themselves."""
+        if samples.points <= TILE_POINTS or strip.width <= count:
             return None
-        held, axes = principal_axes(tile, count)
-        is_smooth = held.sum() >= _STRIP_SHARE * squares.sum()
-        return np.ascontiguousarray(axes.T, np.float32) if is_smooth else None
+        tile = samples.tile(sampled, strip, np.float32)[0]
+        start = np.linalg.qr(tile[spread_days(len(tile), count)].T).Q
+        return np.linalg.qr(tile.T @ (tile @ start)).Q
 
     with progress.stage("", 0, 0.2):
         bases = parallel.each(strip_axes, strips)
@@ -100,35 +102,30 @@ def fine(samples: Samples) -> Reduction:
 
 @remembered
 def _principal(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
-    """Scores in falling order of variance, and the share held up to each. A small field loses nothing."""
-    with progress.stage("", 0, 0.8):
-        scores, squares = fine(samples)
-    if scores.shape[1] <= TILE_POINTS:
-        _, axes = principal_axes(scores.astype(np.float64), TILE_POINTS)
+    """The leading axes of the fine scores, and the share of their variance up to each."""
+    scores = fine(samples).scores
+    if samples.points <= TILE_POINTS:
+        held, axes = principal_axes(scores.astype(np.float64), TILE_POINTS)
     else:
         sampled = scores[spread_days(len(scores), _PRINCIPAL_DAYS)]
-        _, axes = principal_axes(sampled.astype(np.float64), PRINCIPAL_AXES)
-    axes = axes.T.astype(np.float32)
-    with progress.stage("", 0.8, 1):
-        scores = np.vstack(
-            parallel.each(lambda days: scores[days] @ axes, parallel.blocks(len(scores), 1024))
-        )
-    return scores, np.cumsum(np.einsum("ij,ij->j", scores, scores, dtype=np.float64)) / squares.sum()
+        held, axes = principal_axes(sampled.astype(np.float64), PRINCIPAL_AXES)
+    return axes.astype(np.float32), np.cumsum(held) / held.sum()
 
 
 @remembered
-def holding(samples: Samples, share: float) -> Reduction:
-    """The shortest stand-in that holds this share of the variance, or failing that, 99% of it."""
-    scores, held = _principal(samples)
-    if not len(held) or held[-1] < min(share, _LEAST):
+def holding(samples: Samples, share: float, most: int = TILE_POINTS) -> Reduction:
+    """The fewest principal scores with this share of what all of them hold, which in a small field is all."""
+    with progress.stage("", 0, 0.9):
+        (scores, squares), (axes, held) = fine(samples), _principal(samples)
+    if not len(axes):
         return fine(samples)
-    # Scores that hold less than the fine ones have already lost would add length and no accuracy.
-    share = min(share, 1 - 2 * _lost(samples))
     vector_lanes = 16
-    width = (np.searchsorted(held, share) // vector_lanes + 1) * vector_lanes
-    return Reduction(np.ascontiguousarray(scores[:, :width]), fine(samples).squares)
+    axes = axes[: min((np.searchsorted(held, share) // vector_lanes + 1) * vector_lanes, most)]
+    with progress.stage("", 0.9, 1):
+        blocks = parallel.each(lambda days: scores[days] @ axes.T, parallel.blocks(len(scores), 512))
+    return Reduction(np.vstack(blocks), squares)
 
 
-@remembered
-def _lost(samples: Samples) -> float:
-    return fine(samples).residuals.sum() / fine(samples).squares.sum()
+def search(samples: Samples) -> Reduction:
+    """The scores on which restarts are compared. Small scales add about the same to every distance."""
+    return holding(samples, _SEARCH_SHARE, _SEARCH_AXES)

@@ -16,7 +16,7 @@ import numpy as np
 from ctc_engine.numerics.parallel import kernel
 
 _BATCH = 256
-_MAX_STEPS = 1000
+MAX_STEPS = 1000
 
 
 @kernel
@@ -30,7 +30,7 @@ def lloyd(days: np.ndarray, centres: np.ndarray, tolerance: int) -> tuple[np.nda
     labels, margins = np.full(len(days), -1, np.int32), np.zeros(len(days), np.float32)
     sums, sizes = np.zeros(centres.shape), np.zeros(k)
     to_recheck, count = np.arange(len(days)), len(days)
-    for _ in range(_MAX_STEPS):
+    for _ in range(MAX_STEPS):
         # Step 2, eq. 7.
         moved = 0
         for start in range(0, count, _BATCH):
@@ -74,7 +74,7 @@ def transfer(
     for day in range(len(days)):
         _move(days, day, start[day], labels, sums, sizes)
     _recentre(centres, sums, sizes)
-    for sweep in range(len(temperatures) + _MAX_STEPS):
+    for sweep in range(len(temperatures) + MAX_STEPS):
         temperature, moved = temperatures[sweep] if sweep < len(temperatures) else 0.0, 0
         for begin in range(0, len(days), _BATCH):
             batch, smallest = everyone[begin : begin + _BATCH], sizes.min()

@@ -16,7 +16,7 @@ import numpy as np
 
 from ctc_engine import progress
 from ctc_engine.methods.clustering import ward
-from ctc_engine.methods.clustering._lloyd import lloyd, spread_starts, transfer
+from ctc_engine.methods.clustering._lloyd import MAX_STEPS, lloyd, spread_starts, transfer
 from ctc_engine.methods.protocol import Fit, to_centres
 from ctc_engine.methods.rotated import pct
 from ctc_engine.numerics import low_rank, parallel
@@ -30,6 +30,8 @@ Run = tuple[np.ndarray, float]
 
 _POLISH = np.linspace(0.2, 0.01, 30)
 """The temperature of each sweep of that annealing."""
+_PRECISE = 0.998
+"""The share of variance on which the last few runs are compared."""
 
 misfit = to_centres
 
@@ -58,7 +60,7 @@ def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kme
 
 def restarted(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> list[Run]:
     with progress.stage("", 0, 0.55):
-        scores = low_rank.holding(samples, low_rank.SEARCH).scores
+        scores = low_rank.search(samples).scores
     with progress.stage("", 0.55, 1):
         return parallel.each(lambda run: single_run(scores, k, [seed, run], init), range(restarts))
 
@@ -68,9 +70,7 @@ def annealed(samples: Samples, k: int, runs: list[Run], cooling: np.ndarray, see
 
     `cooling` has each sweep's temperature, in units of a day's mean squared distance from its centroid.
     """
-    search, precise = (
-        low_rank.holding(samples, share).scores for share in (low_rank.SEARCH, low_rank.NEARLY_ALL)
-    )
+    search, precise = low_rank.search(samples).scores, low_rank.holding(samples, _PRECISE).scores
     total = np.einsum("ij,ij->", search, search, dtype=np.float64)
     temperatures = cooling * max(total - runs[0][1], 0) / len(search)
     seeds = np.random.default_rng(seed).integers(2**32, size=len(runs)).tolist()
@@ -95,7 +95,7 @@ def single_run(days: np.ndarray, k: int, seed: list[int], init: str) -> Run:
 
 def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
     """Go on from these labels to centroids at which, in the full field, every day is nearest to its own."""
-    for scores, _ in low_rank.holding(samples, low_rank.SEARCH), low_rank.fine(samples):
+    for scores, _ in low_rank.search(samples), low_rank.fine(samples):
         members = np.eye(k)[labels]
         centres = weighted_sums(scores, np.arange(len(scores)), members / members.sum(axis=0).clip(1))
         labels, _ = lloyd(scores, centres.astype(np.float32), 0)
@@ -105,4 +105,25 @@ def settle(samples: Samples, labels: np.ndarray, k: int) -> np.ndarray:
         distances = samples.squared_distances(centres)
         if (distances[np.arange(len(labels)), labels] <= distances.min(axis=1)).all():
             return centres
-        labels = distances.argmin(axis=1)
+        labels = _moved_on(samples, labels, centres, distances)
+
+
+def _moved_on(samples: Samples, labels: np.ndarray, centres: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """`lloyd` on the full field. A step reads only the days that move, and those whose margin is used up."""
+    k, labels, days = len(centres), labels.copy(), np.arange(len(labels))
+    sums, margins = centres * np.bincount(labels)[:, None], np.zeros(len(labels))
+    for _ in range(MAX_STEPS):
+        margins[days] = np.ptp(np.sqrt(np.sort(distances, axis=1)[:, :2].clip(0)), axis=1)
+        moving = distances[np.arange(len(days)), labels[days]] > distances.min(axis=1)
+        days, to = days[moving], distances[moving].argmin(axis=1)
+        change, labels[days] = np.eye(k)[to] - np.eye(k)[labels[days]], to
+        if not len(days) or not (sizes := np.bincount(labels, minlength=k)).all():
+            break
+        sums += samples.sparse_combine(change, days)
+        shifts = np.linalg.norm(sums / sizes[:, None] - centres, axis=1)
+        centres = sums / sizes[:, None]
+        margins -= shifts[labels] + shifts.max()
+        days = np.flatnonzero(margins <= 0)
+        products, squares = samples.project(centres, days=days)
+        distances = squares[:, None] - 2 * products + np.square(centres).sum(axis=1)
+    return labels

@@ -10,7 +10,7 @@ import numpy as np
 
 from ctc_engine import progress
 from ctc_engine.methods.protocol import Fit, named_after, to_centres
-from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics import low_rank, parallel, products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Kmedoids
 
@@ -23,11 +23,14 @@ def fit(spec: Kmedoids, prepared: Prepared, seed: int) -> Fit:
     # The search needs a table of all distances, so a very long record is thinned evenly for it.
     samples, days = prepared.samples, low_rank.spread_days(len(prepared.samples), spec.table_days)
     with progress.stage("", 0, 0.4):
-        scores, squares = (part[days] for part in low_rank.holding(samples, low_rank.NEARLY_ALL))
-    table, squares = np.empty((len(days), len(days)), np.float32), squares.astype(np.float32)
+        found = products.estimated(samples)
+    table, squares = np.empty((len(days), len(days)), np.float32), found.squares[days].astype(np.float32)
+    found = found.on(days)
 
     def measure(rows: slice) -> None:
-        np.sqrt(np.maximum(squares[rows, None] + squares - 2 * scores[rows] @ scores.T, 0), out=table[rows])
+        np.sqrt(
+            np.maximum(squares[rows, None] + squares - 2 * found.tile(rows, slice(None)), 0), out=table[rows]
+        )
 
     def search(run: int) -> tuple[float, list[int]]:
         start = np.random.default_rng([seed, run]).choice(len(days), spec.k, replace=False)

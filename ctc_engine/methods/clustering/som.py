@@ -77,7 +77,7 @@ def trained(spec: Lattice, prepared: Prepared, seed: int) -> tuple[np.ndarray, n
     """The nodes of the run with the least quantisation error, and every run's labels."""
     samples = prepared.samples
     with progress.stage("", 0, 0.3):
-        search = low_rank.holding(samples, low_rank.SEARCH)
+        search = low_rank.search(samples)
         residuals, precise = search.residuals, low_rank.holding(samples, low_rank.NEARLY_ALL).scores
     start = None if spec.init == "random" else pct.starts(prepared, spec.nodes, spec.init)
     # The starting maps as scores: by least squares, those with the same dot products with the days.

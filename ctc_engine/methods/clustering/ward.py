@@ -4,7 +4,8 @@ The cost of a merge is the rise in the within-cluster sum of squares, and a clus
 the one that costs least. Reciprocal nearest neighbours are merged in Ward's tree, whatever else happens
 first. So each round merges all such pairs, and no matrix of all distances is needed.
 A neighbour is sought on search scores, confirmed within bounds on the fine ones, and measured on the full
-field only where the bounds of two candidates overlap.
+field only where the bounds of two candidates overlap. For a rough field, a table of all products takes the
+place of both kinds of score.
 
 References
 ----------
@@ -20,13 +21,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import progress
+from ctc_engine.methods.clustering import _partners
+from ctc_engine.methods.clustering._partners import Clusters
 from ctc_engine.methods.protocol import Fit, to_centres
-from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics import low_rank, parallel, products
 from ctc_engine.numerics.anomaly_matrix import Samples, remembered
 from ctc_engine.numerics.low_rank import ROUNDING
-from ctc_engine.numerics.parallel import kernel
+from ctc_engine.numerics.products import NO_TABLE, Products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Ward
+
+_SEARCH_SHARE = 0.99
 
 misfit = to_centres
 
@@ -37,18 +42,6 @@ class Merge(NamedTuple):
     low: float
     high: float
     """The rise in variance lies from `low` to `high`."""
-
-
-class Clusters(NamedTuple):
-    """A row for each day. A cluster lives in the row of its first day."""
-
-    size: np.ndarray
-    centre: np.ndarray
-    """In fine scores."""
-    residual: np.ndarray
-    """At least the length of what `centre` leaves out."""
-    slack: np.ndarray
-    """At least the rounding error of `centre`."""
 
 
 def fit(spec: Ward, prepared: Prepared, seed: int) -> Fit:
@@ -65,7 +58,7 @@ def partition(samples: Samples, k: int) -> np.ndarray:
     if k < len(samples):
         near_the_cut = (low <= np.sort(high)[-k]) & (high >= np.sort(low)[-(k - 1)])
         for index in np.flatnonzero(near_the_cut).tolist():
-            cost[index] = _exact_costs(samples, merges[index].left, [merges[index].right])[0]
+            cost[index] = _exact_cost(samples, merges[index].left, merges[index].right)
     undone = set(np.argsort(cost, kind="stable")[len(merges) - (k - 1) :].tolist())
     first_day = np.arange(len(samples))
     for index, merge in enumerate(merges):
@@ -77,141 +70,82 @@ def partition(samples: Samples, k: int) -> np.ndarray:
 @remembered
 def _tree(samples: Samples) -> list[Merge]:
     with progress.stage("", 0, 0.45):
-        search_scores = low_rank.holding(samples, low_rank.SEARCH).scores.copy()
-    fine = low_rank.fine(samples)
-    # Step 1: each day is a cluster.
-    residual = np.sqrt(fine.residuals + ROUNDING * fine.squares)
-    clusters = Clusters(np.ones(len(samples)), fine.scores.copy(), residual, ROUNDING * np.sqrt(fine.squares))
-    members = list(np.arange(len(samples))[:, None])
-    active = pending = np.arange(len(samples))
-    neighbour = np.empty(len(samples), np.int64)
-    merges = []
-    while len(active) > 1:
+        forest = _Forest(samples)  # Step 1: each day is a cluster.
+    pending, neighbour, merges = forest.active, np.empty(len(samples), np.int64), []
+    while len(active := forest.active) > 1:
         # Step 2.
         done = 1 - 0.55 * len(active) / len(samples)
         with progress.stage("", done, done):
-            neighbour[pending] = _nearest_neighbours(
-                samples, clusters, members, search_scores, pending, active
-            )
+            neighbour[pending] = forest.nearest_neighbours(pending)
         kept = active[(neighbour[neighbour[active]] == active) & (active < neighbour[active])]
         absorbed = neighbour[kept]
-        for a, b in zip(kept.tolist(), absorbed.tolist(), strict=True):
-            merges.append(Merge(members[a], members[b], *_merge(clusters, search_scores, a, b)))
-            members[a] = np.concatenate([members[a], members[b]])
-        active = active[~np.isin(active, absorbed)]
+        merges += forest.merge(kept, absorbed)
         # Merging two others never makes a nearer neighbour. Only tied costs can leave a round without a pair.
-        pending = (
-            active[np.isin(neighbour[active], np.concatenate([kept, absorbed]))] if len(kept) else active
-        )
+        stale = np.isin(neighbour[forest.active], np.concatenate([kept, absorbed]))
+        pending = forest.active[stale] if len(kept) else active
     return merges
 
 
-def _nearest_neighbours(
-    samples: Samples,
-    clusters: Clusters,
-    members: list[np.ndarray],
-    search_scores: np.ndarray,
-    pending: np.ndarray,
-    active: np.ndarray,
-) -> np.ndarray:
-    candidates = search_scores[active]
-    squares = np.einsum("ij,ij->i", candidates, candidates) * np.float32(1 - 10 * ROUNDING)
-    sizes = clusters.size[active].astype(np.float32)
+class _Forest:
+    def __init__(self, samples: Samples) -> None:
+        fine = low_rank.fine(samples)
+        if products.bounds_suffice(fine):
+            days = Products(fine.scores, NO_TABLE, fine.squares)
+            search = low_rank.holding(samples, _SEARCH_SHARE).scores
+        else:
+            search = (days := products.exact(samples)).scores
+        self._samples, self._clusters, self._search = samples, Clusters.of(days), search.copy()
+        self._members, self._slots = list(np.arange(len(samples))[:, None]), 0
+        self._measured: dict[frozenset[tuple[int, int]], float] = {}
+        self.active = np.arange(len(samples))
 
-    def search(block: slice) -> list[int]:
-        queries = pending[block]
-        places = np.searchsorted(active, queries)
-        shortlists = _shortlists(
-            clusters, active, places, search_scores[queries] @ candidates.T, squares, sizes
-        )
-        return [
-            found[_exact_costs(samples, members[query], [members[candidate] for candidate in found]).argmin()]
-            if len(found) > 1
-            else found[0]
-            for query, found in zip(queries, shortlists, strict=True)
-        ]
+    def merge(self, kept: np.ndarray, absorbed: np.ndarray) -> list[Merge]:
+        merges, members = [], self._members
+        for a, b in zip(kept.tolist(), absorbed.tolist(), strict=True):
+            bounds = _partners.merge(self._clusters, self._search, self.active, a, b, self._slots)
+            merges.append(Merge(members[a], members[b], *bounds))
+            members[a] = np.concatenate([members[a], members[b]])
+            self._slots += len(members[a]) == 2
+        self.active = self.active[~np.isin(self.active, absorbed)]
+        return merges
 
-    return np.concatenate(
-        parallel.each(search, parallel.blocks(len(pending), min(64, len(pending) // 4 + 1)))
-    )
+    def nearest_neighbours(self, pending: np.ndarray) -> np.ndarray:
+        clusters, active, table = self._clusters, self.active, self._clusters.table
+        candidates, sizes = self._search[active], clusters.size[active].astype(np.float32)
+        squares = table[active, active] if table.size else np.einsum("ij,ij->i", candidates, candidates)
+        squares -= 10 * ROUNDING * clusters.length[active] ** 2
 
-
-def _exact_costs(samples: Samples, days: np.ndarray, candidates: list[np.ndarray]) -> np.ndarray:
-    """Eq. 6 on the full field, in float64."""
-
-    def centre(days: np.ndarray) -> np.ndarray:
-        return samples.sparse_combine(np.full((len(days), 1), 1 / len(days)), days)[0]
-
-    own = centre(days)
-    gaps = ((len(candidate), own - centre(candidate)) for candidate in candidates)
-    return np.array([len(days) * size / (len(days) + size) * (gap @ gap) for size, gap in gaps])
-
-
-@kernel
-def _cost_bounds(clusters: Clusters, a: int, b: int) -> tuple[float, float]:
-    """Eq. 6, from below and from above."""
-    first, second, squared = clusters.centre[a], clusters.centre[b], 0.0
-    for dimension in range(len(first)):
-        squared += np.float64(first[dimension] - second[dimension]) ** 2
-    slack = clusters.slack[a] + clusters.slack[b]
-    near = max(np.sqrt(squared) - slack, 0.0)
-    far = np.sqrt(squared + (clusters.residual[a] + clusters.residual[b]) ** 2) + slack
-    weight = clusters.size[a] * clusters.size[b] / (clusters.size[a] + clusters.size[b])
-    return weight * near**2, weight * far**2
-
-
-@kernel
-def _shortlists(
-    clusters: Clusters,
-    active: np.ndarray,
-    places: np.ndarray,
-    products: np.ndarray,
-    squares: np.ndarray,
-    sizes: np.ndarray,
-) -> list[np.ndarray]:
-    """For the cluster at each place in `active`, all that may be its nearest neighbour, in rising order."""
-    shortlists = []
-    found, lows = np.empty(len(active), np.int64), np.empty(len(active))
-    for query, place in enumerate(places):
-        lower_bounds, size, square = products[query], sizes[place], squares[place]
-        for candidate in range(len(active)):
-            squared = square + squares[candidate] - lower_bounds[candidate] - lower_bounds[candidate]
-            lower_bounds[candidate] = (
-                max(squared, np.float32(0)) * size * sizes[candidate] / (size + sizes[candidate])
+        def search(block: slice) -> list[int]:
+            queries = pending[block]
+            tile = table[queries].take(active, axis=1) if table.size else self._search[queries] @ candidates.T
+            lists = _partners.shortlists(
+                clusters, active, np.searchsorted(active, queries), tile, squares, sizes
             )
-        lower_bounds[place] = np.inf
-        upper_bound, count = _cost_bounds(clusters, active[place], active[_least(lower_bounds)])[1], 0
-        for candidate in range(len(active)):
-            if lower_bounds[candidate] <= upper_bound:
-                lows[count], high = _cost_bounds(clusters, active[place], active[candidate])
-                found[count], upper_bound = active[candidate], min(upper_bound, high)
-                count += 1
-        shortlists.append(found[:count][lows[:count] <= upper_bound])
-    return shortlists
+            return [
+                self._nearest(query, found, lows) if len(found) > 1 else found[0]
+                for query, (found, lows) in zip(queries, lists, strict=True)
+            ]
+
+        return np.concatenate(
+            parallel.each(search, parallel.blocks(len(pending), min(64, len(pending) // 4 + 1)))
+        )
+
+    def _nearest(self, query: int, found: np.ndarray, lows: np.ndarray) -> int:
+        """Of those that the bounds leave in question. Each that is measured may rule the later ones out."""
+        best = np.inf, 0
+        for low, candidate in sorted(zip(lows.tolist(), found.tolist(), strict=True)):
+            if low > best[0]:
+                break
+            pair = self._members[query], self._members[candidate]
+            if (key := frozenset((days[0], len(days)) for days in pair)) not in self._measured:
+                self._measured[key] = _exact_cost(self._samples, *pair)
+            best = min(best, (self._measured[key], candidate))
+        return best[1]
 
 
-@kernel
-def _least(values: np.ndarray) -> int:
-    """`argmin` of float32 that are not negative. Their bits sort alike, and an integer minimum vectorises."""
-    bits = values.view(np.int32)
-    least = bits[0]
-    for index in range(len(bits)):
-        least = min(least, bits[index])
-    index = 0
-    while bits[index] != least:
-        index += 1
-    return index
-
-
-@kernel
-def _merge(clusters: Clusters, search_scores: np.ndarray, a: int, b: int) -> tuple[float, float]:
-    """Take b into a, and give the bounds of its cost."""
-    bounds = _cost_bounds(clusters, a, b)
-    share = clusters.size[b] / (clusters.size[a] + clusters.size[b])
-    for centres in (clusters.centre, search_scores):
-        for dimension in range(centres.shape[1]):
-            centres[a, dimension] += share * (centres[b, dimension] - centres[a, dimension])
-    for lengths in (clusters.residual, clusters.slack):
-        lengths[a] += share * (lengths[b] - lengths[a])
-    clusters.size[a] += clusters.size[b]
-    return bounds
+def _exact_cost(samples: Samples, first: np.ndarray, second: np.ndarray) -> float:
+    """Eq. 6 on the full field, in float64."""
+    first, second = sorted([first, second], key=lambda days: days[0])
+    weights = np.repeat([1 / len(first), -1 / len(second)], [len(first), len(second)])
+    (gap,) = samples.sparse_combine(weights[:, None], np.concatenate([first, second]))
+    return len(first) * len(second) / (len(first) + len(second)) * (gap @ gap)

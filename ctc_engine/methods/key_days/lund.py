@@ -1,6 +1,6 @@
 """Lund's key days: the day that most others resemble is a key, and they all leave the pool.
 
-Counts of similar days come from reduced scores, with bounds. A pair whose bounds straddle the threshold is
+Counts of similar days come from their products, with bounds. A pair whose bounds straddle the threshold is
 correlated on the full field, but only for a day that might have the highest count.
 
 References
@@ -15,7 +15,8 @@ import numpy as np
 
 from ctc_engine import progress
 from ctc_engine.methods.protocol import Fit, Rule, key_days, named_after
-from ctc_engine.numerics import correlations, parallel
+from ctc_engine.numerics import correlations, parallel, products
+from ctc_engine.numerics.low_rank import ROUNDING
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Lund
 
@@ -26,29 +27,30 @@ _COUNT_MARGIN = 2
 def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     maps, everyone = prepared.maps, np.arange(len(prepared.maps))
     with progress.stage("", 0, 0.3):
-        scores, left, right, inverse_norm, error_bound, _ = correlations.factors(maps)
-    # With the error bound as one more dimension, a dot product is an upper bound on a correlation.
-    left, right = (
-        np.hstack([scores, side, error_bound[:, None]], dtype=np.float32) for side in (left, right)
-    )
-    for side in left, right:
-        side[:, :-1] *= inverse_norm[:, None]
+        found, (left, right, gain) = products.bounded(maps), correlations.factors(maps)
+    lost = np.maximum(found.squares - found.diagonal, 0)
+    error_bound = np.sqrt(lost + ROUNDING * (found.squares + maps.offset @ maps.offset))
+    # With two more dimensions, a product is not negative wherever a correlation may reach the threshold.
+    left = np.column_stack([found.scores, left, error_bound, -spec.threshold / gain]).astype(np.float32)
+    right = np.column_stack([found.scores, right, error_bound, 1 / gain]).astype(np.float32)
+
+    def excess(days: np.ndarray, others: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+        tile = left[days] @ theirs.T
+        return tile + found.table[days].take(others, axis=1) if found.table.size else tile
 
     def counts(days: np.ndarray, others: np.ndarray) -> np.ndarray:
         """For each day, an upper bound on how many of the others are similar to it."""
 
         def count(block: slice) -> np.ndarray:
-            own, tiles = left[days[block]], parallel.blocks(len(others), 1024)
-            return np.sum(
-                [np.count_nonzero(own @ theirs[t].T >= spec.threshold, axis=1) for t in tiles], axis=0
-            )
+            tiles = (excess(days[block], others[t], theirs[t]) for t in parallel.blocks(len(others), 4096))
+            return np.sum([np.count_nonzero(tile >= 0, axis=1) for tile in tiles], axis=0)
 
         theirs = right[others]
-        return np.concatenate(parallel.each(count, parallel.blocks(len(days), 256)))
+        return np.concatenate(parallel.each(count, parallel.blocks(len(days), 128)))
 
     def similar(day: int, others: np.ndarray) -> np.ndarray:
         error = error_bound[day] * error_bound[others]
-        above = (right @ left[day])[others] - error - spec.threshold
+        above = excess(np.array([day]), everyone, right)[0, others] - error
         sure, borderline = above > 0, np.flatnonzero(np.abs(above) <= error)
         own = maps.patterns.dense(np.array([day]))
         sure[borderline] = maps.patterns.project(own, days=others[borderline])[0][:, 0] >= spec.threshold
@@ -62,8 +64,8 @@ def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
         for day in pool[np.argsort(-upper_count[pool], kind="stable")]:
             if upper_count[day] + _COUNT_MARGIN < len(members):
                 break
-            if (len(found := similar(day, pool)), -day) > (len(members), -key):
-                key, members = day, found
+            if (len(alike := similar(day, pool)), -day) > (len(members), -key):
+                key, members = day, alike
         if len(members) < 2:
             break
         keys.append(key)

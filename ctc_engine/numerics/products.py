@@ -1,0 +1,125 @@
+"""The product of any two days, for all that compares days in pairs.
+
+Short scores give it for a smooth field. For a rough one, it is looked up in a table of them all, which
+costs one matrix product; or if the record is too long for that, worked out from a copy of the days.
+"""
+
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine import progress
+from ctc_engine.numerics import low_rank, parallel
+from ctc_engine.numerics.anomaly_matrix import Samples, Strip, remembered
+from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.numerics.low_rank import Reduction
+from ctc_engine.numerics.parallel import kernel
+
+_MOST_ERROR = 2e-4
+"""The typical product of two days' residuals, over a day's squared length, that means may leave out."""
+_SMALL_TABLE = 2**28
+NO_TABLE = np.empty((0, 0), np.float32)
+
+
+class Products(NamedTuple):
+    """One of `scores` and `table` is empty. Both are float32."""
+
+    scores: np.ndarray
+    table: np.ndarray
+    squares: np.ndarray
+    """Each day's squared length in the full field."""
+
+    def on(self, days: np.ndarray) -> "Products":
+        """Of only these rising days."""
+        if len(days) == len(self.squares):
+            return self
+        table = self.table[np.ix_(days, days)] if self.table.size else NO_TABLE
+        return Products(self.scores[days], table, self.squares[days])
+
+    def tile(self, rows: slice, columns: slice) -> np.ndarray:
+        """A new array."""
+        return (
+            self.table[rows, columns].copy()
+            if self.table.size
+            else self.scores[rows] @ self.scores[columns].T
+        )
+
+    @property
+    def diagonal(self) -> np.ndarray:
+        """What they give for a day with itself. The rest of `squares` bounds their error."""
+        if self.table.size:
+            return self.table.diagonal().astype(np.float64)
+        return np.einsum("ij,ij->i", self.scores, self.scores, dtype=np.float64)
+
+    def with_own_type(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Each day's product with the weighted sum of its type's days."""
+        days, members = np.arange(len(labels)), np.eye(labels.max() + 1)[labels] * weights[:, None]
+        if self.table.size:
+            return weighted_sums(self.table, days, members)[labels, days]
+        return _own_products(self.scores, weighted_sums(self.scores, days, members), labels.astype(np.int64))
+
+
+def bounds_suffice(reduction: Reduction) -> bool:
+    """Whether checking what its bounds leave open costs less than a table, which grows with the days."""
+    return reduction.lost < np.clip(len(reduction.squares) / 250_000, 0.005, 0.05)
+
+
+@remembered
+def bounded(samples: Samples) -> Products:
+    """Close enough that a search need check few pairs on the full field."""
+    short = low_rank.holding(samples, low_rank.NEARLY_ALL)
+    return Products(short.scores, NO_TABLE, short.squares) if bounds_suffice(short) else exact(samples)
+
+
+@remembered
+def estimated(samples: Samples) -> Products:
+    """Close enough for means over many pairs. One day's noise is nearly orthogonal to another's."""
+    scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
+    days = low_rank.spread_days(len(samples), 128)
+    whole, short = samples.dense(days, np.float32), scores[days]
+    errors = (whole @ whole.T - short @ short.T)[np.triu_indices(len(days), 1)]
+    is_close = np.square(errors, dtype=np.float64).mean() <= (_MOST_ERROR * squares[days].mean()) ** 2
+    return Products(scores, NO_TABLE, squares) if is_close else exact(samples)
+
+
+def has_table(days: int, points: int) -> bool:
+    """Whether `exact` makes one: where it is small, or smaller than the field."""
+    return days <= points or days**2 <= _SMALL_TABLE
+
+
+@remembered
+def exact(samples: Samples) -> Products:
+    """To the rounding of float32."""
+    squares = low_rank.fine(samples).squares
+    if not has_table(len(samples), samples.points):
+        return Products(samples.dense(dtype=np.float32), NO_TABLE, squares)
+    table, blocks = np.zeros((len(samples), len(samples)), np.float32), parallel.blocks(len(samples), 512)
+    pairs = list(combinations_with_replacement(range(len(blocks)), 2))
+
+    def add(strip: Strip) -> None:
+        tiles = parallel.each(lambda days: samples.tile(days, strip, np.float32)[0], blocks)
+
+        def multiply(pair: tuple[int, int]) -> None:
+            table[blocks[pair[0]], blocks[pair[1]]] += tiles[pair[0]] @ tiles[pair[1]].T
+
+        parallel.each(multiply, pairs)
+
+    def mirror(rows: slice) -> None:
+        table[rows.stop :, rows] = table[rows, rows.stop :].T
+
+    for strip in progress.steps(samples.strips(2048)):
+        add(strip)
+    parallel.each(mirror, blocks)
+    return Products(np.empty((len(samples), 0), np.float32), table, squares)
+
+
+@kernel
+def _own_products(scores: np.ndarray, sums: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    products = np.empty(len(scores))
+    for day in range(len(scores)):
+        row, own, total = scores[day], sums[labels[day]], 0.0
+        for dimension in range(len(row)):
+            total += row[dimension] * own[dimension]
+        products[day] = total
+    return products
