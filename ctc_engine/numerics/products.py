@@ -13,11 +13,12 @@ from ctc_engine import progress
 from ctc_engine.numerics import low_rank, parallel
 from ctc_engine.numerics.anomaly_matrix import Samples, Strip, remembered
 from ctc_engine.numerics.kernels import weighted_sums
-from ctc_engine.numerics.low_rank import Reduction
+from ctc_engine.numerics.low_rank import ROUNDING, Reduction
 from ctc_engine.numerics.parallel import kernel
 
-_MOST_ERROR = 2e-4
-"""The typical product of two days' residuals, over a day's squared length, that means may leave out."""
+_MOST_ERROR, _MOST_UNRELATED_ERROR = 1e-4, 1e-3
+"""The typical error of a product, over a day's squared length. Means then err by about 1e-5."""
+_CORRECTED = 24
 _SMALL_TABLE = 2**28
 NO_TABLE = np.empty((0, 0), np.float32)
 
@@ -77,10 +78,30 @@ def estimated(samples: Samples) -> Products:
     """Close enough for means over many pairs. One day's noise is nearly orthogonal to another's."""
     scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
     days = low_rank.spread_days(len(samples), 128)
-    whole, short = samples.dense(days, np.float32), scores[days]
-    errors = (whole @ whole.T - short @ short.T)[np.triu_indices(len(days), 1)]
-    is_close = np.square(errors, dtype=np.float64).mean() <= (_MOST_ERROR * squares[days].mean()) ** 2
-    return Products(scores, NO_TABLE, squares) if is_close else exact(samples)
+    whole = samples.dense(days, np.float32)
+
+    def is_within(limit: float) -> bool:
+        errors = (whole @ whole.T - scores[days] @ scores[days].T)[np.triu_indices(len(days), 1)]
+        return np.square(errors, dtype=np.float64).mean() <= (limit * squares[days].mean()) ** 2
+
+    if not is_within(_MOST_ERROR):
+        scores = np.hstack([scores, _missed(samples, scores)], dtype=np.float32)
+        if not is_within(_MOST_UNRELATED_ERROR):
+            return exact(samples)
+    return Products(scores, NO_TABLE, squares)
+
+
+def _missed(samples: Samples, scores: np.ndarray) -> np.ndarray:
+    """More scores, for what varies with the leading ones and lies off their axes, which came from few days.
+
+    What is still left out is then unrelated to the large scales, and so to the types.
+    """
+    leading = np.linalg.qr(scores[:, :_CORRECTED].astype(np.float64)).Q
+    whole = samples.project(samples.combine(leading, np.float32), np.float32)[0]
+    missed = whole - scores @ (scores.T @ leading)
+    squares, turns = np.linalg.eigh(leading.T @ missed)
+    kept = squares > ROUNDING * np.linalg.norm(whole, 2)
+    return missed @ turns[:, kept] / np.sqrt(squares[kept])
 
 
 def has_table(days: int, points: int) -> bool:

@@ -40,6 +40,14 @@ def _centre(clusters: Clusters, a: int) -> np.ndarray:
 
 
 @kernel
+def _squared_gap(clusters: Clusters, a: int, b: int) -> float:
+    first, second, squared = _centre(clusters, a), _centre(clusters, b), 0.0
+    for dimension in range(len(first)):
+        squared += np.float64(first[dimension] - second[dimension]) ** 2
+    return squared
+
+
+@kernel
 def _cost_bounds(clusters: Clusters, a: int, b: int) -> tuple[float, float]:
     """Eq. 6, from below and from above."""
     weight = clusters.size[a] * clusters.size[b] / (clusters.size[a] + clusters.size[b])
@@ -48,9 +56,7 @@ def _cost_bounds(clusters: Clusters, a: int, b: int) -> tuple[float, float]:
         squared = np.float64(table[a, a]) + table[b, b] - 2.0 * table[a, b]
         error = ROUNDING * lengths**2 / 2
         return weight * max(squared - error, 0.0), weight * (squared + error)
-    first, second, squared = _centre(clusters, a), _centre(clusters, b), 0.0
-    for dimension in range(len(first)):
-        squared += np.float64(first[dimension] - second[dimension]) ** 2
+    squared = _squared_gap(clusters, a, b)
     near = max(np.sqrt(squared) - ROUNDING * lengths, 0.0)
     far = np.sqrt(squared + (clusters.residual[a] + clusters.residual[b]) ** 2) + ROUNDING * lengths
     return weight * near**2, weight * far**2
@@ -102,11 +108,20 @@ def _least(values: np.ndarray) -> int:
 
 @kernel
 def merge(
-    clusters: Clusters, search: np.ndarray, active: np.ndarray, a: int, b: int, spare: int
+    clusters: Clusters, search: np.ndarray, active: np.ndarray, a: int, b: int, spare: int, cost: float
 ) -> tuple[float, float]:
-    """Take b into a, and give the bounds of its cost. Two single days take the slot `spare`."""
+    """Take b into a, and give the bounds of its cost. Two single days take the slot `spare`.
+
+    `cost` is the true one if that was measured, or else 0. It tells how far the two residuals cancel.
+    """
     bounds, size, table = _cost_bounds(clusters, a, b), clusters.size, clusters.table
     share = size[b] / (size[a] + size[b])
+    first, second = clusters.residual[a], clusters.residual[b]
+    held = (np.sqrt(_squared_gap(clusters, a, b)) + ROUNDING * (clusters.length[a] + clusters.length[b])) ** 2
+    apart = max(cost / (size[a] * share) - held, (first - second) ** 2)
+    clusters.residual[a] = np.sqrt(
+        max((1 - share) * first**2 + share * second**2 - share * (1 - share) * apart, 0)
+    )
     slot = clusters.slot[a] if size[a] > 1 else clusters.slot[b] if size[b] > 1 else spare
     _blend(_centre(clusters, a), _centre(clusters, b), share, clusters.merged[slot])
     _blend(search[a], search[b], share, search[a])
@@ -115,8 +130,7 @@ def merge(
         table[a, a] += share * (table[a, b] - table[a, a])
         for other in active:
             table[other, a] = table[a, other]
-    for lengths in (clusters.residual, clusters.length):
-        lengths[a] += share * (lengths[b] - lengths[a])
+    clusters.length[a] += share * (clusters.length[b] - clusters.length[a])
     size[a], clusters.slot[a] = size[a] + size[b], slot
     return bounds
 

@@ -102,7 +102,8 @@ class _Forest:
     def merge(self, kept: np.ndarray, absorbed: np.ndarray) -> list[Merge]:
         merges, members = [], self._members
         for a, b in zip(kept.tolist(), absorbed.tolist(), strict=True):
-            bounds = _partners.merge(self._clusters, self._search, self.active, a, b, self._slots)
+            cost = self._measured.get(self._key(a, b), 0.0)
+            bounds = _partners.merge(self._clusters, self._search, self.active, a, b, self._slots, cost)
             merges.append(Merge(members[a], members[b], *bounds))
             members[a] = np.concatenate([members[a], members[b]])
             self._slots += len(members[a]) == 2
@@ -136,11 +137,15 @@ class _Forest:
         for low, candidate in sorted(zip(lows.tolist(), found.tolist(), strict=True)):
             if low > best[0]:
                 break
-            pair = self._members[query], self._members[candidate]
-            if (key := frozenset((days[0], len(days)) for days in pair)) not in self._measured:
-                self._measured[key] = _exact_cost(self._samples, *pair)
+            if (key := self._key(query, candidate)) not in self._measured:
+                self._measured[key] = _exact_cost(
+                    self._samples, self._members[query], self._members[candidate]
+                )
             best = min(best, (self._measured[key], candidate))
         return best[1]
+
+    def _key(self, *pair: int) -> frozenset[tuple[int, int]]:
+        return frozenset((first_day, len(self._members[first_day])) for first_day in pair)
 
 
 def _exact_cost(samples: Samples, first: np.ndarray, second: np.ndarray) -> float:
