@@ -28,7 +28,7 @@ class Clusters(NamedTuple):
     def of(cls, days: Products) -> "Clusters":
         count, width = days.scores.shape
         residual = np.sqrt(np.maximum(days.squares - days.diagonal, 0) + ROUNDING * days.squares)
-        merged, slot = np.empty((count // 2, width), np.float32), np.zeros(count, np.int64)
+        merged, slot = np.empty((count // 2, width), np.float32), np.full(count, -1)
         return cls(
             np.ones(count), np.sqrt(days.squares), residual, days.table.copy(), days.scores, merged, slot
         )
@@ -108,13 +108,28 @@ def _least(values: np.ndarray) -> int:
 
 @kernel
 def merge(
-    clusters: Clusters, search: np.ndarray, active: np.ndarray, a: int, b: int, spare: int, cost: float
-) -> tuple[float, float]:
-    """Take b into a, and give the bounds of its cost. Two single days take the slot `spare`.
+    clusters: Clusters,
+    search: np.ndarray,
+    active: np.ndarray,
+    kept: np.ndarray,
+    absorbed: np.ndarray,
+    costs: np.ndarray,
+) -> np.ndarray:
+    """Merge these pairs, and give the bounds of their costs. `costs` has the true ones where known, or else 0."""
+    bounds, spare = np.empty((len(kept), 2)), clusters.slot.max() + 1
+    for pair, (a, b) in enumerate(zip(kept, absorbed)):  # noqa: B905  numba's zip has no `strict`.
+        bounds[pair, 0], bounds[pair, 1] = _cost_bounds(clusters, a, b)
+        _absorb(clusters, search, active, a, b, spare, costs[pair])
+        spare += clusters.size[a] == 2
+    return bounds
 
-    `cost` is the true one if that was measured, or else 0. It tells how far the two residuals cancel.
-    """
-    bounds, size, table = _cost_bounds(clusters, a, b), clusters.size, clusters.table
+
+@kernel
+def _absorb(
+    clusters: Clusters, search: np.ndarray, active: np.ndarray, a: int, b: int, spare: int, cost: float
+) -> None:
+    """Two single days take the slot `spare`. A true cost tells how far the two residuals cancel."""
+    size, table = clusters.size, clusters.table
     share = size[b] / (size[a] + size[b])
     first, second = clusters.residual[a], clusters.residual[b]
     held = (np.sqrt(_squared_gap(clusters, a, b)) + ROUNDING * (clusters.length[a] + clusters.length[b])) ** 2
@@ -132,7 +147,6 @@ def merge(
             table[other, a] = table[a, other]
     clusters.length[a] += share * (clusters.length[b] - clusters.length[a])
     size[a], clusters.slot[a] = size[a] + size[b], slot
-    return bounds
 
 
 @kernel

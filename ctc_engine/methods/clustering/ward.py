@@ -31,7 +31,7 @@ from ctc_engine.numerics.products import NO_TABLE, Products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Ward
 
-_SEARCH_SHARE = 0.99
+_SEARCH_SHARE = 0.98
 
 misfit = to_centres
 
@@ -95,18 +95,17 @@ class _Forest:
         else:
             search = (days := products.exact(samples)).scores
         self._samples, self._clusters, self._search = samples, Clusters.of(days), search.copy()
-        self._members, self._slots = list(np.arange(len(samples))[:, None]), 0
-        self._measured: dict[frozenset[tuple[int, int]], float] = {}
+        self._members = list(np.arange(len(samples))[:, None])
+        self._measured: dict[tuple[int, ...], float] = {}
         self.active = np.arange(len(samples))
 
     def merge(self, kept: np.ndarray, absorbed: np.ndarray) -> list[Merge]:
-        merges, members = [], self._members
-        for a, b in zip(kept.tolist(), absorbed.tolist(), strict=True):
-            cost = self._measured.get(self._key(a, b), 0.0)
-            bounds = _partners.merge(self._clusters, self._search, self.active, a, b, self._slots, cost)
-            merges.append(Merge(members[a], members[b], *bounds))
+        merges, members, pairs = [], self._members, list(zip(kept.tolist(), absorbed.tolist(), strict=True))
+        costs = np.array([self._measured.get(self._key(*pair), 0.0) for pair in pairs])
+        bounds = _partners.merge(self._clusters, self._search, self.active, kept, absorbed, costs)
+        for (a, b), (low, high) in zip(pairs, bounds.tolist(), strict=True):
+            merges.append(Merge(members[a], members[b], low, high))
             members[a] = np.concatenate([members[a], members[b]])
-            self._slots += len(members[a]) == 2
         self.active = self.active[~np.isin(self.active, absorbed)]
         return merges
 
@@ -144,8 +143,9 @@ class _Forest:
             best = min(best, (self._measured[key], candidate))
         return best[1]
 
-    def _key(self, *pair: int) -> frozenset[tuple[int, int]]:
-        return frozenset((first_day, len(self._members[first_day])) for first_day in pair)
+    def _key(self, *pair: int) -> tuple[int, ...]:
+        a, b = sorted(pair)
+        return a, len(self._members[a]), b, len(self._members[b])
 
 
 def _exact_cost(samples: Samples, first: np.ndarray, second: np.ndarray) -> float:

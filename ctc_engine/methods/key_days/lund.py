@@ -11,6 +11,8 @@ Philipp, A. et al. (2010). Cost733cat - a database of weather and circulation ty
     and Chemistry of the Earth 35, 360-373. Our rule is that of its program, cost733class.
 """
 
+from functools import cache
+
 import numpy as np
 
 from ctc_engine import progress
@@ -48,29 +50,34 @@ def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
         theirs = right[others]
         return np.concatenate(parallel.each(count, parallel.blocks(len(days), 128)))
 
-    def similar(day: int, others: np.ndarray) -> np.ndarray:
-        error = error_bound[day] * error_bound[others]
-        above = excess(np.array([day]), everyone, right)[0, others] - error
-        sure, borderline = above > 0, np.flatnonzero(np.abs(above) <= error)
-        own = maps.patterns.dense(np.array([day]))
-        sure[borderline] = maps.patterns.project(own, days=others[borderline])[0][:, 0] >= spec.threshold
-        return others[sure | (others == day)]
+    @cache
+    def similar(day: int) -> np.ndarray:
+        """The similar days among those in the pool when it is first asked for. The pool only shrinks."""
+        error = error_bound[day] * error_bound[pool]
+        above = excess(np.array([day]), everyone, right)[0, pool] - error
+        sure, borderline = above > 0, np.flatnonzero((np.abs(above) <= error) & (pool != day))
+        if len(borderline):
+            own = maps.patterns.dense(np.array([day]))
+            sure[borderline] = maps.patterns.project(own, days=pool[borderline])[0][:, 0] >= spec.threshold
+        return pool[sure | (pool == day)]
 
     with progress.stage("", 0.3, 0.7):
         pool, upper_count = everyone, counts(everyone, everyone)
     keys: list[int] = []
+    free = np.ones(len(maps), bool)
     while len(keys) < spec.k and len(pool):
         key, members = pool[0], pool[:0]
         for day in pool[np.argsort(-upper_count[pool], kind="stable")]:
             if upper_count[day] + _COUNT_MARGIN < len(members):
                 break
-            if (len(alike := similar(day, pool)), -day) > (len(members), -key):
+            alike = similar(day)[free[similar(day)]]
+            if (len(alike), -day) > (len(members), -key):
                 key, members = day, alike
         if len(members) < 2:
             break
         keys.append(key)
-        pool = np.setdiff1d(pool, members)
-        if len(pool):
+        free[members] = False
+        if len(pool := everyone[free]):
             upper_count[pool] -= counts(pool, members)
     chosen = key_days(keys, spec.threshold)
     return Fit({"keys": maps.patterns.dense(chosen)}, names=named_after(prepared, chosen))
