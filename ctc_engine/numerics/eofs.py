@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.numerics import parallel
 from ctc_engine.numerics.anomaly_matrix import Samples, remembered
 from ctc_engine.numerics.kernels import TILE_POINTS
-from ctc_engine.numerics.low_rank import eigenpairs, principal_axes, spread_days
+from ctc_engine.numerics.low_rank import covariance, eigenpairs, principal_axes, spread_days
 
 _TOLERANCE = 1e-5
 SPARE = 18
@@ -42,14 +41,9 @@ def axes_holding(samples: Samples, share: float) -> np.ndarray:
 
 
 def _by_covariance(samples: Samples, count: int) -> Components:
-    def products(days: slice) -> np.ndarray:
-        block = samples.dense(days)
-        return block.T @ block
-
-    covariance = np.sum(parallel.each(products, parallel.blocks(len(samples), len(samples) // 8 + 1)), axis=0)
-    values, axes = eigenpairs(covariance, count)
+    values, axes = eigenpairs(covariance(samples), count)
     axes = axes * _signs(axes)[:, None]
-    return Components(axes, samples.products(axes), values / np.trace(covariance))
+    return Components(axes, samples.products(axes), values / np.trace(covariance(samples)))
 
 
 def _by_iteration(samples: Samples, count: int) -> Components:

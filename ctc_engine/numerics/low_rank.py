@@ -18,7 +18,7 @@ NEARLY_ALL = 0.99999
 ROUNDING = 1e-5
 """A generous limit on the error of float32 scores, relative to a day's length."""
 _SEARCH_SHARE, _SEARCH_AXES = 0.98, 128
-_PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384
+PRINCIPAL_DAYS, PRINCIPAL_AXES = 768, 384
 
 
 class Reduction(NamedTuple):
@@ -55,6 +55,17 @@ def principal_axes(days: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray
         return eigenpairs(days.T @ days, count)
     values, vectors = eigenpairs(days @ days.T, count)
     return values, (vectors / np.sqrt(values)[:, None]) @ days
+
+
+@remembered
+def covariance(samples: Samples) -> np.ndarray:
+    """The sums of products of a small field's points."""
+
+    def products(days: slice) -> np.ndarray:
+        block = samples.dense(days)
+        return block.T @ block
+
+    return np.sum(parallel.each(products, parallel.blocks(len(samples), len(samples) // 8 + 1)), axis=0)
 
 
 def fine_width(points: int) -> int:
@@ -105,9 +116,9 @@ def _principal(samples: Samples) -> tuple[np.ndarray, np.ndarray]:
     """The leading axes of the fine scores, and the share of their variance up to each."""
     scores = fine(samples).scores
     if samples.points <= TILE_POINTS:
-        held, axes = principal_axes(scores.astype(np.float64), TILE_POINTS)
+        held, axes = eigenpairs(covariance(samples), TILE_POINTS)
     else:
-        sampled = scores[spread_days(len(scores), _PRINCIPAL_DAYS)]
+        sampled = scores[spread_days(len(scores), PRINCIPAL_DAYS)]
         held, axes = principal_axes(sampled.astype(np.float64), PRINCIPAL_AXES)
     return axes.astype(np.float32), np.cumsum(held) / held.sum()
 

@@ -20,7 +20,7 @@ PROGRAM = 350 * 2**20
 def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bool = False) -> int:
     """The peak in bytes for fitting these specs of one selection, beyond the field, which stays on disk.
 
-    It holds for a smooth field. One as rough as noise needs up to four more copies of the selection.
+    It holds for a smooth field. On a rough one, Ward, Lund and the metrics also need `products.exact`.
     """
     selection = specs[0].selection
     days = len(select_days(field, selection, selection.period, "selection.period"))
@@ -29,10 +29,9 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
     points = selected * specs[0].preprocessing.sequence
     fine = low_rank.fine_width(points)
     short = points if points <= TILE_POINTS else low_rank.PRINCIPAL_AXES
-    principal = fine if fine <= TILE_POINTS else short
     types = sum(spec.method.k for spec in specs)
 
-    held = 4 * days * (fine + principal + 2 * short) + 8 * types * (3 * points + days)
+    held = 4 * days * (fine + 3 * short) + 8 * types * (3 * points + days)
     held += sum(2 * days * getattr(spec.method, "restarts", 0) for spec in specs)
     if selected < sum(one.grid.size for one in field.variables):
         # An annual cycle is fitted to every month, so its days are cut out too.
@@ -67,6 +66,7 @@ def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) 
     components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), types // 2) + SPARE
     shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (threads.count() + 1)
     table = 4 * min(days, method.table_days) ** 2
-    # Ward keeps a second copy of the fine scores, and the reduction of a small field a float64 one.
-    copy = days * fine * (8 if fine <= TILE_POINTS else 4)
+    # Ward keeps centres for half of the fine scores. The principal axes come from a few days in float64.
+    few = low_rank.PRINCIPAL_DAYS
+    copy = 2 * days * fine + 8 * few * (fine + 3 * min(fine, few)) + 128 * points**2 * (points <= TILE_POINTS)
     return copy + 48 * components * (points + days) + shuffles + table

@@ -80,7 +80,7 @@ def test_three_days_of_a_million_hours_and_hundreds_of_variables(web, monkeypatc
     expected = (100_000 + xr.DataArray([11.5, 35.5, 59.5], dims="time") + kept.lat + 0 * kept.lon) / 100
     np.testing.assert_allclose(kept, expected, atol=1e-3, rtol=0)
     chunks = web.asked("_pressure/")
-    assert {int(key.split("/")[-1].split(".")[0]) - first for key in chunks} == set(range(72))
+    assert sorted(int(key.split("/")[-1].split(".")[0]) - first for key in chunks) == list(range(72))
     assert len(web.requests) - len(chunks) == len(axes) + 2
 
 

@@ -13,24 +13,47 @@ Comparison of the Applicability of Mainstream Objective Circulation Type Classif
 
 import numpy as np
 
-from ctc_engine.numerics.parallel import kernel
+from ctc_engine.numerics.parallel import kernel, stints
 
 _BATCH = 256
 MAX_STEPS = 1000
 
 
-@kernel
 def lloyd(days: np.ndarray, centres: np.ndarray, tolerance: int) -> tuple[np.ndarray, float]:
     """Steps 2 to 4, until at most `tolerance` days move: the labels, and their between-type sum of squares.
 
     A day is looked at again only when the centres have moved enough to close its margin: how much
     nearer its own centre is than the next (Hamerly 2010). Sums change only by the days that move.
     """
-    k, centres = len(centres), centres.copy()
     labels, margins = np.full(len(days), -1, np.int32), np.zeros(len(days), np.float32)
-    sums, sizes = np.zeros(centres.shape), np.zeros(k)
-    to_recheck, count = np.arange(len(days)), len(days)
-    for _ in range(MAX_STEPS):
+    centres, sums, sizes = centres.copy(), np.zeros(centres.shape), np.zeros(len(centres))
+    for steps in stints(MAX_STEPS, days.size * len(centres)):
+        if _steps(days, centres, tolerance, steps.stop - steps.start, labels, margins, sums, sizes):
+            break
+    return labels, _between_sum_of_squares(sums, sizes)
+
+
+@kernel
+def _steps(
+    days: np.ndarray,
+    centres: np.ndarray,
+    tolerance: int,
+    steps: int,
+    labels: np.ndarray,
+    margins: np.ndarray,
+    sums: np.ndarray,
+    sizes: np.ndarray,
+) -> bool:
+    """Whether it converges within so many."""
+    to_recheck, margin_loss = np.empty(len(days), np.int64), np.zeros(len(centres), np.float32)
+    for step in range(steps + 1):
+        count = 0
+        for day in range(len(days)):
+            margins[day] -= margin_loss[np.uint32(max(labels[day], 0))]
+            to_recheck[np.uint64(count)] = day
+            count += margins[day] <= 0
+        if step == steps:
+            break
         # Step 2, eq. 7.
         moved = 0
         for start in range(0, count, _BATCH):
@@ -41,25 +64,19 @@ def lloyd(days: np.ndarray, centres: np.ndarray, tolerance: int) -> tuple[np.nda
                 if nearest[index] != labels[day]:
                     _move(days, day, nearest[index], labels, sums, sizes)
                     moved += 1
-        for empty in range(k):
+        for empty in range(len(centres)):
             farthest = _farthest(days, labels, centres, sizes) if sizes[empty] == 0 else -1
             if farthest >= 0:
                 _move(days, farthest, empty, labels, sums, sizes)
                 margins[farthest] = 0
                 moved += 1
         if moved <= tolerance:
-            break
+            return True
         # Step 3, eq. 8.
         margin_loss = _recentre(centres, sums, sizes)
-        count = 0
-        for day in range(len(days)):
-            margins[day] -= margin_loss[np.uint32(labels[day])]
-            to_recheck[np.uint64(count)] = day
-            count += margins[day] <= 0
-    return labels, _between_sum_of_squares(sums, sizes)
+    return False
 
 
-@kernel
 def transfer(
     days: np.ndarray, labels: np.ndarray, k: int, temperatures: np.ndarray, seed: int
 ) -> tuple[np.ndarray, float]:
@@ -68,14 +85,28 @@ def transfer(
     This is Hartigan's method. It begins with simulated annealing: in one sweep for each temperature T,
     a move that raises the sum by D is accepted with probability exp(-D/T).
     """
+    schedule = np.append(temperatures, np.zeros(MAX_STEPS))
+    for sweeps in stints(len(schedule), 2 * days.size * k):
+        labels, between, is_settled = _sweeps(
+            days, labels, k, schedule[sweeps], (seed + sweeps.start) % 2**32
+        )
+        if is_settled:
+            break
+    return labels, between
+
+
+@kernel
+def _sweeps(
+    days: np.ndarray, labels: np.ndarray, k: int, temperatures: np.ndarray, seed: int
+) -> tuple[np.ndarray, float, bool]:
     np.random.seed(seed)  # noqa: NPY002  Inside a kernel, this state is the thread's own.
     sums, sizes, centres = np.zeros((k, days.shape[1])), np.zeros(k), np.zeros((k, days.shape[1]), np.float32)
     start, labels, everyone = labels, np.full(len(days), -1, np.int32), np.arange(len(days))
     for day in range(len(days)):
         _move(days, day, start[day], labels, sums, sizes)
     _recentre(centres, sums, sizes)
-    for sweep in range(len(temperatures) + MAX_STEPS):
-        temperature, moved = temperatures[sweep] if sweep < len(temperatures) else 0.0, 0
+    for temperature in temperatures:
+        moved = 0
         for begin in range(0, len(days), _BATCH):
             batch, smallest = everyone[begin : begin + _BATCH], sizes.min()
             nearest, first, second = _nearest(days, batch, centres)
@@ -99,9 +130,9 @@ def transfer(
                         for dimension in range(days.shape[1]):
                             centres[changed, dimension] = sums[changed, dimension] / sizes[changed]
                     moved += 1
-        if not moved and not temperature:
+        if is_settled := not moved and not temperature:
             break
-    return labels, _between_sum_of_squares(sums, sizes)
+    return labels, _between_sum_of_squares(sums, sizes), is_settled
 
 
 @kernel

@@ -115,7 +115,7 @@ def merge(
     absorbed: np.ndarray,
     costs: np.ndarray,
 ) -> np.ndarray:
-    """Merge these pairs, and give the bounds of their costs. `costs` has the true ones where known, or else 0."""
+    """Merge these pairs, and give the bounds of their costs. `costs` has those measured, and otherwise 0."""
     bounds, spare = np.empty((len(kept), 2)), clusters.slot.max() + 1
     for pair, (a, b) in enumerate(zip(kept, absorbed)):  # noqa: B905  numba's zip has no `strict`.
         bounds[pair, 0], bounds[pair, 1] = _cost_bounds(clusters, a, b)

@@ -14,6 +14,8 @@ from ctc_engine.numerics import low_rank, parallel, products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Kmedoids
 
+_MOST_PASSES = 100
+
 misfit = to_centres
 
 
@@ -33,8 +35,12 @@ def fit(spec: Kmedoids, prepared: Prepared, seed: int) -> Fit:
         )
 
     def search(run: int) -> tuple[float, list[int]]:
-        start = np.random.default_rng([seed, run]).choice(len(days), spec.k, replace=False)
-        found = fasterpam(table, start, n_cpu=1)
+        medoids = np.random.default_rng([seed, run]).choice(len(days), spec.k, replace=False)
+        for _ in parallel.until_abandoned(range(_MOST_PASSES)):
+            found = fasterpam(table, medoids, max_iter=1, n_cpu=1)
+            medoids = found.medoids
+            if not found.n_swap:
+                break
         return found.loss, sorted(found.medoids)
 
     with progress.stage("", 0.4, 0.5):

@@ -116,9 +116,14 @@ def _lattice_distances(spec: Lattice) -> np.ndarray:
     return np.square(at[:, None] - at).sum(axis=2)
 
 
-@kernel
 def learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """Step 3: train the nodes in place, and give each step's best-matching unit."""
+    epochs = parallel.stints(len(order), 4 * len(days) * nodes.size)
+    return np.vstack([_learn(days, nodes, order[some], rates[some]) for some in epochs])
+
+
+@kernel
+def _learn(days: np.ndarray, nodes: np.ndarray, order: np.ndarray, rates: np.ndarray) -> np.ndarray:
     units = np.empty(order.shape, np.int16)
     for epoch in range(len(order)):
         for step, day in enumerate(order[epoch]):

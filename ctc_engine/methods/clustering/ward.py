@@ -123,7 +123,7 @@ class _Forest:
             )
             return [
                 self._nearest(query, found, lows) if len(found) > 1 else found[0]
-                for query, (found, lows) in zip(queries, lists, strict=True)
+                for query, (found, lows) in parallel.until_abandoned(zip(queries, lists, strict=True))
             ]
 
         return np.concatenate(

@@ -9,25 +9,34 @@ Kaiser, H. F. (1958). The varimax criterion for analytic rotation in factor anal
     187-200. doi:10.1007/BF02289233.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 import scipy  # Its parts load on first use, and they are slow to.
 
+from ctc_engine.numerics import parallel
+
 _RANDOM_STARTS = 6
+_SETTLED = 1e-3
+"""Once steps are this small, the rotation has found its hill, and momentum only hastens the climb."""
 
 
 def varimax(loadings: np.ndarray) -> np.ndarray:
     """The orthogonal axes on which the squared loadings vary most."""
-    axes, moments = np.eye(len(loadings)), _fourth_moments(loadings)
+    identity, moments = np.eye(len(loadings)), _fourth_moments(loadings, overall=False)
     covariance = loadings @ loadings.T / loadings.shape[1]
+    axes, ahead, streak = identity, identity, 0
     for _ in range(50_000):
-        second = axes.T @ covariance @ axes
-        left, _, right = np.linalg.svd(axes @ (moments(axes.T)[0].T - second * second.diagonal()))
+        second = ahead.T @ covariance @ ahead
+        left, _, right = np.linalg.svd(ahead @ (moments(ahead.T)[0].T - second * second.diagonal()))
         axes, previous = left @ right, axes
-        if np.abs(axes - previous).max() < 1e-10:
+        if (step := np.abs(axes - ahead).max()) < 1e-10:
             break
+        # Nesterov's momentum, dropped whenever it overshoots.
+        streak = streak + 1 if step < _SETTLED and np.vdot(axes - ahead, axes - previous) > 0 else 0
+        ahead = axes + (axes - previous) * streak / (streak + 3)
+        ahead = ahead @ (1.5 * identity - ahead.T @ ahead / 2)  # Orthogonal again.
     return axes
 
 
@@ -36,7 +45,7 @@ def oblimin(loadings: np.ndarray) -> np.ndarray:
 
     The criterion has local minima, so this is the best of several fixed starts.
     """
-    size, moments = len(loadings), _fourth_moments(loadings)
+    size, moments = len(loadings), _fourth_moments(loadings, overall=True)
 
     def overlap(flat: np.ndarray) -> tuple[float, np.ndarray]:
         lengths = np.linalg.norm(flat.reshape(size, size), axis=0)
@@ -50,18 +59,26 @@ def oblimin(loadings: np.ndarray) -> np.ndarray:
     random = np.linalg.qr(np.random.default_rng(0).standard_normal((_RANDOM_STARTS, size, size))).Q
     starts = np.eye(size), varimax(loadings), *random
     descend = partial(scipy.optimize.minimize, overlap, jac=True, method="L-BFGS-B", options=options)
-    best = min((descend(start.ravel()) for start in starts), key=lambda end: end.fun).x.reshape(size, size)
+    ends = parallel.each(lambda start: descend(start.ravel()), starts)
+    best = min(ends, key=lambda end: end.fun).x.reshape(size, size)
     return best / np.linalg.norm(best, axis=0)
 
 
-def _fourth_moments(loadings: np.ndarray) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
-    """For r = M @ loadings, a function of M that gives the means of r_j^2 r_j r_k and of |r|^2 r_j r_k."""
+def _fourth_moments(loadings: np.ndarray, overall: bool) -> Callable[[np.ndarray], Sequence[np.ndarray]]:
+    """For r = M @ loadings, a function of M: the means of r_j^2 r_j r_k; if `overall`, also |r|^2 r_j r_k."""
     size, days = loadings.shape
+    blocks = [loadings[:, block].copy() for block in parallel.blocks(days, 2**16 // size + 1)]
 
-    def from_days(transform: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rotated = transform @ loadings
-        squared = rotated * rotated
-        return (rotated * squared) @ rotated.T / days, (rotated * squared.sum(axis=0)) @ rotated.T / days
+    def from_days(transform: np.ndarray) -> Sequence[np.ndarray]:
+        def sums(block: np.ndarray) -> list[np.ndarray]:
+            rotated = transform @ block
+            squared = rotated * rotated
+            return [
+                (rotated * by) @ rotated.T
+                for by in ([squared, squared.sum(axis=0)] if overall else [squared])
+            ]
+
+        return list(np.sum(parallel.each(sums, blocks), axis=0) / days)
 
     if size**3 > days:
         return from_days
@@ -69,7 +86,7 @@ def _fourth_moments(loadings: np.ndarray) -> Callable[[np.ndarray], tuple[np.nda
     pairs = (loadings[:, None] * loadings).reshape(size * size, days)
     table = pairs @ pairs.T / days
 
-    def from_table(transform: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def from_table(transform: np.ndarray) -> Sequence[np.ndarray]:
         squares = (transform[:, :, None] * transform[:, None]).reshape(size, size * size)
         weighted = transform @ (squares @ table).reshape(size, size, size) @ transform.T
         return weighted.diagonal().T, weighted.sum(axis=0)

@@ -44,6 +44,6 @@ def _array(group: cf.Group, dataset: xr.Dataset, name: str) -> cf.Array:
     def read(at: cf.Index) -> np.ndarray:
         """A copy, because values are unpacked in place."""
         with ALONE:  # xarray may have left them in a NetCDF file.
-            return np.array(variable[at].values)
+            return cf.in_halves(lambda index: np.array(variable[index].values), at)
 
     return cf.Array(attributes, group, name, sizes, {}, variable.dtype, None, read)

@@ -14,7 +14,7 @@ from ctc_engine.readers.scan.parts import Part
 from ctc_engine.readers.wording import counted, once_each, ranges
 from ctc_engine.specs.dataset import DatasetSpec
 
-_MOST_HOURS = 50
+_MOST_HOURS, _MOST_NAMES = 50, 12
 
 
 def on_files(parts: Sequence[Part], spec: DatasetSpec) -> Iterator[str]:
@@ -24,7 +24,10 @@ def on_files(parts: Sequence[Part], spec: DatasetSpec) -> Iterator[str]:
 def _on_part(part: Part, spec: DatasetSpec) -> Iterator[str]:
     variable, conversion, quantity = part.variable, part.conversion, part.conversion.quantity
     level = f" at {quantity.level:g} hPa" if quantity.level else ""
-    others = f", and not {', '.join(f'`{name}`' for name in part.passed_over)}" if part.passed_over else ""
+    names = [f"`{name}`" for name in part.passed_over]
+    if len(names) > _MOST_NAMES:
+        names[_MOST_NAMES - 1 :] = [f"or {len(names) - _MOST_NAMES + 1} more"]
+    others = f", and not {', '.join(names)}" if names else ""
     level += f" on {variable.aloft}" if variable.aloft else ""
     yield f"Read `{variable.name}`{level}{others}"
     if spec.member is not None:

@@ -3,13 +3,23 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import numpy as np
+import psutil
+
+_SMALL_BYTES = 2**26
+_CGROUP_LIMITS = "memory.max", "memory.limit_in_bytes"
 
 
 def to_memory(blocks: Iterable[np.ndarray], most_days: int, points: int) -> np.ndarray:
+    """Or, if they would take over half of what is free, a temporary file that lasts as long as they do."""
+    if (size := 4 * most_days * points) > _SMALL_BYTES and size > _free_bytes() / 2:
+        with TemporaryDirectory(prefix="ctc-field-") as folder:
+            return to_file(blocks, Path(folder, "values.npy"), points)
     values = np.empty((most_days, points), np.float32)
     # The first touch of new memory can take longer than the reading, above all in a virtual machine.
     days = _write_behind(lambda first, block: np.copyto(values[first:][: len(block)], block), blocks, 2)
@@ -29,6 +39,19 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
         path.unlink(missing_ok=True)
         raise
     return np.load(path, mmap_mode="r")
+
+
+def _free_bytes() -> int:
+    """A container or a batch job may be allowed less than its machine has."""
+    limits = [psutil.virtual_memory().available]
+    with suppress(OSError):
+        for line in Path("/proc/self/cgroup").read_text().splitlines():
+            own = Path("/sys/fs/cgroup/" + "/".join(line.split(":", 2)[1:]))
+            files = (one / name for one in (own, *own.parents) for name in _CGROUP_LIMITS)
+            limits += [
+                int(text) for file in files if file.exists() and (text := file.read_text().strip()).isdigit()
+            ]
+    return min(limits)
 
 
 def _write_behind(

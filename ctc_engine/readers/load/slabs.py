@@ -11,7 +11,7 @@ import numpy as np
 
 from ctc_engine.readers.scan.parts import Part
 
-_TILE_VALUES = 2**20
+_TILE_VALUES = 2**21
 """Enough to outweigh the calls that a tile costs, and few enough to stay in the processor's cache."""
 _DECODED_VALUES = 2**18, 2**24
 _LEAST_SLABS = 16

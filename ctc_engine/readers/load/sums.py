@@ -51,6 +51,8 @@ def summed(
     work = [(slab, *tile) for slab in cut for tile in slab.tiles]
     largest = max(max(len(s.terms.day) * len(r) * len(c), s.part.stack.chunks.size) for s, r, c in work)
     most = min(3 * threads.count(), _MOST_AHEAD_VALUES // largest + 1)
+    # Once it has freed a block this large, glibc reuses the tiles' memory and does not map it afresh.
+    np.empty(31 * 2**20, np.uint8)
     blank, waiting = np.zeros(days, bool), defaultdict[Part, list[_Share]](list)
     with closing(threads.ahead(lambda one: tiles.load(*one, combine), work, most)) as loaded:
         for slab, end in zip(progress.counted(cut), [*(s.terms.day[0] for s in cut[1:]), days], strict=True):

@@ -8,6 +8,9 @@ from ctc_engine.readers.regrid import stencils
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Limits
 
+_PLANNING_BYTES = 256
+"""About what it takes, for each point, to work out the weights onto a grid."""
+
 _ROUND_STEPS = np.outer([0.01, 0.1, 1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5, 10]).ravel()
 """Degrees. Each divides 360."""
 
@@ -42,4 +45,5 @@ def grid_over(region: Region, step: float, limits: Limits) -> Grid:
         for low, high in [(region.south, region.north), (west, east)]
     )
     require_within(limits, "max_points", len(lat) * len(lon), "At this `resolution`, a map has {} points")
+    limits.charge(0, _PLANNING_BYTES * len(lat) * len(lon), records=0)
     return Grid(lat, lon - 360 * (lon[:1] >= 180).sum())

@@ -12,6 +12,16 @@ from ctc_engine.errors import InputError
 Index = tuple[int | slice | np.ndarray, ...]
 
 
+def in_halves(read: Callable[[Index], np.ndarray], index: Index) -> np.ndarray:
+    """A box across the stored seam is two runs of columns. NetCDF would read a list column by column."""
+    kept = [axis for axis, at in enumerate(index) if not isinstance(at, int | np.integer)]
+    for place, axis in enumerate(kept):
+        if isinstance(at := index[axis], np.ndarray) and len(gaps := np.flatnonzero(np.diff(at) != 1)) == 1:
+            halves = (slice(run[0], run[-1] + 1) for run in np.split(at, gaps + 1))
+            return np.concatenate([read((*index[:axis], half, *index[axis + 1 :])) for half in halves], place)
+    return read(index)
+
+
 @dataclass(frozen=True, eq=False)
 class _Annotated:
     attributes: Mapping[str, Any]

@@ -37,27 +37,24 @@ class Box:
         self._variable, self._line = variable, line
         self._packing = Packing(variable)
         self._rows, row_order = np.unique(rows, return_inverse=True)
-        ascending, column_order = np.unique(columns, return_inverse=True)
+        self._columns, column_order = np.unique(columns, return_inverse=True)
         self._row_order, self._column_order = as_slice(row_order), as_slice(column_order)
-        # A box across the stored seam is two runs of columns. As one list, it would be read column by column.
-        self._runs = np.split(ascending, np.flatnonzero(np.diff(ascending) > 1) + 1)
 
     def load(self, positions: np.ndarray) -> np.ndarray:
-        pieces = [self._read(self._line.along[positions], columns) for columns in self._runs]
-        values = self._packing.numbers(pieces[0] if len(pieces) == 1 else np.concatenate(pieces, 2))
+        values = self._packing.numbers(self._read(self._line.along[positions]))
         values, columns = values[:, self._row_order], self._column_order
         return values[..., columns] if isinstance(columns, slice) else values.take(columns, axis=2)
 
-    def _read(self, positions: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        line, names, box = self._line, self._variable.dimensions, (positions, self._rows, columns)
+    def _read(self, positions: np.ndarray) -> np.ndarray:
+        line, names, box = self._line, self._variable.dimensions, (positions, self._rows, self._columns)
         wanted = dict(zip(line.dimensions, map(as_slice, box), strict=True))
         stored = handles.siblings().read(
             self._variable,
             tuple(wanted[name] if name in wanted else line.fixed[name] for name in names),
             {name: line.fixed[name] for name in line.varied if name in names and name not in wanted},
             (line.opener, line.dimensions, line.varied, *(axis.tobytes() for axis in box)),
-            len(positions) * len(self._rows) * len(columns),
+            len(positions) * len(self._rows) * len(self._columns),
         )
         kept = [name for name in names if name in wanted]
         stored = stored.transpose([kept.index(name) for name in line.dimensions if name])
-        return stored.reshape(len(positions), len(self._rows), len(columns))
+        return stored.reshape(len(positions), len(self._rows), len(self._columns))

@@ -21,7 +21,7 @@ from ctc_engine.readers.maps import as_slice
 _SHUFFLE, _DEFLATE = h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_DEFLATE
 _UNUSUAL = OSError, RuntimeError, KeyError, ValueError, deflate.DeflateError
 _MOST_VALUES = 2**24
-_CACHED_VALUES = 2**16
+_CACHED_VALUES = 2**18
 
 
 class Inflater(ExitStack):

@@ -80,6 +80,6 @@ def _array(group: cf.Group, variable: netCDF4.Variable) -> cf.Array:
 
     def read(index: cf.Index) -> np.ndarray:
         with ALONE, as_damage(*_DAMAGE):
-            return variable[index]
+            return cf.in_halves(variable.__getitem__, index)
 
     return cf.Array(attributes, group, name, sizes, chunks, dtype, unwritten, read)  # type: ignore[arg-type]

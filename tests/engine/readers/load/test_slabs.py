@@ -53,8 +53,7 @@ def test_any_chunks_and_any_cut_give_the_same_bits(files, inflated, monkeypatch,
     monkeypatch.setattr(slabs, "_TILE_VALUES", int(random.choice([1, 200, 5000])))
     monkeypatch.setenv("CTC_THREADS", str(seed % 3 + 1))
     np.testing.assert_array_equal(files.read(chunked(data, *lengths), **box).values, plain.values)
-    # Only a chunk that reaches round to both sides of the seam is needed twice.
-    assert max(inflated.values()) <= 1 + (lengths[2] > 15 and bool(box))
+    assert set(inflated.values()) == {1}
 
 
 def test_chunks_too_long_to_hold_are_decoded_in_several_goes(files, inflated, monkeypatch):
