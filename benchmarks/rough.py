@@ -13,7 +13,7 @@ KINDS = "smooth", "0.5% noise", "2% noise", "10% noise", "wind", "rain", "only n
 
 
 def roughened(record: Record, kind: str) -> Field:
-    """Synthetic: pressure with a share of white noise, or its slope, or the part of its curvature that rises."""
+    """Pressure with a share of white noise; as wind, its slope; as rain, its positive curvature."""
     field, random = record.in_memory(), np.random.default_rng(0)
     maps = field.values.reshape(len(field.dates), *field.grid.shape)
     mean, spread = maps.mean(axis=0, dtype=float).astype("f4"), np.sqrt(maps[::10].var(axis=0).mean())

@@ -1,4 +1,4 @@
-"""The expert's shortcut: 128 axes from a few days and one projection, then the usual libraries on the scores."""
+"""The expert's shortcut: 128 axes from a few days, then the usual libraries on the scores."""
 
 import faiss
 import fastcluster

@@ -104,16 +104,16 @@ def _missed(samples: Samples, scores: np.ndarray) -> np.ndarray:
     return missed @ turns[:, kept] / np.sqrt(squares[kept])
 
 
-def has_table(days: int, points: int) -> bool:
-    """Whether `exact` makes one: where it is small, or smaller than the field."""
-    return days <= points or days**2 <= _SMALL_TABLE
+def _has_table(samples: Samples) -> bool:
+    """Where it is small, or smaller than the field."""
+    return len(samples) <= samples.points or len(samples) ** 2 <= _SMALL_TABLE
 
 
 @remembered
 def exact(samples: Samples) -> Products:
     """To the rounding of float32."""
     squares = low_rank.fine(samples).squares
-    if not has_table(len(samples), samples.points):
+    if not _has_table(samples):
         return Products(samples.dense(dtype=np.float32), NO_TABLE, squares)
     table, blocks = np.zeros((len(samples), len(samples)), np.float32), parallel.blocks(len(samples), 512)
     pairs = list(combinations_with_replacement(range(len(blocks)), 2))

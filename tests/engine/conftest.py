@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from ctc_engine.readers import Source, read
-from tests.engine.fields import noise
+from tests.engine.fields import grainy, noise
 
 
 @pytest.fixture(scope="session")
@@ -30,10 +30,10 @@ def cost733(shared):
     return pd.read_csv(shared / "reference/cost733class_ncep_europe.csv")
 
 
-@pytest.fixture(scope="session", params=["real", "smooth", "white", "few_days"])
+@pytest.fixture(scope="session", params=["real", "smooth", "grainy", "white", "few_days"])
 def any_field(request):
-    """One field for each way through the reduction: kept whole, shrunk, too rough, and wider than long."""
+    """One field for each way through the reduction: kept whole, shrunk, corrected, tabled, and wide."""
     if request.param == "real":
         return request.getfixturevalue("record")("ncep_europe")
     shapes = {"smooth": (1200, 50, 70, 6), "white": (500, 36, 40), "few_days": (60, 50, 60, 4)}
-    return noise(*shapes[request.param])
+    return grainy(0.01) if request.param == "grainy" else noise(*shapes[request.param])

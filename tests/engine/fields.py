@@ -53,6 +53,12 @@ def noise(days, rows, cols, smoothing=0.0, seed=0):
     return field_of(1013 + 8 * maps)
 
 
+def grainy(share, days=700):
+    """A smooth field with this share of its variance in white noise."""
+    smooth, white = (noise(days, 50, 70, *how).values - 1013 for how in [(6, 0), (0, 1)])
+    return field_of(1013 + (np.sqrt(1 - share) * smooth + np.sqrt(share) * white).reshape(days, 50, 70))
+
+
 def anomalies(field, weighted=False):
     """Scaled so that a Euclidean distance is a weighted root mean square."""
     values = field.values.astype("f8")

@@ -20,6 +20,9 @@ from ctc_engine.readers.scan.parts import Part
 _IDENTITY: dict[np.ufunc, float] = {np.add: 0.0, np.maximum: -np.inf, np.minimum: np.inf}
 _MOST_AHEAD_VALUES = 2**26
 
+# Once glibc has freed a block this large, it reuses smaller ones, and does not map each tile's memory afresh.
+np.empty(31 * 2**20, np.uint8)
+
 
 class Sums(NamedTuple):
     days: np.ndarray
@@ -51,8 +54,6 @@ def summed(
     work = [(slab, *tile) for slab in cut for tile in slab.tiles]
     largest = max(max(len(s.terms.day) * len(r) * len(c), s.part.stack.chunks.size) for s, r, c in work)
     most = min(3 * threads.count(), _MOST_AHEAD_VALUES // largest + 1)
-    # Once it has freed a block this large, glibc reuses the tiles' memory and does not map it afresh.
-    np.empty(31 * 2**20, np.uint8)
     blank, waiting = np.zeros(days, bool), defaultdict[Part, list[_Share]](list)
     with closing(threads.ahead(lambda one: tiles.load(*one, combine), work, most)) as loaded:
         for slab, end in zip(progress.counted(cut), [*(s.terms.day[0] for s in cut[1:]), days], strict=True):

@@ -5,6 +5,7 @@ from scipy.stats import zscore
 from statsmodels.multivariate.factor_rotation import rotate_factors
 
 from ctc_engine.errors import InputError
+from ctc_engine.methods.rotated import _rotation
 from tests.engine.fields import anomalies, noise, run, same_partition
 
 
@@ -57,3 +58,10 @@ def test_without_anomalies_it_correlates_the_raw_maps():
 def test_more_components_than_the_points_span_are_refused():
     with pytest.raises(InputError, match="needs 6 independent patterns"):
         run(noise(50, 2, 2), "pct", k=12)
+
+
+@pytest.mark.parametrize("k", [12, 40])
+def test_momentum_brings_varimax_to_where_plain_steps_end(era, monkeypatch, k):
+    hastened = run(era, "pct", k=k).catalogue.types
+    monkeypatch.setattr(_rotation, "_SETTLED", 0)
+    assert (run(era, "pct", k=k).catalogue.types == hastened).all()

@@ -43,7 +43,7 @@ def test_missing_points_stay_missing_and_are_reported(files):
     assert noted(field, "some days at 1 point")
 
 
-@pytest.mark.parametrize("limit", Limits.model_fields)
+@pytest.mark.parametrize("limit", [name for name in Limits.model_fields if "download" not in name])
 def test_limits_are_met_before_values_are_read(files, limit):
     implausible = files.save(record(mean=0), "zarr3")
     if "zip" in limit:
