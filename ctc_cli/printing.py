@@ -49,6 +49,13 @@ def evaluation(found: Evaluation) -> None:
     figures = ((one, [one.metrics.ev, one.metrics.edr, one.metrics.pcr]) for one in found.results)
     rows = ([one.label, one.k, *(value and f"{value:.4f}" for value in values)] for one, values in figures)
     _table(["Classification", "Types", "EV", "EDR", "PCR"], rows)
+    scores = [
+        [one.label, surface.dataset, None if (ev := surface.explained_variance) is None else f"{ev:.4f}"]
+        for one in found.results
+        for surface in one.separability
+    ]
+    if scores:
+        _table(["Classification", "Surface", "Explained variance"], scores)
     notes(f"{choice.label}: {choice.reason}" for choice in found.choice_of_k)
 
 

@@ -110,12 +110,14 @@ def assign(
     files: options.Files,
     reading: options.Reading,
     out: OutOrPrint = None,
+    others: Others = None,
     settings: options.Settings = None,
 ) -> None:
     """Type new days by a saved model, with no server."""
     from ctc_cli.local import inputs, predicting
 
-    predicting.assign(model, inputs.Input(files, reading), options.spec({}, settings), out)
+    data = inputs.Input(files, reading)
+    predicting.assign(model, data, inputs.further(others), options.spec({}, settings), out)
 
 
 @app.command()
@@ -129,13 +131,14 @@ def forecast(
         list[str] | None,
         typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
     ] = None,
+    others: Others = None,
     settings: options.Settings = None,
 ) -> None:
     """Give a forecast's type probabilities, with no server."""
     from ctc_cli.local import inputs, predicting
 
-    data = inputs.Input(files, reading)
-    predicting.forecast(model, data, model_climatology or [], options.spec({}, settings), out)
+    data, past = inputs.Input(files, reading), model_climatology or []
+    predicting.forecast(model, data, inputs.further(others), past, options.spec({}, settings), out)
 
 
 @app.command()

@@ -21,7 +21,8 @@ from ctc_engine.interface.data import sources
 from ctc_engine.specs.address import shown
 from ctc_engine.specs.evaluation import SurfaceSpec
 
-_BEFORE_A_SETTING = re.compile(r"\s+(?=[a-z_.]+=)")
+_SETTING = r"[a-z_.]+="
+_BEFORE_A_SETTING = re.compile(rf"\s+(?={_SETTING})")
 """So that a path or a value may hold spaces, and needs no quotes of its own."""
 
 
@@ -30,6 +31,14 @@ class Input:
     files: list[str]
     """Paths, patterns or addresses."""
     reading: options.Reading = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for text in self.files:
+            if re.match(_SETTING, text) and not _is_there(text):
+                raise typer.BadParameter(
+                    f"no file is called {text}. A setting of --surface or --other goes in one pair of quotes "
+                    f"with its file, as in 'FILE {text}'"
+                )
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,11 @@ def variables(files: list[str], reading: options.Reading, others: Sequence[str] 
     shared = {name: reading[name] for name in ("region", "period") if name in reading}
     parsed = (_parsed(text, "--other") for text in others or [])
     return [Input(files, reading), *(Input([path], options.checked(shared | own)) for path, own in parsed)]
+
+
+def further(texts: Sequence[str] | None) -> list[Input]:
+    """With their own fields alone."""
+    return variables([], {}, texts)[1:]
 
 
 def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:
@@ -82,8 +96,12 @@ def notes(variables: Sequence[Field | Stations], surfaces: dict[str, dict[str, A
         yield from (f"{name}: {note}" for note in data.report().notes)
 
 
+def _is_there(text: str) -> bool:
+    return os.path.lexists(text) or bool(glob(text, recursive=True))  # noqa: PTH207
+
+
 def _parsed(text: str, option: str) -> tuple[str, dict[str, Any]]:
-    if os.path.lexists(text) or glob(text, recursive=True):  # noqa: PTH207
+    if _is_there(text):
         return text, {}
     path, *settings = _BEFORE_A_SETTING.split(text.strip())
     if not path:

@@ -12,19 +12,23 @@ from ctc_cli import lines, printing
 from ctc_cli.local import inputs, results
 from ctc_cli.local.inputs import Input
 from ctc_cli.output import out_folder
+from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.text import exports
+from ctc_engine.text.display import counted
 from ctc_engine.text.runs import run_rows
 
 _DAYS, _FORECAST = "days.csv", "forecast.csv"
 
 
-def assign(model: str, data: Input, given: dict[str, Any], out: Path | None) -> None:
+def assign(model: str, data: Input, others: list[Input], given: dict[str, Any], out: Path | None) -> None:
     if AssignmentSpec.model_validate(given).publish:
         raise ctc.InputError("no_server", "Only a server has a catalogue to publish to. Use `ctc push`.")
-    with _saving(out, _DAYS, [Input([model]), data], "assignment") as save:
-        table = ctc.load(model).assign(data.files, own_reference=given.get("own_reference"), **data.reading)
+    with _saving(out, _DAYS, [Input([model]), data, *others], "assignment") as save:
+        fitted = ctc.load(model)
+        files = _files(fitted, data, others)
+        table = fitted.assign(files, own_reference=given.get("own_reference"), **data.reading)
         days = _days(table)
         save(exports.days_as_csv(days))
     lines.notes(table.attrs["summary"].notes)
@@ -35,10 +39,14 @@ def assign(model: str, data: Input, given: dict[str, Any], out: Path | None) -> 
             lines.day(day)
 
 
-def forecast(model: str, data: Input, past: list[str], given: dict[str, Any], out: Path | None) -> None:
+def forecast(
+    model: str, data: Input, others: list[Input], past: list[str], given: dict[str, Any], out: Path | None
+) -> None:
     spec = ForecastSpec.model_validate(given).model_dump()
-    with _saving(out, _FORECAST, [Input([model, *past]), data], "forecast") as save:
-        table = ctc.load(model).forecast(data.files, model_climatology=past or None, **spec, **data.reading)
+    with _saving(out, _FORECAST, [Input([model, *past]), data, *others], "forecast") as save:
+        fitted = ctc.load(model)
+        files = _files(fitted, data, others)
+        table = fitted.forecast(files, model_climatology=past or None, **spec, **data.reading)
         runs = [run.model_dump() for run in table.attrs["runs"]]
         rows = [row | {"flags": exports.FLAG_SEPARATOR.join(row["flags"])} for row in run_rows(runs)]
         save(exports.table_as_csv(rows))
@@ -48,6 +56,25 @@ def forecast(model: str, data: Input, past: list[str], given: dict[str, Any], ou
     else:
         for run in runs:
             lines.run(run)
+
+
+def _files(fitted: ctc.Fitted, data: Input, others: list[Input]) -> list[str]:
+    """The model finds each of its variables among them all, so `--other` may only repeat what it knows."""
+    known = [
+        {"variable": one.variable, "quantity": one.quantity.name, "level": one.quantity.level}
+        for one in fitted.classification.model.preparation.variables[1:]
+    ]
+    if len(others) > len(known):
+        has = counted(len(known), "further variable")
+        raise ctc.InputError("wrong_quantity", f"The model has {has}, and --other gives {len(others)}.")
+    for other in others:
+        if not any(all(one.get(name) == value for name, value in other.reading.items()) for one in known):
+            raise ctc.InputError(
+                "several_variables",
+                f"--other {shown(other.files[0])}: The model finds its variables in new files itself, so "
+                "only its own `variable`, `quantity` and `level` may be set. Leave out the file's settings.",
+            )
+    return list(dict.fromkeys(file for one in (data, *others) for file in one.files))
 
 
 @contextmanager

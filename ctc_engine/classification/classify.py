@@ -20,6 +20,7 @@ from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.preprocessing.preparation import Normals, Prepared
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.methods import AnyMethod
+from ctc_engine.text.display import counted
 
 
 def classify(field: Field, spec: ClassificationSpec) -> Classification:
@@ -109,7 +110,8 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
     if k > len(maps):
         raise InputError(
             "too_many_types",
-            f"k is {k}, but the selection holds only {len(maps)} days. Lower k, or select more days.",
+            f"k is {k}, but the selection holds only {counted(len(maps), 'day')}. "
+            "Lower k, or select more days.",
         )
     if all(np.abs(maps.dense(slice(day, day + 1))).max() < 1e-9 for day in range(len(maps))):
         raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")

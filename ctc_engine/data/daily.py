@@ -9,7 +9,7 @@ from pydantic import BaseModel, PlainSerializer, PlainValidator
 from ctc_engine.data import dates
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import DatasetReport, Quantity
-from ctc_engine.text.display import html_table, printable
+from ctc_engine.text.display import counted, html_table, printable
 
 VALUES = "values.npy"
 
@@ -32,14 +32,16 @@ class _ShownReport(DatasetReport):
 
     def __repr__(self) -> str:
         return (
-            f"<Report on {printable(self.variable)}: {self.days} days from {self.start} to {self.end}, "
-            f"{self.missing_days} missing, {self.points} points, {len(self.notes)} notes>"
+            f"<Report on {printable(self.variable)}: {counted(self.days, 'day')} from {self.start} to "
+            f"{self.end}, {self.missing_days} missing, {counted(self.points, 'point')}, "
+            f"{counted(len(self.notes), 'note')}>"
         )
 
     def _repr_html_(self) -> str:
         facts = {name: value for name, value in self if value is not None and name != "notes"}
         notes = html_table({str(number): note for number, note in enumerate(self.notes, 1)})
-        return f"{html_table(facts)}<details><summary>{len(self.notes)} notes</summary>{notes}</details>"
+        summary = counted(len(self.notes), "note")
+        return f"{html_table(facts)}<details><summary>{summary}</summary>{notes}</details>"
 
 
 class Daily:
@@ -63,7 +65,7 @@ class Daily:
     def _repr(self, places: str) -> str:
         return (
             f"<{type(self).__name__} {printable(self.variable)}: {printable(str(self.quantity), 60)}, "
-            f"{len(self.dates)} days from {dates.span(self.dates)} ({self.calendar}), {places}>"
+            f"{counted(len(self.dates), 'day')} from {dates.span(self.dates)} ({self.calendar}), {places}>"
         )
 
     def _repr_html_(self) -> str:

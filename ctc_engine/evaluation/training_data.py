@@ -9,9 +9,10 @@ from ctc_engine.errors import InputError
 from ctc_engine.numerics.anomaly_matrix import Samples
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations, prepare
-from ctc_engine.preprocessing.preparation import Normals, has_sequence
+from ctc_engine.preprocessing.preparation import Normals, Preparation, has_sequence
 from ctc_engine.preprocessing.selection import select_points
 from ctc_engine.specs.classification import Selection
+from ctc_engine.text.display import counted
 
 _ROUNDING = 1e-4
 """As a share of a typical day's anomaly. It allows for float32, and for the same values in other units."""
@@ -24,7 +25,7 @@ def require_training_days(classification: Classification, field: Field) -> None:
     learnt = model.preparation
     if [one.quantity for one in learnt.variables] != [one.quantity for one in field.variables]:
         ours, theirs = (", ".join(str(one.quantity) for one in of.variables) for of in (learnt, field))
-        raise _refusal(f"The model is of {ours}, and the data of {theirs}.")
+        raise _refusal(f"The model is of {ours}, and the data of {theirs}. {_how_to_read(learnt, field)}")
     for normals, one in zip(learnt.variables, field.variables, strict=True):
         _require_grid(normals, one, model.spec.selection)
     if not dates.same_calendar(catalogue.calendar, field.calendar):
@@ -71,6 +72,18 @@ def _most_changed(classification: Classification, maps: Samples) -> str | None:
     if np.maximum(moved, change).max() <= _ROUNDING * typical:
         return None
     return dates.iso(catalogue.dates[change.argmax()])
+
+
+def _how_to_read(learnt: Preparation, field: Field) -> str:
+    if len(learnt.variables) != len(field.variables):
+        return (
+            f"It needs {counted(len(learnt.variables), 'variable')}. Each after the first is given apart: "
+            "by `--other` in a command, and by `others` in Python."
+        )
+    pairs = zip(learnt.variables, field.variables, strict=True)
+    wanted = next(ours for ours, theirs in pairs if ours.quantity != theirs.quantity)
+    level = f" and `level` to {wanted.quantity.level:g}" if wanted.quantity.level else ""
+    return f"If the files hold it, set `variable` to `{wanted.variable}`{level}."
 
 
 def _require_grid(normals: Normals, field: Field, selection: Selection) -> None:

@@ -26,7 +26,8 @@ class CirculationTypes(ClusterMixin, TransformerMixin, BaseEstimator):
     """A scikit-learn estimator that sorts daily maps into types, for pipelines and grid search.
 
     `X` is a DataArray with time as its first dimension, and results have a row for each of its times, in its
-    order. Other data that `read` takes gives a row for each day, but scikit-learn cannot split it.
+    order. A single map gives one row. Other data that `read` takes gives a row for each day, but scikit-learn
+    cannot split it.
     A bare NumPy array has no dates or places, so scalers and the like go after this step.
 
     Parameters
@@ -193,6 +194,8 @@ def _read(data: Data) -> tuple[Field, np.ndarray]:
     field = field_of(data)
     if not isinstance(data, xr.DataArray):
         return field, field.dates
+    if len(field.dates) == 1 and not any(data[name].dtype.kind in "MO" for name in data.dims):
+        return field, field.dates  # A single map, whose time is a scalar.
     first = data[data.dims[0]]
     if first.dtype.kind not in "MO" or not np.isin(field.dates, rows := labelled.dates_of(first)).all():
         raise InputError(

@@ -16,6 +16,7 @@ from ctc_engine.evaluation.training_data import require_same_selection
 from ctc_engine.interface.data import Data, field_of, fields_of, read
 from ctc_engine.interface.fitted import Fitted, training_field, with_field
 from ctc_engine.interface.writing import replacing
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
@@ -211,7 +212,7 @@ def evaluate(
     refits = StabilitySpec.model_validate(stability) if stability else None
     surfaces = _surfaces(surface)
     if (field := training_field(data, others)) is not None:
-        named = {label: with_field(one, field) for label, one in named.items()}
+        named = {label: with_field(one, field, label) for label, one in named.items()}
     subjects = []
     for label, one in named.items():
         if one.field is None:
@@ -221,7 +222,8 @@ def evaluate(
                 "Give the data that it was trained on as `data`.",
             )
         if refits:
-            require_same_selection(one.classification, one.field)
+            with blaming(label):
+                require_same_selection(one.classification, one.field)
         subjects.append(Subject(label, label, one.classification, one.field))
     found = _ShownEvaluation(**dict(evaluating.evaluate(subjects, surfaces, refits)))
     specs = {label: one.classification.model.spec.model_dump(mode="json") for label, one in named.items()}

@@ -20,6 +20,7 @@ from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.formats.addresses import fetched
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.remote import copies
 from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
@@ -408,12 +409,14 @@ def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequenc
     [90]
     """
     with copies.local(path) as file:
-        try:
-            loaded = Fitted(model_file.load(file.resolve(strict=True)))
-        except InputError as error:
-            raise InputError(error.code, f"{shown(path)}: {error}") from error
+        if not file.exists():
+            raise FileNotFoundError(f"No model is called {path}. Give a classification's `model.nc`.")
+        with blaming(shown(path)):
+            if file.is_dir():
+                raise InputError("not_a_model", "It is a folder. Give the `model.nc` of a classification.")
+            loaded = Fitted(model_file.load(file.resolve()))
     field = training_field(data, others)
-    return loaded if field is None else with_field(loaded, field)
+    return loaded if field is None else with_field(loaded, field, shown(path))
 
 
 def _spec(method: MethodGiven, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:
@@ -432,6 +435,7 @@ def training_field(data: Data | None, others: Sequence[Data]) -> Field | None:
     return None if data is None else field_of(data, others)
 
 
-def with_field(fitted: Fitted, field: Field) -> Fitted:
-    require_training_days(fitted.classification, field)
+def with_field(fitted: Fitted, field: Field, name: str) -> Fitted:
+    with blaming(name):
+        require_training_days(fitted.classification, field)
     return replace(fitted, field=field)

@@ -17,6 +17,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield asked  # A pipe or a device must stay what it is.
         return
     target = Path(os.path.realpath(asked))  # A link goes on pointing to the file.
+    if not target.parent.exists():
+        raise FileNotFoundError(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
     draft = target.with_name(f".ctc-{token_hex(8)}.draft")
     try:
         # A rename would ignore that the file is write-protected.

@@ -116,8 +116,8 @@ def _analyses(days: np.ndarray, field: Field) -> tuple[np.ndarray, list[str]]:
         return days, []
     cause = f"The days from {dates.span(days[ahead])} lie beyond the first day of their forecast run"
     if ahead.all():
-        raise InputError("not_an_analysis", f"{cause}, so they are no analyses. Post them as a forecast.")
-    return days[~ahead], [f"{cause}, and were not published. Post them as a forecast."]
+        raise InputError("not_an_analysis", f"{cause}, so they are no analyses. Give them as a forecast.")
+    return days[~ahead], [f"{cause}, and were not published. Give them as a forecast."]
 
 
 def type_days(

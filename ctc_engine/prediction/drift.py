@@ -18,6 +18,7 @@ from ctc_engine.prediction.conform import place
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.preparation import Normals, Preparation
 from ctc_engine.readers import Run
+from ctc_engine.text.display import counted
 
 LEAST_YEARS = 10
 
@@ -48,7 +49,7 @@ class Drift:
         if len(set(years)) < LEAST_YEARS:
             raise InputError(
                 "short_climatology",
-                f"`model_climatology` has runs from {len(set(years))} years within "
+                f"`model_climatology` has runs from {counted(len(set(years)), 'year')} within "
                 f"{annual_cycle.SAME_SEASON} days of the time of year of {run.start}. Under {LEAST_YEARS} "
                 "years, their weather would be taken for the model's error. Give more, or leave it out.",
             )

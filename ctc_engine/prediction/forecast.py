@@ -112,7 +112,7 @@ def _typed_run(
 
 def _require_whole(start: str, span: np.ndarray, members: dict[int, int], spec: ForecastSpec) -> None:
     """`members` counts those that have each day."""
-    whole, again = [date for date, count in members.items() if count], "Post it again when it is complete"
+    whole, again = [date for date, count in members.items() if count], "Try again when it is complete"
     for date in sorted(members):
         if members[date] < (spec.expected_members or 0):
             raise InputError(

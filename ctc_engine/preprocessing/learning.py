@@ -24,6 +24,7 @@ from ctc_engine.preprocessing.selection import extract, select_days, select_poin
 from ctc_engine.preprocessing.steps import Balancing, Centring, Climatology, Weighting
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Anomaly, ClassificationSpec, Preprocessing, Selection
+from ctc_engine.text.display import counted
 
 _REFERENCE_DAYS = 20
 _TWO_YEARS = 720
@@ -112,9 +113,10 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing) ->
     ]
     notes += [_on_cycle(one, preprocessing) for one in variables if annual_cycle.is_thermal(one.quantity)]
     if len(forecasts):
-        notes.append(f"Left out {len(forecasts)} days of forecasts, from {dates.span(forecasts)}.")
+        notes.append(f"Left out {counted(len(forecasts), 'day')} of forecasts, from {dates.span(forecasts)}.")
     if preprocessing.reference:
-        notes.append(f"The climatology is of {len(references[0])} days, from {dates.span(references[0])}.")
+        length = counted(len(references[0]), "day")
+        notes.append(f"The climatology is of {length}, from {dates.span(references[0])}.")
     if short := len(chosen) - len(days):
         cause = f"have under {LEAST_COVER:.0%} of the area"
         if len(fields) * preprocessing.sequence > 1:
@@ -224,8 +226,8 @@ def _balanced(
     if len(weights) != len(variables):
         raise InputError(
             "wrong_weights",
-            f"`preprocessing.variable_weights` has {len(weights)} values for {len(variables)} variables. "
-            "Give one for each, the main dataset's first.",
+            f"`preprocessing.variable_weights` has {counted(len(weights), 'value')} for "
+            f"{counted(len(variables), 'variable')}. Give one for each, the main dataset's first.",
         )
 
     def size(one: Normals, field: Field) -> float:

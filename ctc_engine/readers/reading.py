@@ -60,7 +60,7 @@ def _require_one_member(parts: Sequence[Part]) -> None:
         raise InputError(
             "ambiguous_member",
             f"{wording.naming({part.file for part in parts})}: It is an ensemble of {len(members)} members. "
-            f"Set `member` to one of {wording.numbers(members)}, or post it as a forecast.",
+            f"Set `member` to one of {wording.numbers(members)}, or type it as a forecast.",
         )
 
 
@@ -73,7 +73,7 @@ def _require_apart(runs: dict[int, list[Part]]) -> None:
                 "overlapping_runs",
                 f"{wording.naming(files)}: The forecast runs of {stamp(earlier, calendar)} and "
                 f"{stamp(later, calendar)} overlap, so they are not one record. "
-                "Post them as forecasts, or give one run.",
+                "Type them as forecasts, or give one run.",
             )
 
 

@@ -73,7 +73,7 @@ def _by_member(parts: Sequence[Part]) -> dict[Key, list[Part]]:
         raise InputError(
             "not_a_forecast",
             f"{wording.naming(undated)}: It gives no start time of a forecast run, so it has no leads. "
-            "Add a `forecast_reference_time` coordinate; or if it is an analysis, post it as an assignment.",
+            "Add a `forecast_reference_time` coordinate; or if it is an analysis, assign its days instead.",
         )
     grouped = defaultdict(list)
     for start, run in by_start(parts).items():

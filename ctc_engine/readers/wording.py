@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ctc_engine.data import dates
+from ctc_engine.text.display import counted as counted
 
 _MOST_RANGES = 50
 
@@ -35,7 +36,3 @@ def ranges(found: np.ndarray, span: np.ndarray) -> str:
     shown = [" to ".join(map(dates.iso, sorted({run[0], run[-1]}))) for run in runs[:_MOST_RANGES]]
     rest = sum(map(len, runs[_MOST_RANGES:]))
     return ", ".join(shown) + (f" and {rest:,} more" if rest else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -13,6 +13,10 @@ def printable(text: str, most: int = _MOST_LETTERS) -> str:
     return shown if len(shown) <= most else f"{shown[: most - 3]}..."
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def first_few(names: Iterable[str], most: int = 3) -> str:
     shown = [printable(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most] + ["..."] * (len(shown) > most))

@@ -5,6 +5,8 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ctc_engine.text.display import counted
+
 
 def templates_of(package: str) -> Environment:
     """Those in the package's `templates` folder. All that they are given is escaped."""
@@ -16,7 +18,7 @@ def templates_of(package: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "counted": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+        "counted": counted,
         "percent": lambda share, digits=0: f"{share:.{digits}%}",
         "prose": _prose,
         "words": lambda name: name.replace("_", " "),

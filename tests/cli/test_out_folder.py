@@ -28,13 +28,15 @@ def here(tmp_path, monkeypatch):
 
 def classify(k=3, files=("msl.nc",), out=OUT, catalogue=None, report=False):
     method = {"name": "imported"} if catalogue else {"name": "ward", "k": k}
-    classifying.classify([Input(list(map(Path, files)))], {"method": method}, Path(out), catalogue, report)
+    classifying.classify(
+        [Input(list(map(str, files)))], {"method": method}, Path(out), catalogue and str(catalogue), report
+    )
 
 
 def study(k=(2, 3), surfaces=(), report=False):
     methods = [{"name": "ward", "k": list(k)}]
     weather = inputs.surfaces(list(map(str, surfaces)))
-    classifying.study([Input([Path("msl.nc")])], {"methods": methods}, OUT, weather, report)
+    classifying.study([Input(["msl.nc"])], {"methods": methods}, OUT, weather, report)
 
 
 def contents(folder="."):

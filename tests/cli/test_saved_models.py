@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 import xarray as xr
 
 import ctc_engine as ctc
@@ -51,10 +52,11 @@ def test_assign_prints_each_day_with_its_name_and_the_notes_apart(fitted, capsys
     ("method", "missing_rows", "shown"),
     [
         ("ward -k 3", 6, "too_little_area"),
+        ("ward -k 3", None, "2002-02-06"),
         ("jenkinson --set method.centre.lat=50 --set method.centre.lon=-5", 6, "index_"),
     ],
 )
-def test_assign_writes_the_servers_file(service, method, missing_rows, shown):
+def test_assign_writes_the_servers_file(service, capsys, method, missing_rows, shown):
     maps = WEATHER[400:403].copy()
     maps[0, :missing_rows] = np.nan
     maps.to_netcdf("new.nc")
@@ -67,6 +69,10 @@ def test_assign_writes_the_servers_file(service, method, missing_rows, shown):
     written = Path("out/days.csv").read_text()
     assert written == service.http.get(f"assignments/{done['id']}?format=csv").text
     assert shown in written
+    capsys.readouterr()
+    run("assign types/model.nc new.nc")
+    printed = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert printed == pd.read_csv("out/days.csv")["date"].tolist()
 
 
 def test_forecast_gives_pythons_probabilities_with_names(fitted, capsys):
@@ -111,7 +117,9 @@ def test_evaluate_gives_pythons_figures_with_each_surface_read_in_its_own_way(fi
         pd.testing.assert_frame_equal(
             pd.read_csv(f"out/{name}.csv").dropna(axis=1), found.table(name).dropna(axis=1)
         )
-    assert "- msl.nc region=60,70,0,9: Converted Pa to hPa" in capsys.readouterr().out
+    printed, rain = capsys.readouterr().out, found.evaluation.results[1].separability[0]
+    assert "- msl.nc region=60,70,0,9: Converted Pa to hPa" in printed
+    assert f"other.nc Rain at home {rain.explained_variance:.4f}" in " ".join(printed.split())
 
 
 def test_the_spanish_stations_serve_as_surfaces(shared):
@@ -161,7 +169,12 @@ def test_quantity_overrules_the_files(capsys):
         ("assign model.nc new.nc --set publish=final", "ctc push"),
         ("forecast model.nc run.nc --set expected_members=4 --out new", "members"),
         ("forecast model.nc run.nc --set system=ecmwf", "system"),
-        ("forecast model.nc run.nc --model-climatology run.nc", "years"),
+        ("forecast model.nc run.nc --model-climatology run.nc", "from 1 year within"),
+        ("assign model.nc run.nc", "or type it as a forecast"),
+        ("forecast model.nc new.nc", "assign its days instead"),
+        ("forecast model.nc run.nc --set expected_days=9", "Try again when"),
+        ("assign types new.nc", "types: It is a folder"),
+        ("assign model.nc new.nc --other new.nc", "0 further variables"),
         ("assign model.nc new.nc --set own_reference.start=2002-01-01", "own_reference. is so short"),
         ("evaluate model.nc new.nc --out new", "train"),
         ("evaluate model.nc msl.nc --out new --surface 'msl.nc unit=Pa'", "unit"),
@@ -180,3 +193,40 @@ def test_a_refusal_changes_nothing(command, cause):
     with pytest.raises(ValueError, match=cause):
         run(command)
     assert contents() == before
+
+
+def test_a_mistyped_path_is_named_in_words(fitted):
+    with pytest.raises(FileNotFoundError, match=r"^No model is called typo/model\.nc"):
+        run("assign typo/model.nc new.nc")
+    with pytest.raises(FileNotFoundError, match=r"^Cannot write typo/model\.nc: there is no folder"):
+        fitted.save("typo/model.nc")
+
+
+def test_a_setting_outside_its_quotes_is_explained_and_a_file_of_such_a_name_is_read():
+    with pytest.raises(typer.BadParameter, match=r"quotes.*'FILE units=mm'"):
+        run("evaluate model.nc msl.nc --out out --surface new.nc units=mm")
+    Path("new.nc").rename("year=2002.nc")
+    run("assign model.nc year=*.nc")
+
+
+def test_a_model_of_two_variables_takes_other_in_every_command(capsys):
+    HEIGHT.to_netcdf("z.nc")
+    height = ensemble("2002-01-01", [[0, 50], [0, 100], [150, 200]]) / 20 + 400
+    height.rename("z").drop_attrs(deep=False).assign_attrs(HEIGHT.attrs).to_netcdf("z-run.nc")
+    run("classify msl.nc --other 'z.nc level=500' --method ward -k 3 --out two --no-report")
+    for command, other in (
+        ("assign two/model.nc new.nc", "z.nc"),
+        ("forecast two/model.nc run.nc", "z-run.nc"),
+    ):
+        capsys.readouterr()
+        run(f"{command} {other}")
+        plain = capsys.readouterr().out
+        run(f"{command} --other '{other} level=500'")
+        assert capsys.readouterr().out == plain != ""
+        for setting in "level=850", "units=dam":
+            with pytest.raises(ctc.InputError, match="Leave out the file's settings"):
+                run(f"{command} --other '{other} {setting}'")
+    with pytest.raises(ctc.InputError, match=r"^two/model\.nc: .*2 variables.*--other"):
+        run("evaluate model.nc msl.nc --against two/model.nc --out out")
+    with pytest.raises(ctc.InputError, match="`level` to 500"):
+        run("evaluate two/model.nc msl.nc --other z.nc --out out")

@@ -15,6 +15,8 @@ from ctc_engine.specs.dataset import Accumulation
 
 _TICK = 300
 """Seconds to which times are rounded: stamps drift, and float32 keeps no more."""
+_STAMPS_OF_MEANS = 1, 2, 14, 15, 16, 17
+"""Besides its last, the days of a month on which a month, a season or a year starts or has its middle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,8 +106,11 @@ def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:
     """Without bounds, only their spacing gives monthly or weekly means away."""
     instants, statistic = cadence.distinct(end[start == end]), part.variable.statistic
     apart, days = np.diff(instants) / DAY, instants // DAY
-    if len(apart) and apart.min() >= 28:
-        raise _not_daily(f"Its maps are {apart.min():.0f} or more days apart, as monthly means are")
+    if len(apart) and apart.min() >= 28 and _stamped_as_months(days, part.calendar):
+        raise _not_daily(
+            f"Its maps are {apart.min():.0f} or more days apart, and dated as monthly means are",
+            " If they are single days, give them time bounds, or give the day after one of them too.",
+        )
     leaps = np.diff(days)
     sparse = leaps.any() and leaps[leaps > 0].min() >= 28
     if sparse and (dates.from_ordinals(days, part.calendar) % 100 == 1).all():
@@ -114,8 +119,18 @@ def _require_days(start: np.ndarray, end: np.ndarray, part: Part) -> None:
         raise _not_daily(f"Its maps are {statistic}s, {apart.min():.0f} days apart")
 
 
-def _not_daily(cause: str) -> InputError:
-    return InputError("not_daily", f"{cause}. Give daily or sub-daily data.")
+def _stamped_as_months(days: np.ndarray, calendar: str) -> bool:
+    """Whether means of months, seasons or years could bear these dates. Days picked at will seldom do."""
+    stamps, next_days = (dates.from_ordinals(days + ahead, calendar) for ahead in (0, 1))
+    of_month, months = stamps % 100, dates.years(stamps) * 12 + dates.months(stamps)
+    usual = np.isin(of_month, _STAMPS_OF_MEANS) | (next_days % 100 == 1)
+    # Months of a fixed length, or of another calendar, drift through the days of the month.
+    drifting = len(days) > 2 and (np.diff(months) == 1).all() and np.diff(days).max() <= 31
+    return bool(usual.all() or np.ptp(of_month) == 0 or drifting)
+
+
+def _not_daily(cause: str, otherwise: str = "") -> InputError:
+    return InputError("not_daily", f"{cause}. Give daily or sub-daily data.{otherwise}")
 
 
 def _overlap_by_day(stacks: list[np.ndarray], times: np.ndarray) -> bool:

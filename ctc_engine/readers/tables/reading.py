@@ -23,6 +23,7 @@ from ctc_engine.readers.tables.table import listing
 from ctc_engine.readers.wording import naming, once_each, ranges
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.table import TableSpec
+from ctc_engine.text.display import counted
 
 _CALENDAR = "standard"
 _MOST_NOTES = 100
@@ -92,9 +93,10 @@ def _part(source: Source, spec: DatasetSpec, limits: Limits) -> _Part:
     failed = pd.DataFrame({one: columns.flagged(table, one, given) for one in chosen}) & written.notna()
     values = measure.converted(table, written.mask(failed), how, scale, given.genuine)
     unread = [name for name in table.cells if name not in (*chosen, *dated, station)]
+    rejected = int(failed.sum().sum())
     steps = {
         f"Passed over {listing(unread)}": unread,
-        f"Left out {failed.sum().sum():,} values that the quality flags reject": failed.any(axis=None),
+        f"Left out {counted(rejected, 'value')} that the quality flags reject": rejected,
         f"Multiplied by {scale or 1:g}": scale not in (None, 1),
         f"Converted {how.stored_units} to {how.quantity.units}": how.stored_units != how.quantity.units,
         f"Added {given.day_offset} to each day's date": given.day_offset,

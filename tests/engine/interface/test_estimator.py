@@ -60,3 +60,10 @@ def test_types_without_days_still_give_columns_that_a_next_step_can_use():
     table = types.fit_transform(MAPS[:30])
     assert (types.fitted_.types.days == 0).any()
     assert table.shape == (30, 27) and table.columns[-1] == "U" and np.isfinite(table).all(axis=None)
+
+
+def test_scattered_days_and_a_single_map_have_the_types_that_they_have_among_all():
+    types = ctc.CirculationTypes("ward", k=3).fit(MAPS)
+    assert types.predict(MAPS[[80, 4, 40]]).tolist() == types.labels_[[80, 4, 40]].tolist()
+    assert types.predict(MAPS[4]).tolist() == [types.labels_[4]]
+    assert types.transform(MAPS[4]).shape == (1, 3)

@@ -114,7 +114,7 @@ def test_a_model_climatology_removes_the_drift_of_that_time_of_year(decades):
 def test_past_runs_whose_weather_has_not_averaged_out_are_refused(decades, starts, years):
     field, fitted = decades
     past = [ensemble(field, first, 3, 1) for first in starts]
-    with pytest.raises(InputError, match=f"from {years} years within 15 days"):
+    with pytest.raises(InputError, match=f"from {years} years? within 15 days"):
         forecast(fitted, [ensemble(field, 4218, 3, 1)], reforecasts=past)
 
 

@@ -168,7 +168,7 @@ def test_a_code_for_missing_values_is_named_only_where_there_is_one(files):
 def test_maps_that_are_no_single_record_are_read_as_a_forecast(files):
     run = xr.concat([MSL, MSL + 100], "draw").assign_coords(forecast_reference_time=((), 0, SINCE))
     assert "rename it `member`" in refusal(files, run)
-    assert "post it as a forecast" in refusal(files, run.rename(draw="member"))
+    assert "type it as a forecast" in refusal(files, run.rename(draw="member"))
     (found,) = read_runs([files.save(run.rename(draw="member"))])
     assert_holds(found.members[1], HPA + 1)
     with pytest.raises(InputError, match="Add a `forecast_reference_time`"):

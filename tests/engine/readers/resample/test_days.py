@@ -163,3 +163,19 @@ def test_monthly_means_by_hour_of_day_are_refused_and_chosen_days_are_not(files)
     hours = np.add.outer([0, 744], [0, 6, 12, 18]).ravel()
     files.refuse("not_daily", "first of a month", record(hours))
     assert files.read(record(hours + 24)).dates.tolist() == [20010102, 20010202]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [[15, 45, 74], [30, 58, 119], [0, 365], [14, 59], [9, 40], [182, 547, 1277], [20, 50, 81, 111]],
+    ids=["middles", "ends", "januaries", "mixed", "tenths", "years", "drifting"],
+)
+def test_maps_dated_as_monthly_means_are_refused_unless_bounds_make_them_days(files, days):
+    hours = np.multiply(days, 24)
+    files.refuse("not_daily", "monthly", record(hours))
+    assert len(files.read(bounded(record(hours), hours, hours + 24)).dates) == len(days)
+
+
+@pytest.mark.parametrize("days", [[4, 50], [0, 45, 100, 300], [4, 44, 84]])
+def test_scattered_days_are_no_monthly_means(files, days):
+    assert len(files.read(record(np.multiply(days, 24))).dates) == len(days)
