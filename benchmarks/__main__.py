@@ -6,7 +6,22 @@ import platform
 from pathlib import Path
 from tempfile import gettempdir
 
-from benchmarks import ensemble, ingest, interfaces, large, long, methods, over_http, reads, small
+from benchmarks import (
+    crowd,
+    ensemble,
+    ingest,
+    interfaces,
+    large,
+    long,
+    members,
+    methods,
+    over_http,
+    reads,
+    rough,
+    small,
+    whole_way,
+)
+from benchmarks.archive import Archive
 from benchmarks.record import Record
 
 
@@ -15,10 +30,15 @@ def main() -> None:
         return given.files or [one.path for one in Record(given.folder, 1, 2.5).made().sources]
 
     suites = {
+        "whole_way": lambda: whole_way.run(Archive(given.folder, 10, seed=given.seed).made()),
         "large": lambda: large.run(record.made()),
         "hourly": lambda: ingest.hourly(given.folder, given.seed),
         "ingest": lambda: ingest.daily(record.made()),
         "ensemble": lambda: ensemble.run(given.folder),
+        "members": lambda: members.run(given.folder),
+        "rough": lambda: rough.run(medium.made()),
+        "rough_large": lambda: rough.run(record.made(), ["2% noise", "wind"]),
+        "many_types": lambda: methods.many_types(files()[0], medium.made()),
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
         "small": lambda: small.run(files()),
         "methods": lambda: methods.run(files()[0], record.made()),
@@ -26,6 +46,7 @@ def main() -> None:
             *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),
         "reads": reads.run,
+        "crowd": crowd.run,
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -39,6 +60,7 @@ def main() -> None:
     parser.add_argument("--files", type=Path, nargs="+", help="real daily files for `small` and `methods`")
     given = parser.parse_args()
     record = Record(given.folder, given.years, given.step, given.seed)
+    medium = Record(given.folder, 10, 0.5, given.seed)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     for name in given.suites or suites:
         suites[name]()

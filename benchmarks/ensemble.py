@@ -23,7 +23,7 @@ def run(folder: Path) -> None:
     table(
         f"A synthetic global GRIB 2 ensemble: {MEMBERS} members, {DAYS} days, six-hourly, {STEP} degrees, "
         f"against 12 types of {record}. Seconds, best of three.",
-        ["Packing", "File, GB", "ecCodes, decoding only", "ctc", "Times as long", "ctc's peak, GB"],
+        ["Packing", "File, GB", "ecCodes, decoding only", "ctc", "Ratio", "ctc's peak, GB"],
         (_row(record, folder / f"ensemble-{packing}.grib2", packing) for packing in PACKINGS),
     )
 
@@ -32,8 +32,8 @@ def _row(record: Record, path: Path, packing: str) -> tuple[object, ...]:
     if not path.exists():
         _write(path, packing)
     theirs, _ = alone(_decoding, path)
-    ours, peak = alone(_typing, record, path)
-    return PACKINGS[packing], path.stat().st_size / 1e9, theirs, ours, f"{ours / theirs:.2f}", peak / 1e9
+    ours, peak = alone(typing, record, path)
+    return PACKINGS[packing], path.stat().st_size / 1e9, theirs, ours, f"{theirs / ours:.1f}x", peak / 1e9
 
 
 def _decoding(path: Path) -> float:
@@ -46,7 +46,7 @@ def _decoding(path: Path) -> float:
     return quickest(decode)[1]
 
 
-def _typing(record: Record, path: Path) -> float:
+def typing(record: Record, path: Path) -> float:
     found = classify(record.mapped(), ClassificationSpec(method=Kmeans(k=12, restarts=2)))
     sources, preparation = [Source(path, path.name)], found.model.preparation
     (typed,), took = quickest(

@@ -9,7 +9,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks import direct, product, shortcut
 from benchmarks.exact import Exact
-from benchmarks.measure import alone, table, timed
+from benchmarks.measure import alone, table
 from benchmarks.record import Record
 
 _WORK = {"kmeans": "k-means, 100 runs", "ward": "Ward", "som": "SOM, 100 runs", "pct": "PCT, both rotations"}
@@ -25,6 +25,7 @@ def run(record: Record) -> None:
     slow = direct.extrapolated(np.array(values))
 
     works = [(_WORK[name], name, found) for name, found in ours.items()]
+    works.insert(1, ("The same, against faiss", "faiss", ours["kmeans"]))
     works += [
         ("`method_comparison` without stability", "study", bare),
         ("The same with stability", "study", whole),
@@ -48,19 +49,7 @@ def run(record: Record) -> None:
 
 
 def _shortcut(record: Record) -> tuple[dict[str, list[np.ndarray]], dict[str, float]]:
-    """Each method pays for the reduction. The study pays for it once."""
-    values = record.in_memory().values
-    (scores, pca), reducing = timed(shortcut.reduce, values)
-    kmeans, kmeans_time = timed(shortcut.kmeans, scores)
-    ward, ward_time = timed(shortcut.ward, scores)
-    som, som_time = timed(shortcut.som, scores)
-    rotations, pct_time = timed(shortcut.pct, values)
-    _, rest_time = timed(shortcut.rest_of_study, scores, pca, rotations, [ward, *som])
-    pct = [shortcut.pct_labels(loadings) for loadings, _ in rotations]
-    seconds = {"kmeans": kmeans_time, "ward": ward_time, "som": som_time}
-    seconds = {name: reducing + took for name, took in seconds.items()}
-    seconds |= {"pct": pct_time, "study": reducing + ward_time + som_time + pct_time + rest_time}
-    return {"kmeans": [kmeans], "ward": [ward], "som": som[:1], "pct": pct}, seconds
+    return shortcut.everything(record.in_memory().values)
 
 
 def _quality(exact: Exact, *sides: dict[str, list[np.ndarray]]) -> Iterator[list[str]]:
@@ -68,6 +57,11 @@ def _quality(exact: Exact, *sides: dict[str, list[np.ndarray]]) -> Iterator[list
     checks = {
         "k-means: EV": lambda side: f"{exact.ev(side['kmeans'][0]):.5f}",
         "k-means: days nearer to another centroid": lambda side: exact.misplaced(side["kmeans"][0]),
+        "The same of faiss": lambda side: (
+            f"{exact.ev(side['faiss'][0]):.5f}; {exact.misplaced(side['faiss'][0])}"
+            if "faiss" in side
+            else ""
+        ),
         "SOM: EV": lambda side: f"{exact.ev(side['som'][0]):.5f}",
         "Ward: adjusted Rand index with SciPy's": lambda side: (
             f"{adjusted_rand_score(tree, side['ward'][0]):.4f}"

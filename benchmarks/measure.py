@@ -26,8 +26,11 @@ def alone(work: Callable[..., R], *args: Any) -> tuple[R, int]:
 
 
 def _with_peak(work: Callable[..., R], *args: Any) -> tuple[R, int]:
-    result = work(*args)
-    return result, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+    return work(*args), peak_bytes()
+
+
+def peak_bytes() -> int:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,5 +1,7 @@
 """The product's side of the large cases, from a field in memory."""
 
+import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from benchmarks.measure import timed
 from benchmarks.record import Record
 from ctc_engine.classification.classify import classify_all
+from ctc_engine.errors import InputError
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.evaluation import Metrics
 from ctc_engine.specs.study import StudySpec
@@ -40,6 +43,16 @@ def fit(record: Record, methods: list[dict[str, Any]]) -> tuple[list[np.ndarray]
     specs = [ClassificationSpec.model_validate({"method": method, **unweighted}) for method in methods]
     found, seconds = timed(classify_all, record.in_memory(), specs)
     return [one.catalogue.types - 1 for one in found], seconds
+
+
+def until_done(work: Callable[[], object]) -> float | str:
+    """Its seconds, marked if it ends in a refusal."""
+    start = time.perf_counter()
+    try:
+        work()
+    except InputError:
+        return f"{time.perf_counter() - start:.2g}, refused"
+    return time.perf_counter() - start
 
 
 def study(record: Record, given: dict[str, Any]) -> tuple[list[tuple[np.ndarray, Metrics]], float]:

@@ -15,9 +15,31 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measure import timed
+
 K = 12
 RUNS = 100
 AXES = 128
+
+
+def everything(values: np.ndarray) -> tuple[dict[str, list[np.ndarray]], dict[str, float]]:
+    """Labels and seconds. Each method pays for the reduction, and the study pays for it once."""
+    warm_up(values)
+    (scores, axes), reducing = timed(reduce, values)
+    found = {work.__name__: timed(work, scores) for work in (kmeans, faiss_kmeans, ward, som)}
+    rotations, pct_time = timed(pct, values)
+    rest_time = timed(rest_of_study, scores, axes, rotations, [found["ward"][0], *found["som"][0]])[1]
+    found["faiss"] = found.pop("faiss_kmeans")
+    seconds = {name: reducing + took for name, (_, took) in found.items()}
+    seconds |= {"pct": pct_time, "study": seconds["ward"] + found["som"][1] + pct_time + rest_time}
+    labels = {name: own[:1] if name == "som" else [own] for name, (own, _) in found.items()}
+    return labels | {"pct": [pct_labels(loadings) for loadings, _ in rotations]}, seconds
+
+
+def warm_up(values: np.ndarray) -> None:
+    scores, _ = reduce(values[:500, :1000])
+    for work in kmeans, faiss_kmeans, ward:
+        work(scores)
 
 
 def reduce(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
