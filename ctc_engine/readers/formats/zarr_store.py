@@ -6,10 +6,11 @@ Its metadata is read here and not by the library, which would build whatever cod
 import base64
 import json
 import lzma
+import os
 import struct
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +21,7 @@ import zarr
 from zarr.storage import LocalStore, StorePath
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.formats import cf
+from ctc_engine.readers.formats import cf, zarr_chunks
 from ctc_engine.readers.maps import File, Source
 from ctc_engine.readers.refusals import as_damage
 from ctc_engine.specs.dataset import Limits
@@ -78,13 +79,17 @@ def _remote(store: "Store") -> _Tree:
 
 
 def _require_self_contained(root: Path) -> None:
-    for path in root.rglob("*"):
-        if path.is_symlink() or not (path.is_file() or path.is_dir()):
-            raise InputError(
-                "external_reference",
-                f"Its entry `{path.relative_to(root)}` is a link or a device. "
-                "Save a copy that holds its own data.",
-            )
+    folders: list[str | Path] = [root]
+    while folders:
+        for entry in list(os.scandir(folders.pop())):
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
+            elif not entry.is_file(follow_symlinks=False):
+                raise InputError(
+                    "external_reference",
+                    f"Its entry `{Path(entry).relative_to(root)}` is a link or a device. "
+                    "Save a copy that holds its own data.",
+                )
 
 
 @contextmanager
@@ -144,12 +149,16 @@ def _array(group: cf.Group, name: str, array: zarr.Array) -> cf.Array:
     select: Callable[..., Any] = array.get_orthogonal_selection if array.ndim else array.get_basic_selection
 
     whole = cache(lambda: np.asarray(select((slice(None),) * array.ndim)))
+    direct = cache(lambda: zarr_chunks.direct(array))
 
     def read(at: cf.Index) -> np.ndarray:
         with as_damage(*_BAD_CHUNK):
             # Each of hundreds of variables asks for its levels, and each asking could be a request.
             if array.ndim <= 2 and all(isinstance(one, slice) and one == slice(None) for one in at):
                 return whole().copy()
+            if chunked := direct():
+                with suppress(*_BAD_CHUNK):
+                    return chunked.read(at)
             return np.asarray(select(at))
 
     return cf.Array(attributes, group, name, sizes, chunks, array.dtype, unwritten, read)

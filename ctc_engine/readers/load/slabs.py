@@ -13,7 +13,7 @@ from ctc_engine.readers.scan.parts import Part
 
 _TILE_VALUES = 2**21
 """Enough to outweigh the calls that a tile costs, and few enough to stay in the processor's cache."""
-_DECODED_VALUES = 2**18, 2**24
+_DECODED_VALUES = 2**21, 2**24
 _LEAST_SLABS = 16
 """A small box may be cut from large chunks. Within those bounds, they are decoded in this many lots."""
 _MOST_SUMS = 2**25

@@ -51,7 +51,7 @@ class Packing:
             missing.append(invalid & self._outside(stored) if self._range_may_be_packed else invalid)
         numbers = stored if self._scale > 0 else self._values(stored)
         for where in filter(np.any, missing):
-            numbers = numbers.astype(np.result_type(numbers, np.float32), copy=False)
+            numbers = numbers.astype(np.result_type(numbers, np.float32), copy=not numbers.flags.writeable)
             numbers[where] = np.nan
         return numbers
 

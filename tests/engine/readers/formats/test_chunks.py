@@ -1,14 +1,17 @@
-"""Our own inflating of chunks, against the NetCDF library's."""
+"""Our own inflating of chunks, against the NetCDF and Zarr libraries'."""
 
 import shutil
 
 import h5py
 import netCDF4
+import numcodecs
 import numpy as np
 import pytest
+import zarr
 
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source, read
+from ctc_engine.readers.formats import chunked, zarr_chunks
 from ctc_engine.readers.formats.netcdf import chunks, file
 from tests.engine.readers.files import record
 
@@ -31,7 +34,7 @@ def never(index):
 @pytest.mark.parametrize("dtype", ["i1", "<i2", ">u2", "<i4", "<f4", ">f4", "<f8"])
 @pytest.mark.parametrize("shuffle", [True, False])
 def test_any_selection_is_the_librarys(tmp_path, monkeypatch, dtype, shuffle):
-    monkeypatch.setattr(chunks, "_MOST_VALUES", 500)
+    monkeypatch.setattr(chunked, "_MOST_VALUES", 500)
     monkeypatch.setattr(chunks, "_CACHED_VALUES", 50)
     random, shape = np.random.default_rng(0), (9, 3, 11, 8)
     values = np.frombuffer(random.bytes(np.prod(shape) * np.dtype(dtype).itemsize), dtype).reshape(shape)
@@ -89,3 +92,35 @@ def test_unwritten_chunks_and_chunks_that_skip_a_filter_are_read_alike(files, mo
         ours, theirs = outcomes(one, monkeypatch)
         assert ours == theirs
         assert len(ours[1]) == days
+
+
+@pytest.mark.parametrize(
+    ("is_ours", "settings"),
+    [
+        (True, {}),
+        (True, {"compressors": zarr.codecs.BloscCodec(), "dtype": "i2"}),
+        (True, {"chunk_key_encoding": {"name": "v2", "separator": "."}}),
+        (True, {"zarr_format": 2}),
+        (True, {"zarr_format": 2, "compressors": numcodecs.Blosc(), "dtype": ">f4"}),
+        (
+            True,
+            {
+                "zarr_format": 2,
+                "compressors": numcodecs.Zlib(),
+                "chunk_key_encoding": {"name": "v2", "separator": "/"},
+            },
+        ),
+        (False, {"zarr_format": 2, "order": "F"}),
+        (False, {"zarr_format": 2, "filters": [numcodecs.Delta("f4")]}),
+        (False, {"serializer": zarr.codecs.BytesCodec(endian="big")}),
+        (False, {"filters": [zarr.codecs.TransposeCodec(order=(2, 1, 0))]}),
+        (False, {"shards": (4, 6, 8)}),
+    ],
+)
+def test_a_zarr_array_is_decoded_as_the_library_does_or_left_to_it(tmp_path, is_ours, settings):
+    array = zarr.create_array(tmp_path, shape=(5, 7, 9), chunks=(2, 3, 4), **{"dtype": "f4"} | settings)
+    array[:] = np.random.default_rng(0).integers(1, 9999, array.shape)
+    index, ours = (slice(1, 5), 6, np.array([0, 1, 8])), zarr_chunks.direct(array)
+    assert (ours is not None) == is_ours
+    if is_ours:
+        np.testing.assert_array_equal(ours.read(index), array.oindex[index])

@@ -18,15 +18,17 @@ HOURS, LAT = np.arange(0, 24 * 6, 3), np.arange(60, 30, -2.5)
 @pytest.fixture
 def inflated(monkeypatch):
     """How often each chunk is."""
-    counts, inflate = Counter(), chunks._Chunked._inflated
+    counts, chunked = Counter(), chunks._chunked
 
-    def counted(self, corners):
-        values = inflate(self, corners)
-        counts.update(corners)
-        return values
+    def counted(*variable):
+        def decoded(numbers):
+            counts.update(numbers)
+            return chunked(*variable).decoded(numbers)
+
+        return chunked(*variable)._replace(decoded=decoded)
 
     monkeypatch.setattr(file, "_LEAST_CHUNK", 1)
-    monkeypatch.setattr(chunks._Chunked, "_inflated", counted)
+    monkeypatch.setattr(chunks, "_chunked", counted)
     return counts
 
 
