@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
+from ctc_engine.errors import InputError
 from ctc_engine.remote import copies
 from ctc_engine.specs.address import Address, is_address, without_credentials
 
@@ -43,6 +44,11 @@ def as_file(item: Item) -> Iterator[tuple[Path, str]]:
     """With its name. What is at an address is fetched here, with the caller's own credentials."""
     if isinstance(item, str | PathLike):
         with copies.local(item) as path:
+            if path.is_dir():
+                raise InputError(
+                    "unsupported_format",
+                    f"{path} is a folder. Zip a Zarr store, or else give the files in it.",
+                )
             yield path, Address.parse(item).name if is_address(item) else path.name
         return
     from ctc_client import objects  # Files need neither xarray nor pandas.

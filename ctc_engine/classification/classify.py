@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.classification import outliers
+from ctc_engine.classification import outliers, variation
 from ctc_engine.classification.character import by_name, character
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model
@@ -113,8 +113,8 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
             f"k is {k}, but the selection holds only {counted(len(maps), 'day')}. "
             "Lower k, or select more days.",
         )
-    if all(np.abs(maps.dense(slice(day, day + 1))).max() < 1e-9 for day in range(len(maps))):
-        raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
+    variation.require_some(prepared)
+    variation.require_no_spike(prepared)
 
 
 def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:

@@ -71,6 +71,11 @@ class Samples:
     def points(self) -> int:
         return len(self.offset)
 
+    @property
+    def rounding(self) -> float:
+        """The most that taking the mean away may leave of a value that never changes."""
+        return 1e-11 * max(np.abs(layer.maps).max() for layer in self.layers)
+
     def strips(self, width: int = TILE_POINTS) -> list[Strip]:
         strips, first = [], 0
         for layer in self.layers:

@@ -16,8 +16,10 @@ from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.low_rank import ROUNDING, Reduction
 from ctc_engine.numerics.parallel import kernel
 
-_MOST_ERROR, _MOST_UNRELATED_ERROR = 1e-4, 1e-3
-"""The typical error of a product, over a day's squared length. Means then err by about 1e-5."""
+_MOST_ERROR, _MOST_UNRELATED_ERROR = 1e-4, 5e-4
+"""The typical error of a product, over a day's squared length. The metrics then err by under 1e-4."""
+_FEW_DAYS = 2048
+"""Their table is cheap, and their types are small enough to follow the noise."""
 _CORRECTED = 24
 _SMALL_TABLE = 2**28
 NO_TABLE = np.empty((0, 0), np.float32)
@@ -84,11 +86,13 @@ def estimated(samples: Samples) -> Products:
         errors = (whole @ whole.T - scores[days] @ scores[days].T)[np.triu_indices(len(days), 1)]
         return np.square(errors, dtype=np.float64).mean() <= (limit * squares[days].mean()) ** 2
 
-    if not is_within(_MOST_ERROR):
+    if is_within(_MOST_ERROR):
+        return Products(scores, NO_TABLE, squares)
+    if len(samples) > _FEW_DAYS:
         scores = np.hstack([scores, _missed(samples, scores)], dtype=np.float32)
-        if not is_within(_MOST_UNRELATED_ERROR):
-            return exact(samples)
-    return Products(scores, NO_TABLE, squares)
+        if is_within(_MOST_UNRELATED_ERROR):
+            return Products(scores, NO_TABLE, squares)
+    return exact(samples)
 
 
 def _missed(samples: Samples, scores: np.ndarray) -> np.ndarray:

@@ -231,8 +231,8 @@ def _balanced(
         )
 
     def size(one: Normals, field: Field) -> float:
-        _, squares = Preparation((one,), 1).samples((field,), days).project(one.scale[None])
-        if squares.max() < 1e-18:
+        samples = Preparation((one,), 1).samples((field,), days)
+        if (squares := samples.project(one.scale[None])[1]).max() <= samples.rounding**2 * samples.points:
             raise InputError(
                 "no_variation", f"Every day of {one.quantity.name} is the same map. Leave it out."
             )

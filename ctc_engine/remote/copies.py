@@ -20,5 +20,8 @@ def local(given: str | PathLike[str]) -> Iterator[Path]:
 
     with Fetcher(Limits()) as fetcher:
         if not isinstance(found := fetcher.fetch(address := Address.parse(given)), Path):
-            raise InputError("unsupported_format", f"{address}: It is a Zarr store, and not one file.")
+            raise InputError(
+                "unsupported_format",
+                f"{address}: It is a Zarr store, and not one file. To push it, end its address in `/`.",
+            )
         yield found

@@ -34,6 +34,10 @@ class Fetcher(ExitStack):
 
     def _fetch(self, address: Address) -> Path | Store:
         """The name decides only which is tried first. A folder may answer with a refusal, or with a page."""
+        if address.name in stores.ROOTS:
+            raise InputError(
+                "unsupported_format", f"It is a Zarr store's metadata. Leave out `/{address.name}`."
+            )
         refusal = page = None
         for is_store in address.suggests_store, not address.suggests_store:
             try:
@@ -50,7 +54,7 @@ class Fetcher(ExitStack):
         if page:
             raise InputError(
                 "unreadable_file",
-                "Its server sent a web page or nothing, and no data. Give the data's own address.",
+                "Its server sent a web page, a listing or nothing, and no data. Give the data's own address.",
             )
         hint = "Patterns are not expanded: give each file" if "*" in address.name else "Check the address"
         raise InputError("no_files", f"Its server has no file or Zarr store there. {hint}.")

@@ -1,9 +1,12 @@
 """The connections and threads of one reading, and the repeating of requests that fail."""
 
 import random
+import socket
+import weakref
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from threading import Event, Lock
+from typing import Any
 
 import httpx
 
@@ -23,16 +26,29 @@ _TIMEOUT = httpx.Timeout(30, connect=10)
 
 class Session:
     def __init__(self) -> None:
-        self._http = httpx.Client(timeout=_TIMEOUT, headers={"Accept-Encoding": "identity"})
+        hooks = {"request": [lambda request: request.extensions.update(trace=self._note_socket)]}
+        self._http = httpx.Client(
+            timeout=_TIMEOUT, headers={"Accept-Encoding": "identity"}, event_hooks=hooks
+        )
+        self._sockets: list[weakref.ref[socket.socket]] = []
         self.threads = ThreadPoolExecutor(_AT_ONCE, "ctc-remote")
         self._buckets: dict[str, Bucket] = {}
         self._lock, self._answered, self._closed = Lock(), Event(), Event()
 
     def close(self) -> None:
-        """Requests under way end at their next block or pause."""
+        """Requests under way end too. Closing a socket would not wake a thread that waits on it."""
         self._closed.set()
         self.threads.shutdown(wait=False, cancel_futures=True)
+        for one in filter(None, (reference() for reference in self._sockets)):
+            with suppress(OSError):
+                one.shutdown(socket.SHUT_RDWR)
         self._http.close()
+
+    def _note_socket(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+            self._sockets.append(weakref.ref(info["return_value"].get_extra_info("socket")))
+            if self._closed.is_set():
+                raise CancelledError
 
     def copy(self, address: Address, transfer: Transfer) -> bool:
         """Whether the object is there. Only a 404 says that it is not, and any other failure raises."""

@@ -18,7 +18,7 @@ from ctc_engine.specs.dataset import Limits
 
 Json = dict[str, Any]
 
-_ROOTS = "zarr.json", ".zmetadata", ".zgroup"
+ROOTS = "zarr.json", ".zmetadata", ".zgroup"
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|html|head|body|title|error|h1)", re.I)
 _MAX_DOCUMENT_BYTES = 128 * 2**20
 _MOST_LISTED = 10_000
@@ -58,7 +58,7 @@ class Store:
 def find(session: Session, address: Address, limits: Limits) -> Store | None:
     """The store there, if there is one."""
     refusal = None
-    for name in _ROOTS:
+    for name in ROOTS:
         try:
             content = _read(session, address / name, _MAX_DOCUMENT_BYTES)
         except Refused as error:
@@ -87,7 +87,8 @@ def _documents(store: Store, root: Json) -> dict[str, Json]:
         raise InputError(
             "no_consolidated_metadata",
             "It is a Zarr store without consolidated metadata, and a web server cannot list its variables. "
-            "Have its owner run `zarr.consolidate_metadata` on it, or give its s3:// or gs:// address.",
+            "Have its owner run `zarr.consolidate_metadata` on it, or give its s3:// or gs:// address. "
+            "If this is an array or a group within a store, give the store's address, and set `variable`.",
         )
     names = ["zarr.json"] if store.root == "zarr.json" else [".zgroup", ".zarray", ".zattrs"]
     keys = [*names, *(f"{folder}/{name}" for folder in _folders(store) for name in names)]

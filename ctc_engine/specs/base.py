@@ -61,4 +61,4 @@ def describe(where: Sequence[object], fault: Mapping[str, Any]) -> str:
     cause = (
         "unknown field" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
     )
-    return f"{'.'.join(map(str, where))}: {cause}.".removeprefix(": ")
+    return f"{'.'.join(map(str, where))}: {cause.removesuffix('.')}.".removeprefix(": ")

@@ -3,6 +3,7 @@ import logging
 import signal
 import ssl
 import subprocess
+import threading
 import traceback
 from pathlib import Path
 
@@ -190,6 +191,26 @@ def test_ctrl_c_does_not_wait_for_a_store_that_keeps_failing(web):
         eventually(lambda: len(web.asked("/msl/")) > 20)
         process.send_signal(signal.SIGINT)
         assert (process.wait(8), process.stderr.read()) == (130, b"")
+
+
+def test_ctrl_c_does_not_wait_for_a_store_that_stalls(web):
+    save_store(globe(400), web.folder / "a.zarr")
+    stalled, over = threading.Event(), threading.Event()
+    web.meddle = lambda request, _: (
+        "/msl/" in request.path and (stalled.set() or over.wait(60)) and Answer(503)
+    )
+    with subprocess.Popen([BIN / "ctc", "inspect", f"{web.url}/a.zarr"], stderr=subprocess.PIPE) as process:
+        try:
+            assert stalled.wait(PATIENCE)
+            process.send_signal(signal.SIGINT)
+            assert (process.wait(15), process.stderr.read()) == (130, b"")
+        finally:
+            over.set()
+
+
+def test_an_address_within_a_store_is_told_of_the_stores_own(web):
+    _, url = small(web)
+    assert "Leave out `/.zmetadata`" in refusal(f"{url}/.zmetadata").detail
 
 
 def test_https_checks_the_certificate_and_never_steps_down(web, tmp_path, monkeypatch):

@@ -59,13 +59,11 @@ def summed(
         for slab, end in zip(progress.counted(cut), [*(s.terms.day[0] for s in cut[1:]), days], strict=True):
             sums, extents = zip(*islice(loaded, len(slab.tiles)), strict=True)
             positions, which = np.unique(slab.terms.position, return_inverse=True)
-            blank[
-                slab.terms.day[screen.blank(slab.part, positions, reduce(Extent.joined, extents))[which]]
-            ] = True
+            blank_maps = screen.blank(slab.part, positions, reduce(Extent.joined, extents))
+            blank[slab.terms.day[blank_maps[which]]] = True
             own, first = np.unique(slab.terms.day, return_index=True)
-            waiting[slab.part].append(
-                _Share(own, _whole(slab, sums), combine.reduceat(slab.terms.weight, first))
-            )
+            weight = combine.reduceat(slab.terms.weight, first)
+            waiting[slab.part].append(_Share(own, _whole(slab, sums), weight))
             if ready := list(_finished(waiting, end, unit, combine)):
                 finished, values, _ = _combined(ready, combine)
                 yield Sums(finished, values.astype(np.float32, copy=False), blank[finished])

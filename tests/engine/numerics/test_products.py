@@ -4,14 +4,17 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import xarray as xr
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.ndimage import laplace
 from scipy.spatial.distance import cdist
+from sklearn.metrics import silhouette_score
 
 from ctc_engine.methods.clustering import kmeans, ward
 from ctc_engine.numerics import low_rank, products
 from ctc_engine.numerics.anomaly_matrix import Samples
 from tests.engine.evaluation.test_metrics import centred, scored
-from tests.engine.fields import anomalies, grainy, run, same_partition
+from tests.engine.fields import anomalies, field_of, grainy, run, same_partition
 from tests.engine.methods.test_key_days import leaders
 from tests.engine.plain_metrics import plain_metrics
 
@@ -44,6 +47,33 @@ def test_the_metrics_and_each_runs_ev_match_the_definitions(share, has_table, mo
     )
     assert dict(found.year) == pytest.approx(expected, abs=1e-4)
     assert found.runs.ev.mean == pytest.approx(expected["ev"], abs=1e-4)
+
+
+def test_corrected_scores_leave_out_nothing_that_varies_with_the_large_scales(monkeypatch):
+    monkeypatch.setattr(products, "exact", None)
+    types = run(field := grainy(0.01, 2100), "kmeans", k=7, restarts=2).catalogue.types
+    assert dict(scored(field, types).year) == pytest.approx(
+        plain_metrics(centred(field), types, np.ones(3500)), abs=5e-5
+    )
+    samples = Samples.of(days := anomalies(field))
+    plain, corrected = (
+        low_rank.holding(samples, low_rank.NEARLY_ALL).scores,
+        products.estimated(samples).scores,
+    )
+    before, after = (
+        np.linalg.norm(days @ (days.T @ plain[:, :8]) - one @ (one.T @ plain[:, :8]))
+        for one in (plain, corrected)
+    )
+    assert after < before / 10
+
+
+def test_wards_silhouette_on_real_vorticity_is_scikit_learns(shared):
+    (path,) = shared.glob("data/*/era5_msl_global*")
+    maps = laplace(xr.load_dataarray(path).values.astype(float), axes=(1, 2))[:, 8:36]
+    types = run(field := field_of(maps), "ward", k=9).catalogue.types
+    assert scored(field, types).year.silhouette == pytest.approx(
+        silhouette_score(centred(field), types), abs=1e-5
+    )
 
 
 def test_moving_on_in_the_full_field_takes_lloyds_steps():
