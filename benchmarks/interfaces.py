@@ -63,7 +63,7 @@ def _features(record: Record, client: httpx.Client, scratch: Path) -> Iterator[t
         post("/datasets", paths=["files/*.nc"]),
         command("inspect", *files),
     )
-    field, dataset, local = made["field"], made["/datasets"]["id"], [*files, "--out", scratch]
+    field, dataset, local = made["field"], made["/datasets"]["id"], [*files, "--out", scratch / "out"]
     methods = "--set", f"methods={json.dumps(_STUDY)}"
     yield (
         "k-means, k = 9",
@@ -107,7 +107,7 @@ def _features(record: Record, client: httpx.Client, scratch: Path) -> Iterator[t
     yield "The catalogue as CSV", lambda: fitted.catalogue.to_csv(), get(f"{own}/catalogue?format=csv"), None
 
     days = xr.load_dataarray(files[-1])[:15].rename(valid_time="time")
-    days = days.assign_coords(time=xr.date_range("2030-01-01", periods=15))
+    days = days.assign_coords(time=xr.date_range("2024-01-01", periods=15))
     days[:1].to_netcdf(day := scratch / "day.nc")
     run = days.rename(time="valid_time").expand_dims(number=range(21))
     run.assign_coords(forecast_reference_time=days.time.values[0]).to_netcdf(ensemble := scratch / "run.nc")

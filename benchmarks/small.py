@@ -29,7 +29,9 @@ def _rows(path: Path) -> Iterator[tuple[object, ...]]:
     field = read([Source(path, path.name)])
     total = np.var(field.values, axis=0, dtype=np.float64).sum() * len(field.values)
     for method in Kmeans(k=4), Kmeans(k=12), Kmeans(k=30), Sandra(k=27):
-        spec = ClassificationSpec(method=method, preprocessing=Preprocessing(area_weight=False))
+        spec = ClassificationSpec(
+            method=method, preprocessing=Preprocessing(area_weight=False, anomaly="mean")
+        )
         ours, our_time = timed(partial(classify, field, spec))
         theirs, their_time = timed(best_kmeans, field.values, method.k)
         gain = ours.summary.ev - (1 - theirs.inertia_ / total)
