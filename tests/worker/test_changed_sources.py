@@ -40,7 +40,7 @@ def test_the_job_notices(tmp_path, monkeypatch, kind, change):
     ctc.fit(WEATHER[:40], "ward", k=2).save(tmp_path / "model.nc")
     main = resource(kind, {"paths": [old.name]}, {"classification": "model"})
     inputs = {"model": resource("classification", {}, {})}
-    order = Order(job="job", attempt=1, main=main, parts=[], inputs=inputs, scratch=tmp_path)
+    order = Order(job="job", attempt=1, queue="quick", main=main, parts=[], inputs=inputs, scratch=tmp_path)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     assert HANDLERS[kind](order, Settings(import_dir=tmp_path))
 

@@ -1,5 +1,6 @@
 """Where the days go as they are read. How many have data is known only at the end."""
 
+import resource
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -44,6 +45,8 @@ def to_file(blocks: Iterable[np.ndarray], path: Path, points: int) -> np.ndarray
 def _free_bytes() -> int:
     """A container or a batch job may be allowed less than its machine has."""
     limits = [psutil.virtual_memory().available]
+    if (allowed := resource.getrlimit(resource.RLIMIT_DATA)[0]) != resource.RLIM_INFINITY:
+        limits.append(allowed)
     with suppress(OSError):
         for line in Path("/proc/self/cgroup").read_text().splitlines():
             own = Path("/sys/fs/cgroup/" + "/".join(line.split(":", 2)[1:]))
