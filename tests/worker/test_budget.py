@@ -35,12 +35,16 @@ def test_a_small_file_that_is_costly_to_read_moves_with_what_is_made_of_it(thrif
     assert len(thrifty.stored(fine)) == 1
 
 
-@pytest.mark.parametrize(("resolution", "queue"), [(0.002, "quick"), (0.03, "training")])
-def test_a_job_past_a_limit_fails_where_it_is_unless_finding_that_out_is_costly(thrifty, resolution, queue):
+@pytest.mark.parametrize(
+    ("spec", "queue"),
+    [
+        ({"resolution": 0.01, "region": {"south": -50, "north": 50, "west": -50, "east": 50}}, "quick"),
+        ({"resolution": 0.03}, "training"),
+    ],
+)
+def test_a_job_past_a_limit_fails_where_it_is_unless_finding_that_out_is_costly(thrifty, spec, queue):
     """The first has too many points. The second's field proves too large once its grid is planned."""
-    refused = thrifty.submit(
-        "datasets", PATIENCE, files=[upload(thrifty, WEATHER[:20])], resolution=resolution
-    )
+    refused = thrifty.submit("datasets", PATIENCE, files=[upload(thrifty, WEATHER[:20])], **spec)
     assert (job_of(thrifty, refused)[0], refused["error"]["code"]) == (queue, "limit_exceeded")
 
 
