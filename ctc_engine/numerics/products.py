@@ -50,10 +50,15 @@ class Products(NamedTuple):
 
     @property
     def diagonal(self) -> np.ndarray:
-        """What they give for a day with itself. The rest of `squares` bounds their error."""
+        """What they give for a day with itself."""
         if self.table.size:
             return self.table.diagonal().astype(np.float64)
         return np.einsum("ij,ij->i", self.scores, self.scores, dtype=np.float64)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """The squared length of what they leave out of each day, which bounds their error."""
+        return np.maximum(self.squares - self.diagonal, 0)
 
     def with_own_type(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each day's product with the weighted sum of its type's days."""
@@ -81,9 +86,10 @@ def estimated(samples: Samples) -> Products:
     scores, squares = low_rank.holding(samples, low_rank.NEARLY_ALL)
     days = low_rank.spread_days(len(samples), 128)
     whole = samples.dense(days, np.float32)
+    true = whole @ whole.T
 
     def is_within(limit: float) -> bool:
-        errors = (whole @ whole.T - scores[days] @ scores[days].T)[np.triu_indices(len(days), 1)]
+        errors = (true - scores[days] @ scores[days].T)[np.triu_indices(len(days), 1)]
         return np.square(errors, dtype=np.float64).mean() <= (limit * squares[days].mean()) ** 2
 
     if is_within(_MOST_ERROR):

@@ -27,7 +27,7 @@ class Clusters(NamedTuple):
     @classmethod
     def of(cls, days: Products) -> "Clusters":
         count, width = days.scores.shape
-        residual = np.sqrt(np.maximum(days.squares - days.diagonal, 0) + ROUNDING * days.squares)
+        residual = np.sqrt(days.residuals + ROUNDING * days.squares)
         merged, slot = np.empty((count // 2, width), np.float32), np.full(count, -1)
         return cls(
             np.ones(count), np.sqrt(days.squares), residual, days.table.copy(), days.scores, merged, slot

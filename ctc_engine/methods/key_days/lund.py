@@ -30,8 +30,7 @@ def fit(spec: Lund, prepared: Prepared, seed: int) -> Fit:
     maps, everyone = prepared.maps, np.arange(len(prepared.maps))
     with progress.stage("", 0, 0.3):
         found, (left, right, gain) = products.bounded(maps), correlations.factors(maps)
-    lost = np.maximum(found.squares - found.diagonal, 0)
-    error_bound = np.sqrt(lost + ROUNDING * (found.squares + maps.offset @ maps.offset))
+    error_bound = np.sqrt(found.residuals + ROUNDING * (found.squares + maps.offset @ maps.offset))
     # With two more dimensions, a product is not negative wherever a correlation may reach the threshold.
     left = np.column_stack([found.scores, left, error_bound, -spec.threshold / gain]).astype(np.float32)
     right = np.column_stack([found.scores, right, error_bound, 1 / gain]).astype(np.float32)
