@@ -1,4 +1,7 @@
-"""Figures of classifications and evaluations, by the names in `specs.figures`."""
+"""Figures of classifications and evaluations, by the names in `text.figures`.
+
+Each subject has a subpackage, and all are made of the same `elements`.
+"""
 
 from collections.abc import Callable
 
@@ -6,18 +9,9 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from ctc_engine.classification.classification import Classification
-from ctc_engine.plots import (
-    boxplots,
-    comparison,
-    composites,
-    metrics,
-    occurrence,
-    red_noise,
-    region,
-    scores,
-    spells,
-)
 from ctc_engine.plots.elements.sheet import lettering, render, unavailable
+from ctc_engine.plots.evaluations import boxplots, comparison, metrics, red_noise, region
+from ctc_engine.plots.types import composites, occurrence, scores, spells
 from ctc_engine.specs.evaluation import Evaluation
 
 __all__ = ["classification_figure", "evaluation_figure", "render"]

@@ -10,7 +10,7 @@ from ctc_engine import plots, report
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.sheet import cells, sheet
-from ctc_engine.plots.probabilities import probabilities
+from ctc_engine.plots.forecasts.probabilities import probabilities
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
 from ctc_store.files.volume import COMPOSITES, MODEL

@@ -1,7 +1,7 @@
 import pytest
 
 from ctc_engine.plots import render
-from ctc_engine.plots.probabilities import probabilities
+from ctc_engine.plots.forecasts.probabilities import probabilities
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun
 from tests.engine.plots.studies import AWKWARD
 

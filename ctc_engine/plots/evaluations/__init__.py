@@ -1,0 +1,1 @@
+"""Figures that score and compare classifications."""
