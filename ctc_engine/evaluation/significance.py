@@ -9,8 +9,8 @@ import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine.data import dates
 from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.resampling import LEAST_YEARS
 
-LEAST_YEARS = 6
 _SHUFFLES = 999
 _WHOLE = 0.6
 """The share of the fullest year's days that a year needs in order to count."""

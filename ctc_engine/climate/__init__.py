@@ -1,0 +1,1 @@
+"""What a classification is made to ask: what its types bring, how they change, and how models show them."""
