@@ -20,6 +20,7 @@ from ctc_store.settings import BROKER_FILE, DATABASE_FILE
 UPLOADS, RESULTS, SCRATCH = "uploads", "results", "scratch"
 MARKER = "database-id"
 MODEL, COMPOSITES = "model.nc", "composites.nc"
+IMPACT, IMPACT_TABLES, DISTRIBUTIONS = "impact.nc", "tables.json", "distributions.json"
 UNFINISHED = ".unfinished"
 """The ending of an upload that is still arriving, and a file in the folder of a result still being made."""
 
@@ -29,7 +30,12 @@ _OUR_NAMES = {
     SCRATCH: re.compile(r"job_[0-9a-f]{16}\.[0-9]+"),
 }
 _OUR_TABLES = {DATABASE_FILE: "identity", BROKER_FILE: "kombu_queue"}
-_CONTENTS = {"dataset": ["*.npy", "*.json"], "classification": [MODEL, COMPOSITES], "composite": [COMPOSITES]}
+_CONTENTS = {
+    "dataset": ["*.npy", "*.json"],
+    "classification": [MODEL, COMPOSITES],
+    "composite": [COMPOSITES],
+    "impact": [IMPACT],
+}
 _FULL_BYTES = 2**20
 
 
