@@ -2,25 +2,27 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi_offline import FastAPIOffline
 
-from ctc_api import pages, problems
+from ctc_api import document, pages, problems
+from ctc_api.access import auth
+from ctc_api.access.keyring import Keyring
 from ctc_api.bulk.reader import Reader
 from ctc_api.bulk.workshop import Workshop
 from ctc_api.figures.gallery import Artist, Gallery
 from ctc_api.jobs.watcher import Watcher
-from ctc_api.middleware import auth
 from ctc_api.middleware.alias import Resolving, read_editions
 from ctc_api.middleware.batching import Batched
 from ctc_api.middleware.body_limit import Screening
 from ctc_api.middleware.cache import Caching
+from ctc_api.middleware.endings import Endings
 from ctc_api.middleware.etags import NotModified, Tagging
 from ctc_api.middleware.hang_ups import Dropping
-from ctc_api.middleware.keyring import Keyring
 from ctc_api.middleware.pacing import Pacing
 from ctc_api.middleware.request_id import Tracing
 from ctc_api.middleware.stored_days import StoredDays
@@ -48,11 +50,28 @@ from ctc_store.startup import bind_folder
 from ctc_store.store import Store
 from ctc_store.sweeper import sweeping
 
+_V1 = (
+    files,
+    datasets,
+    classifications,
+    catalogues,
+    composites,
+    evaluations,
+    studies,
+    assignments,
+    forecasts,
+    runs,
+    aliases,
+    drawings,
+    jobs,
+    methods,
+)
 _DESCRIPTION = """
 Upload a NetCDF file, read it as a dataset, classify that, and fetch each day's circulation type.
 
 Each answer has an `id`, which the next request names. A POST that computes answers 202 at once;
 add `?wait=60` to hold the answer until its job ends. Errors are RFC 9457 problems with a stable `code`.
+In the examples, put your own ids in place of words such as `DATASET_ID`.
 """
 
 
@@ -102,16 +121,16 @@ def create_app(
     app.add_middleware(Tagging)
     app.add_middleware(Caching, capacity=settings.cache_bytes)
     app.add_middleware(Resolving)
+    app.add_middleware(Endings, routes=[route for module in _V1 for route in module.router.routes])
     app.add_middleware(NotModified)
     app.add_middleware(Pacing)
     app.add_middleware(Screening, limit=settings.max_spec_bytes)
     app.add_middleware(auth.Access, loopback=loopback)
     app.add_middleware(Tracing)
     checks = [Depends(refuse_unknown_query)]
-    training = files, datasets, classifications, catalogues, composites, evaluations, studies
-    for module in *training, assignments, forecasts, runs, aliases, drawings, jobs, methods:
+    for module in _V1:
         app.include_router(module.router, prefix="/v1", dependencies=checks)
     app.include_router(health.router, dependencies=checks)
     app.include_router(pages.router)
-    app.openapi = lambda: auth.describe(FastAPI.openapi(app))  # type: ignore[method-assign]
+    app.openapi = cache(lambda: document.complete(FastAPI.openapi(app)))  # type: ignore[method-assign]
     return app

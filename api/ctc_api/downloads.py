@@ -1,7 +1,6 @@
 """Answers that a client saves as files. Their names are made of ids, and never of users' text."""
 
 from collections.abc import Iterable
-from pathlib import PurePath
 
 from fastapi import Response
 from fastapi.responses import FileResponse
@@ -17,11 +16,13 @@ class NetcdfResponse(FileResponse):
     media_type = "application/x-netcdf"
 
 
-_MEDIA_TYPES = {".csv": "text/csv", ".cla": "text/plain"}
+MEDIA_TYPES = {"csv": "text/csv", "cla": "text/plain", "parquet": "application/vnd.apache.parquet"}
+"""By `format`, which is also the ending of the file's name."""
 
 
-def attachment(name: str, parts: Iterable[str]) -> Content:
-    return Content(map(str.encode, parts), _MEDIA_TYPES[PurePath(name).suffix], _saved_as(name))
+def attachment(name: str, parts: Iterable[str | bytes]) -> Content:
+    encoded = (part.encode() if isinstance(part, str) else part for part in parts)
+    return Content(encoded, MEDIA_TYPES[name.rpartition(".")[2]], _saved_as(name))
 
 
 async def netcdf(gallery: Gallery, kind: str, id: str, name: str) -> Response:

@@ -1,50 +1,67 @@
-"""The requests that `/docs` offers to fill in."""
+"""The requests that `/docs` offers to fill in. A word such as `DATASET_ID` stands for an id of one's own."""
 
+import re
 from typing import Any
-
-from fastapi import Body
-from fastapi.openapi.models import Example
 
 _SPRING = {"months": [3, 4, 5]}
 _DATASET = {"dataset": "DATASET_ID"}
 
-
-def _body(shared: dict[str, Any], hint: str, specs: dict[str, dict[str, Any]]) -> Any:
-    examples = {
-        title: Example(summary=f"{title} ({hint})", value=shared | one) for title, one in specs.items()
-    }
-    return Body(openapi_examples=examples)
-
-
-DATASETS = _body(
-    {},
-    "fill in your own",
-    {"An upload": {"files": ["FILE_ID"]}, "Files on the server": {"paths": ["*.nc"], "name": "Reanalysis"}},
-)
-CLASSIFICATIONS = _body(
-    _DATASET,
-    "fill in the dataset's id",
-    {
-        "k-means": {"method": {"name": "kmeans", "k": 9}},
-        "Oblique PCT": {"method": {"name": "pct", "k": 8, "rotation": "oblimin"}},
-        "Ward, in spring": {"method": {"name": "ward", "k": 6}, "selection": _SPRING},
+BODIES: dict[str, dict[str, dict[str, Any]]] = {
+    "create_dataset": {
+        "An upload": {"files": ["FILE_ID"]},
+        "Files on the server": {"paths": ["*.nc"], "name": "Reanalysis"},
+    },
+    "create_classification": {
+        "k-means": _DATASET | {"method": {"name": "kmeans", "k": 9}},
+        "Oblique PCT": _DATASET | {"method": {"name": "pct", "k": 8, "rotation": "oblimin"}},
+        "Ward, in spring": {**_DATASET, "method": {"name": "ward", "k": 6}, "selection": _SPRING},
         "SOM of seasonal anomalies": {
+            **_DATASET,
             "method": {"name": "som", "rows": 3, "cols": 4, "topology": "hexagonal"},
             "preprocessing": {"anomaly": "seasonal"},
         },
     },
-)
-EVALUATIONS = _body(
-    {"classifications": ["CLASSIFICATION_ID"]},
-    "fill in the ids",
-    {"Metrics": {}, "With stability": {"stability": {"coarsen": 2, "every": 4}}},
-)
-STUDIES = _body(
-    _DATASET,
-    "fill in the dataset's id",
-    {
-        "Five methods and their hybrids": {"preset": "method_comparison"},
-        "k-means against SOM, in spring": {"preset": "kmeans_vs_som", "selection": _SPRING},
-        "A choice of k": {"methods": [{"name": name, "k": [6, 9, 12]} for name in ("kmeans", "ward")]},
+    "import_model": {"An uploaded model.nc": {"file": "MODEL_FILE_ID"}},
+    "rename_type": {"A name": {"name": "Blocking"}},
+    "create_composite": {"Another field's mean maps": _DATASET},
+    "create_evaluation": {
+        "Metrics": {"classifications": ["CLASSIFICATION_ID"]},
+        "With stability": {"classifications": ["CLASSIFICATION_ID"], "stability": {"coarsen": 2, "every": 4}},
     },
-)
+    "create_study": {
+        "Five methods and their hybrids": _DATASET | {"preset": "method_comparison"},
+        "k-means against SOM, in spring": {**_DATASET, "preset": "kmeans_vs_som", "selection": _SPRING},
+        "A choice of k": {
+            **_DATASET,
+            "methods": [{"name": name, "k": [6, 9, 12]} for name in ("kmeans", "ward")],
+        },
+    },
+    "create_assignment": {
+        "Type a dataset's days": _DATASET,
+        "Publish new days": {"files": ["ANALYSIS_FILE_ID"], "publish": "provisional"},
+    },
+    "create_forecast": {"An ensemble": {"files": ["FORECAST_FILE_ID"], "system": "ecmwf"}},
+    "put_alias": {"A classification": {"classification": "CLASSIFICATION_ID"}},
+}
+"""By operation, and then by title."""
+
+PARAMETERS: dict[str, Any] = {"n": 1, "system": "ecmwf", "date": "2026-01-31", "start": "2026-02-01T00:00Z"}
+"""For a required parameter that offers no choices. An `id` takes its example from its collection."""
+
+_BY_COLLECTION = {"aliases": "europe", "studies": "STUDY_ID"}
+
+
+def add_to(path: str, operation: dict[str, Any]) -> None:
+    if bodies := BODIES.get(operation["operationId"]):
+        offered = {title: {"summary": title, "value": body} for title, body in bodies.items()}
+        operation["requestBody"]["content"]["application/json"]["examples"] = offered
+    for parameter in operation.get("parameters", ()):
+        if parameter["required"] and (example := _of(path, parameter["name"], parameter["schema"])):
+            parameter["example"] = example
+
+
+def _of(path: str, name: str, schema: dict[str, Any]) -> Any:
+    if member := re.match(rf"/v1/(\w+)/{{{name}}}", path):
+        collection = member[1]
+        return _BY_COLLECTION.get(collection, f"{collection[:-1].upper()}_ID")
+    return PARAMETERS.get(name) or next(iter(schema.get("enum") or schema.get("examples", ())), None)

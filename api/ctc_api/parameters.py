@@ -8,6 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Header, Path, Query, Request
 from fastapi.dependencies.utils import get_flat_params
 from fastapi.params import Query as QueryInfo
+from fastapi.routing import APIRoute
 from pydantic import AwareDatetime, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from ctc_api.bulk.reader import Reader
@@ -55,12 +56,16 @@ async def _as_of(
     return as_of.timestamp() if as_of else None
 
 
+def query_names(route: APIRoute) -> set[str]:
+    declared = get_flat_params(route.dependant)
+    return {parameter.alias for parameter in declared if isinstance(parameter.field_info, QueryInfo)}
+
+
 async def refuse_unknown_query(request: Request) -> None:
     """And a repeated parameter, of which FastAPI would take the last."""
     if not request.query_params:
         return
-    declared = get_flat_params(request.scope["route"].dependant)
-    known = {parameter.alias for parameter in declared if isinstance(parameter.field_info, QueryInfo)}
+    known = query_names(request.scope["route"])
     for name in request.query_params:
         if name not in known:
             takes = ", ".join(sorted(known)) or "none"

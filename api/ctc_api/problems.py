@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from ctc_api.access.auth import Forbidden, Unauthorized
 from ctc_api.figures.gallery import DrawingFailed
-from ctc_api.middleware.auth import Forbidden, Unauthorized
 from ctc_api.pages.rendering import not_found
 from ctc_api.schemas.text import REMEDIES
 from ctc_engine.errors import InputError
@@ -75,7 +75,7 @@ def install(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_invalid)
     app.exception_handler(HTTPException)(_unrouted)
     # A default response also keeps FastAPI from describing a 422 of its own shape.
-    content = {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     app.router.responses["default"] = {"description": "A problem", "content": content}
 
 

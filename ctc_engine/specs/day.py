@@ -3,8 +3,30 @@
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from typing_extensions import TypeAliasType
 
 from ctc_engine.specs.base import Date
+
+# Named, so that a generated client has one enum of each.
+Flag = TypeAliasType(
+    "Flag",
+    Literal["outside_training_months", "partial_area", "thinly_sampled", "open_window", "open_life_cycle"],
+)
+Reason = TypeAliasType(
+    "Reason",
+    Literal[
+        "missing_data",
+        "outside_record",
+        "too_little_area",
+        "missing_variable",
+        "incomplete_sequence",
+        "flat_map",
+        "outside_climatology",
+        "withdrawn",
+        "month_not_selected",
+        "skipped_by_every",
+    ],
+)
 
 
 def optional(description: str) -> Any:
@@ -21,8 +43,8 @@ class PlainDay(BaseModel):
     distance: float | None
     runner_up: int | None
     outlier: bool | None
-    flags: list[str]
-    reason: str | None = Field(description="Why the day has no type.")
+    flags: list[Flag]
+    reason: Reason | None = Field(description="Why the day has no type.")
 
 
 class NamedDay(PlainDay):

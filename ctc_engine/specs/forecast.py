@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from ctc_engine.specs.base import Date, Spec
 from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.specs.day import Flag
 
 
 class ForecastSpec(Spec):
@@ -30,7 +31,7 @@ class ForecastDay(BaseModel):
         description="Each type's share of the training days within 15 days of this time of year, if any."
     )
     outliers: int = Field(description="How many of the members are outliers.")
-    flags: list[str]
+    flags: list[Flag]
     name: str | None = Field(None, description="That of `type`, as it is now.")
 
 

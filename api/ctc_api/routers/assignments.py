@@ -69,7 +69,7 @@ async def create_assignment(post: Post, id: PathId, body: AssignmentRequest) -> 
     return await post.submit(ASSIGNMENTS, body, plan)
 
 
-@router.get("/assignments/{id}", response_model=Assignment, responses={200: {"content": {"text/csv": {}}}})
+@router.get("/assignments/{id}", response_model=Assignment)
 async def get_assignment(
     store: TheStore,
     watcher: TheWatcher,

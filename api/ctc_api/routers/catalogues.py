@@ -64,7 +64,7 @@ class _Range(Question):
         return self.format != "cla"
 
 
-@router.get("", response_model=Catalogue, responses={200: {"content": {"text/csv": {}, "text/plain": {}}}})
+@router.get("", response_model=Catalogue)
 async def get_catalogue(
     reader: TheReader,
     id: PathId,

@@ -1,11 +1,9 @@
 """Classifications, their types and their files."""
 
-from typing import Annotated
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
-from ctc_api import examples
 from ctc_api.collection import Collection
 from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
@@ -23,9 +21,7 @@ CLASSIFICATIONS = Collection("classification", "/classifications", Classificatio
 
 
 @router.post(CLASSIFICATIONS.path, status_code=202, response_model=Classification)
-async def create_classification(
-    post: Post, body: Annotated[ClassificationRequest, examples.CLASSIFICATIONS]
-) -> Response:
+async def create_classification(post: Post, body: ClassificationRequest) -> Response:
     """Fit a method to a dataset. The result never changes; a refit is a new classification."""
     return await post.submit(CLASSIFICATIONS, body, lambda _: Plan("training", draft(body)))
 

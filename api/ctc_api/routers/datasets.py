@@ -1,11 +1,9 @@
 """Datasets: files read into one daily field."""
 
-from typing import Annotated
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 
-from ctc_api import examples
 from ctc_api.collection import Collection
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
@@ -18,7 +16,7 @@ DATASETS = Collection("dataset", "/datasets", Dataset)
 
 
 @router.post(DATASETS.path, status_code=202, response_model=Dataset)
-async def create_dataset(post: Post, body: Annotated[DatasetRequest, examples.DATASETS]) -> Response:
+async def create_dataset(post: Post, body: DatasetRequest) -> Response:
     """Read files into one map a day. The `report` says what was found, chosen and converted."""
 
     def plan(connection: Connection) -> Plan:

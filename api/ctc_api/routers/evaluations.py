@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from sqlalchemy import Connection, Row
 
-from ctc_api import examples
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One
@@ -49,7 +48,7 @@ Table = Annotated[
 
 
 @router.post(EVALUATIONS.path, status_code=202, response_model=Evaluation)
-async def create_evaluation(post: Post, body: Annotated[EvaluationRequest, examples.EVALUATIONS]) -> Response:
+async def create_evaluation(post: Post, body: EvaluationRequest) -> Response:
     """Evaluate each classification on its training days, compare each pair, and rank them."""
 
     def plan(connection: Connection) -> Plan:
@@ -79,7 +78,7 @@ def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:
     return resources.Draft(EVALUATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 
 
-@router.get("/evaluations/{id}", response_model=Evaluation, responses={200: {"content": {"text/csv": {}}}})
+@router.get("/evaluations/{id}", response_model=Evaluation)
 async def get_evaluation(
     store: TheStore,
     watcher: TheWatcher,

@@ -15,7 +15,7 @@ from ctc_api.collection import Collection
 from ctc_api.jobs.posting import Post
 from ctc_api.middleware.body_limit import chunks_within
 from ctc_api.parameters import PathId, TheStore
-from ctc_api.schemas.files import File
+from ctc_api.schemas.files import Upload
 from ctc_engine.errors import InputError
 from ctc_store.errors import TooLarge
 from ctc_store.files.volume import UNFINISHED, sync
@@ -23,7 +23,7 @@ from ctc_store.payloads.forms import WORD_PATTERN, Name
 from ctc_store.records import uploads
 
 router = APIRouter(tags=["files"])
-FILES = Collection("file", "/files", File)
+FILES = Collection("file", "/files", Upload)
 _REMEDY = "Send the file's own bytes: `curl --data-binary @FILE`."
 _RAW_BODY = {
     "required": True,
@@ -38,13 +38,13 @@ Holder = Annotated[
 ]
 
 
-class _Upload(BaseModel):
+class _Received(BaseModel):
     sha256: str
     size: int
     name: str | None
 
 
-@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY}, response_model=File)
+@router.post(FILES.path, status_code=201, openapi_extra={"requestBody": _RAW_BODY}, response_model=Upload)
 async def upload_file(
     post: Post, name: Annotated[Name | None, Query()] = None, holder: Holder = None
 ) -> Response:
@@ -70,7 +70,7 @@ def _body(request: Request, limit: ByteSize) -> AsyncIterator[bytes]:
     return chunks_within(request, limit, too_large)
 
 
-async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Upload:
+async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _Received:
     digest, size, arriving = hashlib.sha256(), 0, path.with_suffix(UNFINISHED)
     try:
         async with await anyio.open_file(arriving, "xb") as file:
@@ -86,7 +86,7 @@ async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _
         for one in arriving, path:
             one.unlink(missing_ok=True)
         raise
-    return _Upload(sha256=digest.hexdigest(), size=size, name=name)
+    return _Received(sha256=digest.hexdigest(), size=size, name=name)
 
 
 @router.delete(FILES.path + "/{id}", status_code=204)

@@ -1,10 +1,8 @@
 """Studies: one job that makes several classifications and their evaluation."""
 
-from typing import Annotated
 
 from fastapi import APIRouter, Response
 
-from ctc_api import examples
 from ctc_api.collection import Collection
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.routers import classifications, evaluations
@@ -18,7 +16,7 @@ STUDIES = Collection("study", "/studies", Study)
 
 
 @router.post(STUDIES.path, status_code=202, response_model=Study)
-async def create_study(post: Post, body: Annotated[StudyRequest, examples.STUDIES]) -> Response:
+async def create_study(post: Post, body: StudyRequest) -> Response:
     """Fit each method to the same days, and evaluate them together. The parts have their ids at once."""
     return await post.submit(STUDIES, body, lambda _: _plan(body))
 

@@ -3,6 +3,6 @@
 from ctc_api.schemas.answers import Stored
 
 
-class File(Stored):
+class Upload(Stored):
     name: str | None
     size: int

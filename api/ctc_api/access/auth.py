@@ -8,7 +8,7 @@ from typing import Any
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ctc_api.middleware.keyring import Keyring
+from ctc_api.access.keyring import Keyring
 from ctc_engine.errors import InputError
 from ctc_store import logs
 
