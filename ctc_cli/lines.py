@@ -18,9 +18,8 @@ def day(held: Day, sent: Day | None = None) -> None:
 def run(found: Mapping[str, Any]) -> None:
     for one in found["days"]:
         support = f"{one['probabilities'][str(one['type'])]:.0%} of {one['members']}"
-        print(
-            one["date"], one["type"], "forecast", support, "from", found["start"], *one["flags"], *_name(one)
-        )
+        marks = [*one["flags"], *([f"tied:{','.join(map(str, one['tied']))}"] if one.get("tied") else [])]
+        print(one["date"], one["type"], "forecast", support, "from", found["start"], *marks, *_name(one))
 
 
 def notes(lines: Iterable[str]) -> None:

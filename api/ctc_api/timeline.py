@@ -1,9 +1,9 @@
-"""A classification's calendar: each day's analysis, else its newest forecast, else why it has no type."""
+"""A classification's calendar: each day's analysis, else its preferred forecast, else why it has no type."""
 
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,15 @@ from sqlalchemy import Connection, Row
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
-from ctc_engine.specs.classification import Selection
-from ctc_engine.specs.forecast import ForecastDay
+from ctc_engine.specs.classification import Selection, TypeInfo
+from ctc_engine.specs.forecast import ties, zoned
 from ctc_engine.text.exports import Day, untyped, with_names
 from ctc_store.errors import NotFound
-from ctc_store.records import catalogues, editions
-from ctc_store.records.forecasts import InForce, IssuedRun
+from ctc_store.records import catalogues, editions, systems
+from ctc_store.records.forecasts import InForce
 
 MAX_DAYS = 500_000
+_RUNS_AT_HAND = 8
 _LEFT_OUT = ("month_not_selected", "skipped_by_every")
 
 
@@ -77,8 +78,17 @@ class Timeline:
                 days = self._with_forecasts(days)
             yield self._named([day for day in days if day["reason"] not in _LEFT_OUT])
 
+    def every_day(self, start: str, end: str) -> list[Day]:
+        """What `day` gives for each day of a range."""
+        ordinals = range(self._around(start)[1], self._around(end)[0] + 1)
+        return self._named(self._with_forecasts(self._analysed(ordinals)))
+
     def _named(self, days: list[Day]) -> list[Day]:
-        return with_names(days, catalogues.get_types(self._connection, self._id))
+        return with_names(days, self._types)
+
+    @cached_property
+    def _types(self) -> list[TypeInfo]:
+        return catalogues.get_types(self._connection, self._id)
 
     def _analysed(self, ordinals: range) -> list[Day]:
         stored = self._stored(*self._ends(ordinals))
@@ -97,15 +107,29 @@ class Timeline:
         return next(self._dates(ordinals[:1])), next(self._dates(ordinals[-1:]))
 
     def _with_forecasts(self, days: list[Day]) -> list[Day]:
-        """Each untyped day is taken from the newest run that has it. Only those runs are loaded."""
+        """Each system offers its newest run that has the day. Only the runs that are chosen are loaded."""
         lacking = [day["date"] for day in days if day["type"] is None]
-        found: dict[str, Day] = {}
+        offers: dict[str, list[Row[Any]]] = {date: [] for date in lacking}
         for span in self._runs.spans(lacking[0], lacking[-1]) if lacking else ():
-            reached = lacking[bisect_left(lacking, span.first_day) : bisect_right(lacking, span.last_day)]
-            if wanted := {date for date in reached if date not in found}:
-                run = self._runs.get(span)
-                found |= {day.date: _forecast(run, day) for day in run.days if day.date in wanted}
-        return [found.get(day["date"], day) for day in days]
+            for date in lacking[bisect_left(lacking, span.first_day) : bisect_right(lacking, span.last_day)]:
+                offers[date].append(span)
+        load = lru_cache(_RUNS_AT_HAND)(self._forecast_days)
+
+        def forecast(date: str) -> Day | None:
+            spans = offers.get(date)
+            while spans:
+                newest = {span.system: span for span in reversed(spans)}
+                chosen = systems.choose(newest.values(), self._runs.order)
+                if day := load(chosen).get(date):
+                    return day
+                spans.remove(chosen)  # It has a gap there.
+            return None
+
+        return [forecast(day["date"]) or day for day in days]
+
+    def _forecast_days(self, span: Row[Any]) -> dict[str, Day]:
+        run = self._runs.document(span)
+        return {day["date"]: _forecast(run, day) for day in run["days"]}
 
     def _stored(self, start: str, end: str) -> dict[str, Day]:
         return catalogues.get_days(self._connection, self._id, start, end, self._as_of)
@@ -157,6 +181,8 @@ class Timeline:
         return untyped(date, reason)
 
 
-def _forecast(run: IssuedRun, day: ForecastDay) -> Day:
-    own = day.model_dump(include={"date", "type", "flags", "lead_days", "members", "probabilities"})
-    return untyped(day.date, None) | {"status": "forecast", "system": run.system, "start": run.start} | own
+def _forecast(run: dict[str, Any], day: dict[str, Any]) -> Day:
+    own = {key: day[key] for key in ("type", "lead_days", "members", "probabilities", "flags")}
+    source = {"status": "forecast", "system": run["system"], "start": zoned(run["start"])}
+    rare = {"tied": ties(day["probabilities"]), "typed_by": run["typed_by"]}
+    return untyped(day["date"], None) | source | own | {key: one for key, one in rare.items() if one}

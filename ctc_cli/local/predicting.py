@@ -47,7 +47,7 @@ def forecast(
         fitted = ctc.load(model)
         files = _files(fitted, data, others)
         table = fitted.forecast(files, model_climatology=past or None, **spec, **data.reading)
-        runs = [run.model_dump() for run in table.attrs["runs"]]
+        runs = [run.model_dump(mode="json") for run in table.attrs["runs"]]
         rows = [row | {"flags": exports.FLAG_SEPARATOR.join(row["flags"])} for row in run_rows(runs)]
         save(exports.table_as_csv(rows))
     lines.notes(note for run in runs for note in run["notes"])

@@ -1,13 +1,38 @@
 """Ensemble forecasts of the type, and their verification."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, PlainSerializer, model_validator
 
 from ctc_engine.specs.base import Date, Spec
 from ctc_engine.specs.classification import TypeInfo
-from ctc_engine.specs.day import Flag
+from ctc_engine.specs.day import Flag, optional
+
+
+def zoned(start: str) -> str:
+    """A run's start as RFC 3339 has it. Without the zone, JavaScript would read it as local time."""
+    return f"{start}:00Z"
+
+
+def to_the_minute(start: str) -> str:
+    return start[: len("YYYY-MM-DDTHH:MM")]
+
+
+Start = Annotated[
+    str,
+    AfterValidator(to_the_minute),
+    PlainSerializer(zoned, when_used="json"),
+    Field(description="When the run starts, in UTC.", examples=["2012-09-20T00:00:00Z"]),
+]
+"""To the minute in Python, and with its zone in JSON. It is text, as a model's calendar has other dates."""
+
+
+def ties(probabilities: Mapping[str, float]) -> list[int] | None:
+    """The most likely types, if there are several."""
+    most = max(probabilities.values(), default=0)
+    likeliest = [int(number) for number, share in probabilities.items() if share == most]
+    return likeliest if len(likeliest) > 1 else None
 
 
 class ForecastSpec(Spec):
@@ -33,10 +58,16 @@ class ForecastDay(BaseModel):
     outliers: int = Field(description="How many of the members are outliers.")
     flags: list[Flag]
     name: str | None = Field(None, description="That of `type`, as it is now.")
+    tied: list[int] | None = optional("The types that are most likely alike, `type` among them, in a tie.")
+
+    @model_validator(mode="after")
+    def _shows_ties(self) -> Self:
+        self.tied = ties(self.probabilities)
+        return self
 
 
 class ForecastRun(BaseModel):
-    start: str = Field(description="In UTC.", examples=["2012-09-20T00:00"])
+    start: Start
     days: list[ForecastDay]
     notes: list[str] = []
 

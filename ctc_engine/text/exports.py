@@ -12,6 +12,7 @@ Day = dict[str, Any]
 DAY_KEYS = tuple(PlainDay.model_fields)
 FLAG_SEPARATOR = ";"
 _BOOLEANS = {True: "true", False: "false", None: ""}
+_LAST = "tied", "typed_by", "name"
 _PREFIXES = {"indices": "index_", "probabilities": "probability_"}
 
 
@@ -34,8 +35,12 @@ def days_as_csv(days: Sequence[Day]) -> str:
 def batches_as_csv(batches: Callable[[], Iterable[Sequence[Day]]]) -> Iterator[str]:
     """The days are gone through twice, since any of them may add a column."""
     shapes = {_shape(day): day for batch in batches() for day in batch}
-    found = (column for day in shapes.values() for column in _flat(day) if column != "name")
-    columns = [*dict.fromkeys([*DAY_KEYS, *found]), "name"]
+    found = dict.fromkeys([*DAY_KEYS, *(column for day in shapes.values() for column in _flat(day))])
+    columns = [
+        *(one for one in found if one not in _LAST),
+        *(one for one in _LAST[:-1] if one in found),
+        "name",
+    ]
     yield _csv(columns, [])
     for batch in batches():
         yield _csv(columns, map(_flat, batch), header=False)
@@ -52,6 +57,17 @@ def table_as_csv(table: Iterable[Mapping[str, Any]]) -> str:
     """Text that a spreadsheet would run gains an apostrophe. A table without rows is empty."""
     rows = [{column: _inert(cell) for column, cell in row.items()} for row in table]
     return _csv(rows[0], rows) if rows else ""
+
+
+def columns_as_csv(names: Sequence[str], batches: Iterable[Mapping[str, Sequence[Any]]]) -> Iterator[str]:
+    """A long table that comes in batches of columns. Its only text from users is the column `name`."""
+    yield _csv(names, [])
+    for batch in batches:
+        inert = {name: _inert(name) for name in set(batch["name"])}
+        columns = {**batch, "name": [inert[name] for name in batch["name"]]}
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(zip(*(columns[name] for name in names), strict=True))
+        yield text.getvalue()
 
 
 def _csv(columns: Collection[str], rows: Iterable[Mapping[str, Any]], *, header: bool = True) -> str:
@@ -75,6 +91,8 @@ def _shape(day: Day) -> tuple[str | None, ...]:
 def _flat(day: Day) -> Day:
     row: Day = day | {"outlier": _BOOLEANS[day["outlier"]], "flags": FLAG_SEPARATOR.join(day["flags"])}
     row["name"] = _inert(day.get("name"))
+    if "tied" in day:
+        row["tied"] = FLAG_SEPARATOR.join(map(str, day["tied"]))
     for key, prefix in _PREFIXES.items():
         row |= {prefix + name: figure for name, figure in row.pop(key, {}).items()}
     return row

@@ -1,7 +1,9 @@
-"""Forecast runs as one flat table, alike for a CSV file and a DataFrame."""
+"""Forecast runs as flat tables, alike for a file and a DataFrame."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+
+from ctc_engine.text.exports import FLAG_SEPARATOR
 
 _COLUMNS = "date", "lead_days", "type", "name", "members", "outliers", "flags"
 
@@ -11,4 +13,23 @@ def run_rows(runs: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
     for run in runs:
         for day in run["days"]:
             shares = {f"probability_{number}": share for number, share in day["probabilities"].items()}
-            yield {"start": run["start"], **{column: day[column] for column in _COLUMNS}, **shares}
+            tied = FLAG_SEPARATOR.join(map(str, day.get("tied", ()))) or None
+            yield {"start": run["start"], **{key: day[key] for key in _COLUMNS}, **shares, "tied": tied}
+
+
+def member_columns(run: Mapping[str, Any], names: Sequence[str], indexed: int) -> dict[str, list[Any]]:
+    """A stored run in long form: a row for each day and member, with the indices of so many types."""
+    votes = [(day, member, type) for day in run["days"] for member, type in day["member_types"].items()]
+
+    def index(number: str) -> Iterator[float | None]:
+        for day in run["days"]:
+            yield from map((day.get("member_indices") or {}).get(number, {}).get, day["member_types"])
+
+    return {
+        **{key: [run[key]] * len(votes) for key in ("system", "start", "arrived_at", "typed_by")},
+        **{key: [day[key] for day, _, _ in votes] for key in ("date", "lead_days")},
+        "member": [int(member) for _, member, _ in votes],
+        "type": [type for _, _, type in votes],
+        "name": [names[type - 1] for _, _, type in votes],
+        **{f"index_{number}": list(index(str(number))) for number in range(1, indexed + 1)},
+    }

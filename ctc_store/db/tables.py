@@ -100,6 +100,8 @@ resources = Table(
     Column("created_at", Double, nullable=False, default=Now()),
     # It rises when days or runs are published or withdrawn, or a type is renamed. Cached answers go by it.
     Column("edition", Integer, nullable=False, default=0),
+    # A classification's forecast systems, in order of preference, for showing. `updates` has their history.
+    Column("systems", JSON(none_as_null=True)),
     Index("resources_by_age", "kind", "created_at", "id"),
 )
 
@@ -170,18 +172,41 @@ runs = Table(
     metadata,
     Column("forecast", Text, primary_key=True),
     Column("start", Text, primary_key=True),
-    Column("classification", Text, ForeignKey("resources.id", ondelete="CASCADE"), nullable=False),
+    _part_of_resource("classification"),
     Column("system", Text, nullable=False),
     Column("first_day", Text, nullable=False),
     Column("last_day", Text, nullable=False),
+    # The days from the first to the last, if all months had 31.
+    Column("reach", Integer, nullable=False),
+    # The most that any of its days has.
+    Column("members", Integer, nullable=False),
     Column("posted_at", Double, nullable=False),
     Column("arrived_at", Double, nullable=False),
-    Column("document", JSON, nullable=False),
     Column("withdrawn_at", Double),
     # Whether it was asked to replace a fuller run.
     Column("forced", Boolean, nullable=False, server_default=true()),
+    # The classification that typed it, if it was carried over from another.
+    Column("typed_by", Text),
+    Column("document", JSON, nullable=False),
     Index("runs_by_start", "classification", "start", "system"),
+    Index("runs_by_system", "classification", "system", "start"),
     Index("runs_by_reach", "classification", "last_day"),
+    Index("runs_by_length", "classification", "reach"),
+)
+
+# Each change to what a classification answers, numbered in the order of the commits.
+updates = Table(
+    "updates",
+    metadata,
+    _part_of_resource("classification"),
+    Column("number", Integer, primary_key=True),
+    Column("arrived_at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("first_day", Text),
+    Column("last_day", Text),
+    Column("facts", JSON, nullable=False),
+    Index("updates_by_kind", "classification", "kind", "number"),
+    sqlite_with_rowid=False,
 )
 
 # The id is the name.
@@ -192,6 +217,20 @@ aliases = Table(
     Column("classification", Text, ForeignKey("resources.id"), nullable=False, index=True),
     Column("created_at", Double, nullable=False, default=Now()),
     Column("updated_at", Double, nullable=False, default=Now()),
+)
+
+# What an alias has named. `classification` is no foreign key, as one that it has left may be deleted.
+alias_moves = Table(
+    "alias_moves",
+    metadata,
+    Column("alias", Text, ForeignKey("aliases.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("classification", Text, nullable=False),
+    Column("arrived_at", Double, nullable=False),
+    Column("forced", Boolean, nullable=False),
+    # The classification's updates between these two numbers are the alias's too.
+    Column("joined_after", Integer, nullable=False),
+    Column("left_after", Integer),
 )
 
 # The season is `year`, or DJF and so on.

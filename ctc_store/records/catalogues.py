@@ -13,7 +13,7 @@ from ctc_engine.text.exports import DAY_KEYS, FLAG_SEPARATOR, Day
 from ctc_store.db.database import insert_many
 from ctc_store.db.tables import arrived_by, days, types
 from ctc_store.errors import NotFound
-from ctc_store.records import editions
+from ctc_store.records import editions, updates
 
 BATCH_DAYS = 20_000
 """The most of a long record that a reader holds at once."""
@@ -44,6 +44,7 @@ def rename_type(connection: Connection, classification: str, number: int, name: 
     if row is None:
         raise NotFound("type", str(number), "The classification's `/types` lists them.")
     require_distinct(get_types(connection, classification), [number])
+    updates.record(connection, classification, [updates.Change("name", {"type": number, "name": name})])
     return TypeInfo.model_validate(row, from_attributes=True)
 
 
@@ -64,11 +65,33 @@ def add_days(
     revision: int = 0,
     posted_at: float | None = None,
 ) -> float:
-    """Return their time of arrival."""
-    now = editions.arrival(connection)
+    """Return their time of arrival. A revision past 0 follows `editions.advance`."""
+    now, span = editions.arrival(connection), None
+    if revision:
+        rows, span = list(rows), typed_span(connection, classification, None)
     stamped = ((classification, date, revision, now, posted_at, *rest) for date, *rest in rows)
     insert_many(connection, days, stamped)
+    if revision:
+        changes = _changes(rows, span, typed_span(connection, classification, None))
+        updates.record(connection, classification, changes)
+    elif connection.scalar(select(exists().where(types.c.classification == classification))):
+        updates.record(connection, classification, [updates.Change("fit", {})])
     return now
+
+
+def _changes(
+    rows: Iterable[Sequence[Any]], before: tuple[str, str] | None, after: tuple[str, str] | None
+) -> list[updates.Change]:
+    """Where an end of the record moves, the days that it passes change their reason for having no type."""
+    changes = [
+        updates.Change("withdrawal" if day["reason"] == "withdrawn" else "day", {"date": date}, (date, date))
+        for date, day in sorted((row[0], _as_day(row)) for row in rows)
+    ]
+    for place, old, new in zip((0, -1), before or (), after or (), strict=False):
+        if old != new:
+            dates = old, new, *filter(None, changes[place].days)
+            changes[place] = changes[place]._replace(days=(min(dates), max(dates)))
+    return changes
 
 
 def get_days(

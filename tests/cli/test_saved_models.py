@@ -79,14 +79,16 @@ def test_forecast_gives_pythons_probabilities_with_names(fitted, capsys):
     run("forecast model.nc run.nc --out out --set expected_members=3")
     table, expected = pd.read_csv("out/forecast.csv"), fitted.forecast("run.nc")
     np.testing.assert_allclose(table.filter(like="probability_"), expected)
-    assert list(zip(table["start"], table["date"], strict=True)) == list(expected.index)
+    assert list(zip(table["start"], table["date"], strict=True)) == [
+        (f"{start}:00Z", date) for start, date in expected.index
+    ]
     assert table["name"].str.lstrip("'").tolist() == table["type"].map(NAMES).tolist()
     capsys.readouterr()
     run("forecast model.nc run.nc")
     top = table["type"][0]
     share = f"{expected.iloc[0][top]:.0%} of 3"
     assert capsys.readouterr().out.startswith(
-        f'2002-01-01 {top} forecast {share} from 2002-01-01T00:00 "{NAMES[top]}"\n'
+        f'2002-01-01 {top} forecast {share} from 2002-01-01T00:00:00Z "{NAMES[top]}"\n'
     )
 
 

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 import subprocess
 import tarfile
 from pathlib import Path
@@ -67,6 +68,11 @@ def as_then(now, then):
     return now
 
 
+def with_zones(then):
+    """A run's `start` has gained its zone."""
+    return json.loads(re.sub(r'(?<=[",])([0-9-]{10}T[0-9]{2}:[0-9]{2})(?=[",])', r"\1:00Z", json.dumps(then)))
+
+
 def rows(text, width=None):
     return [row[:width] for row in csv.reader(io.StringIO(text))]
 
@@ -76,7 +82,7 @@ def test_every_stored_answer_is_the_same(upgraded, tmp_path):
     renamed = service.get("aliases/europe")["classification"]
     assert len(kept["answers"]) > 200
     for path, then in kept["answers"].items():
-        response = service.http.get(path)
+        response, then = service.http.get(path), with_zones(then)
         if path == f"classifications/{renamed}/model.nc":  # It is written afresh, with today's versions.
             (tmp_path / "model.nc").write_bytes(response.content)
             assert ctc.load(tmp_path / "model.nc").types["name"][2] == "Blocking"

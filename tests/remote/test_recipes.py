@@ -125,5 +125,8 @@ def test_ecmwfs_ensemble_from_cron(service, web, tmp_path):
     done = service.run(command)
     assert done.returncode == 0, done.stderr
     run = service.get(f"classifications/{id}/forecasts/latest", system="ecmwf")
-    assert (run["start"], [day["members"] for day in run["days"]]) == (f"{today:%Y-%m-%d}T00:00", [51] * 15)
+    assert (run["start"], [day["members"] for day in run["days"]]) == (
+        f"{today:%Y-%m-%d}T00:00:00Z",
+        [51] * 15,
+    )
     assert not list((tmp_path / "scratch").iterdir())

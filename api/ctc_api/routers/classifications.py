@@ -1,6 +1,5 @@
 """Classifications, their types and their files."""
 
-
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 

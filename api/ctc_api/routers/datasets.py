@@ -1,6 +1,5 @@
 """Datasets: files read into one daily field."""
 
-
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection
 

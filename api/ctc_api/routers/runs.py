@@ -20,7 +20,7 @@ _MINUTES = len("YYYY-MM-DDTHH:MM")
 def get_run(store: TheStore, id: PathId, system: System, start: Start, as_of: AsOf = None) -> IssuedRun:
     with store.database.read() as connection:
         resources.get_finished(connection, "classification", id)
-        return InForce(connection, id, system, as_of).starting(start[:_MINUTES])
+        return InForce(connection, id, system, as_of).starting(system, start[:_MINUTES])
 
 
 @router.delete("/{system}/{start}", status_code=204)

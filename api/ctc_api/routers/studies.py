@@ -1,6 +1,5 @@
 """Studies: one job that makes several classifications and their evaluation."""
 
-
 from fastapi import APIRouter, Response
 
 from ctc_api.collection import Collection

@@ -9,10 +9,12 @@ from ctc_engine.specs.day import NamedDay, optional
 
 class TimelineDay(NamedDay):
     system: str | None = optional("Of a forecast day, as are the fields below.")
-    start: str | None = optional("When its run started, in UTC.")
+    start: str | None = optional("When its run started, such as 2026-01-31T00:00:00Z.")
     lead_days: int | None = optional("0 is the day on which the run starts.")
     members: int | None = optional("Those that have this day.")
     probabilities: dict[str, float] | None = optional("Each type's share of the members.")
+    tied: list[int] | None = optional("The types that are most likely alike, `type` among them, in a tie.")
+    typed_by: str | None = optional("The classification that typed its run, if that was carried over.")
 
 
 class OneDay(TimelineDay):

@@ -56,7 +56,7 @@ def test_forecasts_fill_the_timeline_until_analyses_arrive_and_verify_them(servi
     assert ahead(as_of=first) == [(None, None), *[(1, "new")] * 4]
     assert service.get(f"{address}/forecasts/latest")["days"] == again["runs"][0]["days"]
     day = service.get(f"{address}/catalogue/2002-01-02")
-    assert (day["status"], day["start"]) == ("forecast", "2002-01-02T00:00")
+    assert (day["status"], day["start"]) == ("forecast", "2002-01-02T00:00:00Z")
     assert day["probabilities"] == {"1": 0.25, "2": 0.75, "3": 0, "4": 0}
     assert service.get(f"{address}/catalogue/latest")["date"] == "2001-12-31"
     rows = list(csv.DictReader(service.http.get(f"{address}/catalogue?format=csv").text.splitlines()))

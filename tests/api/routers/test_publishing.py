@@ -72,7 +72,7 @@ def test_a_withdrawn_run_gives_way_to_the_one_before_and_stays_in_the_past(servi
     for ending in "", ":00Z":
         assert service.http.delete(wrong + ending).status_code == 204
 
-    assert service.get(f"{address}/forecasts/latest")["start"] == "2002-01-01T00:00"
+    assert service.get(f"{address}/forecasts/latest")["start"] == "2002-01-01T00:00:00Z"
     assert service.get(f"{address}/catalogue")["days"][-1]["date"] == "2002-01-03"
     assert service.get(f"{address}/verification")["runs"] == 1
     refusal(service.http.get(wrong), 404, "not_found")
