@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ctc_engine.specs.evaluation import StabilitySpec
     from ctc_engine.specs.methods import (
         Centre,
+        Gmm,
         Gwt,
         Imported,
         Jenkinson,
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
         Kmeans,
         Kmedoids,
         Lund,
+        Patterns,
         Pct,
         PctKmeans,
         Pxe,
@@ -57,6 +59,7 @@ __all__ = [
     "Field",
     "Findings",
     "Fitted",
+    "Gmm",
     "Gwt",
     "Imported",
     "InputError",
@@ -65,6 +68,7 @@ __all__ = [
     "Kmeans",
     "Kmedoids",
     "Lund",
+    "Patterns",
     "Pct",
     "PctKmeans",
     "Period",

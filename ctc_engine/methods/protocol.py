@@ -27,6 +27,7 @@ class Fit:
     diagnostics: dict[str, float] = field(default_factory=dict)
     runs: np.ndarray | None = None
     """The labels from each restart."""
+    notes: tuple[str, ...] = ()
 
 
 class Algorithm(Protocol[Own]):

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ctc_engine.methods.clustering import kmeans, kmedoids, sandra, som, som_kmeans, ward
+from ctc_engine.methods.clustering import gmm, kmeans, kmedoids, sandra, som, som_kmeans, ward
 from ctc_engine.methods.key_days import kirchhofer, lund
-from ctc_engine.methods.predefined import gwt, imported, jenkinson
+from ctc_engine.methods.predefined import gwt, imported, jenkinson, patterns
 from ctc_engine.methods.protocol import Algorithm, Untypable, flat_maps
 from ctc_engine.methods.rotated import pct, pct_kmeans, pxe
 from ctc_engine.preprocessing.preparation import Prepared
@@ -33,6 +33,8 @@ class Entry(Generic[Own]):
     """The days on which its rule is undefined."""
     indices: Callable[[Own, Prepared], dict[str, np.ndarray]] = _no_indices
     """Its own daily figures, for the catalogue."""
+    memberships: Callable[[np.ndarray], dict[str, np.ndarray]] = lambda misfit: {}
+    """Its daily figures for each type, from the misfit in the order of the types' numbers."""
 
 
 # No annotation here, as `Entry[Any]` would let any spec go with any module.
@@ -51,6 +53,8 @@ _ENTRIES = (
     Entry(specs.Jenkinson, jenkinson, jenkinson.untypable, jenkinson.indices),
     Entry(specs.Gwt, gwt, gwt.untypable, gwt.indices),
     Entry(specs.Imported, imported),
+    Entry(specs.Patterns, patterns, patterns.untypable),
+    Entry(specs.Gmm, gmm, memberships=gmm.memberships),
 )
 _BY_SPEC: dict[type, Any] = {entry.spec: entry for entry in _ENTRIES}
 

@@ -1,13 +1,15 @@
 """Each method's parameters. `ctc_engine.methods.table` gives each its algorithm."""
 
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
+from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Spec
 from ctc_engine.specs.table import LayoutSpec
 
 MAX_TYPES = 400
+File = TypeVar("File")
 
 
 def _even(k: int) -> int:
@@ -37,6 +39,20 @@ class Method(Spec):
     """Whether it is undefined for several variables, or a sequence of days."""
     table_days: ClassVar[int] = 0
     """The most days for which it holds a table of all distances."""
+    is_fixed: ClassVar[bool] = False
+    """Whether its types are given beforehand, so that it needs no record to learn them from."""
+    file: ClassVar[str | None] = None
+    """What a request calls the file that its types come from, if they do."""
+
+    def file_among(self, **given: File | None) -> File | None:
+        """Its own, of the files that a request may name. Another method's is refused."""
+        for name, method in METHODS.items():
+            if method.file and (given[method.file] is not None) != (method.file == self.file):
+                raise InputError(
+                    "not_fitted_here" if method.file == self.file else f"not_{name}",
+                    f"`{method.file}` and the method `{name}` go together.",
+                )
+        return given.get(self.file or "")
 
 
 class Rotated(Method):
@@ -152,6 +168,17 @@ class Kmedoids(Method):
     restarts: Restarts = 2
 
 
+class Gmm(Method):
+    """A Gaussian mixture on the leading EOFs: ten, unless `pca` says. Each day carries its memberships."""
+
+    name: Literal["gmm"] = "gmm"
+    k: Types
+    covariance: Literal["full", "tied", "diag", "spherical"] = Field(
+        "full", description="Each type's own matrix, one for all, only its diagonal, or one variance."
+    )
+    restarts: Restarts = 10
+
+
 class Centre(Spec):
     lat: float = Field(ge=-80, le=80)
     lon: float = Field(ge=-360, le=360)
@@ -168,7 +195,7 @@ class Centre(Spec):
 class Jenkinson(Method):
     """Jenkinson and Collison's objective Lamb types, from sea-level pressure round a centre."""
 
-    needs_maps = needs_one_map = True
+    needs_maps = needs_one_map = is_fixed = True
 
     name: Literal["jenkinson"] = "jenkinson"
     centre: Centre
@@ -178,7 +205,7 @@ class Jenkinson(Method):
 class Gwt(Method):
     """Grosswettertypes: the direction and curvature of the flow, from correlations with three templates."""
 
-    needs_maps = needs_one_map = True
+    needs_maps = needs_one_map = is_fixed = True
 
     name: Literal["gwt"] = "gwt"
     k: Literal[8, 10, 18, 26]
@@ -216,12 +243,29 @@ class Pxe(Method):
 class Imported(Method, LayoutSpec):
     """An outside catalogue, as CSV or `.cla`, on the days that it shares with the dataset."""
 
+    file = "catalogue"
     k: ClassVar[int] = 2
     """At least. The file decides."""
 
     name: Literal["imported"] = "imported"
     column: str | None = Field(None, description="The column of the types, where the file leaves a doubt.")
     missing: list[str] = Field([], description="Labels that mean no type, beside blanks and -999.")
+
+
+class Patterns(Method):
+    """Given anomaly maps, such as published regimes, are the types. A day takes the one most like it."""
+
+    needs_maps = needs_one_map = is_fixed = True
+    file = "patterns"
+    k: ClassVar[int] = 2
+    """At least. The file decides."""
+
+    name: Literal["patterns"] = "patterns"
+    by: Literal["distance", "correlation"] = Field(
+        "distance", description="Take the nearest map, or the best correlated, whatever its strength."
+    )
+    variable: str | None = Field(None, description="The maps' name in their file, if it holds several.")
+    units: str | None = Field(None, description="The units of the maps, in place of the file's own.")
 
 
 AnyMethod = (
@@ -239,6 +283,8 @@ AnyMethod = (
     | Kirchhofer
     | Pxe
     | Imported
+    | Patterns
+    | Gmm
 )
 MethodSpec = Annotated[AnyMethod, Field(discriminator="name")]
 METHODS: dict[str, type[Method]] = {spec.model_fields["name"].default: spec for spec in get_args(AnyMethod)}

@@ -18,6 +18,8 @@ _ANGLES = np.radians([0, 45, -45, -90, -135, 180, 135, 90])
 """Of each direction, in the plane of the westerly and the southerly correlation."""
 _INDIFFERENT = 0.42
 """Standard deviations of the cyclonic correlation within which a day is of neither curvature."""
+_USUAL_SPREAD, _LEAST_DAYS = 0.22, 10
+"""That deviation in reanalyses of Europe and the Atlantic, for a direction with too few days."""
 _KINDS = {8: [""], 10: [""], 18: ["C", "A"], 26: ["C", "A", "I"]}
 
 
@@ -30,10 +32,13 @@ def fit(spec: Gwt, prepared: Prepared, seed: int) -> Fit:
         )
     found = indices(spec, prepared)
     direction, pure = _direction(found), _pure(found)
-    groups = (found["cyclonic"][(direction == one) & ~pure] for one in range(8))
-    spread = np.array([group.std() if len(group) else 0.0 for group in groups])
+    groups = [found["cyclonic"][(direction == one) & ~pure] for one in range(8)]
+    spread = np.array([group.std() if len(group) >= _LEAST_DAYS else _USUAL_SPREAD for group in groups])
     names = [kind + wind for kind in _KINDS[spec.k] for wind in DIRECTIONS] + ["C", "A"]
-    return Fit({"spread": spread}, names=names[: spec.k], numbered=True)
+    rare = ", ".join(wind for wind, group in zip(DIRECTIONS, groups, strict=True) if len(group) < _LEAST_DAYS)
+    note = f"Under {_LEAST_DAYS} days have flow from {rare}. Their indifferent types take the usual limit."
+    notes = (note,) if rare and spec.k == 26 else ()
+    return Fit({"spread": spread}, names=names[: spec.k], numbered=True, notes=notes)
 
 
 def misfit(spec: Gwt, rule: Rule, prepared: Prepared) -> np.ndarray:

@@ -40,7 +40,7 @@ def fitted(field):
 
 
 def test_the_methods_tested_are_all_that_can_be_fitted():
-    assert {method["name"] for method in EVERY_METHOD} == set(METHODS) - {"imported"}
+    assert {method["name"] for method in EVERY_METHOD} == {name for name in METHODS if not METHODS[name].file}
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])

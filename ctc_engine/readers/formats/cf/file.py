@@ -8,32 +8,32 @@ from itertools import product
 import numpy as np
 
 from ctc_engine.errors import InputError
-from ctc_engine.readers.formats.cf import axes, cells, clock, levels, places, times
+from ctc_engine.readers.formats.cf import axes, cells, clock, labelled, levels, places, times
 from ctc_engine.readers.formats.cf.expver import Preliminary, is_untouched_era5
 from ctc_engine.readers.formats.cf.group import Array, Group
 from ctc_engine.readers.formats.cf.handles import Opener
 from ctc_engine.readers.formats.cf.packing import Packing
 from ctc_engine.readers.formats.cf.values import Line
-from ctc_engine.readers.maps import HOUR, Chunks, File, Stack, Variable
+from ctc_engine.readers.maps import HOUR, Chunks, Stack, Variable
 from ctc_engine.readers.refusals import require_within
 from ctc_engine.specs.dataset import Limits
 
 
 @contextmanager
-def opened(opener: Opener, limits: Limits) -> Iterator[File]:
+def opened(opener: Opener, limits: Limits) -> Iterator["File"]:
     """`opener` is called again to load values."""
     with opener() as group:
-        yield _File(opener, group, limits)
+        yield File(opener, group, limits)
 
 
-class _File:
+class File:
     def __init__(self, opener: Opener, group: Group, limits: Limits) -> None:
         self._opener, self._group, self._limits = opener, group, limits
         # A few bytes can declare an axis of any length, and axes are read whole.
         longest = max((size for a in group.arrays.values() for size in a.sizes.values()), default=0)
         require_within(limits, "max_steps", longest, "Its longest axis has {} values")
 
-    def variables(self) -> list[Variable]:
+    def variables(self, *, dated_first: bool = True) -> list[Variable]:
         every = self._group.arrays.values()
         labels = {name for v in every for key in ("coordinates", "bounds") for name in v.text(key).split()}
         maps = [
@@ -53,7 +53,14 @@ class _File:
             )
         # Land masks and cell areas come along with the data, and have no time.
         along_time = {name for v in every if v.ndim == 1 and clock.is_time(v) for name in v.dimensions}
-        return [_describe(v) for v in [v for v in maps if along_time & set(v.dimensions)] or maps]
+        dated = [v for v in maps if dated_first and along_time & set(v.dimensions)]
+        return list(map(_describe, dated or maps))
+
+    def labelled(self, variable: Variable, most: int) -> labelled.Labelled:
+        """Its maps along one dimension, which need not be time."""
+        stored = self._group.arrays[variable.name]
+        self._require_affordable(stored)
+        return labelled.of(stored, self._opener, most)
 
     def stacks(self, variable: Variable, level: float | None) -> list[Stack]:
         stored = self._group.arrays[variable.name]
