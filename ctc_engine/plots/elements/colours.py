@@ -6,7 +6,11 @@ from itertools import product
 import numpy as np
 from matplotlib.colors import to_rgba_array
 
+from ctc_engine.classification.classification import Classification
+
 BLUE, ORANGE = "#0072B2", "#E69F00"
+GREY = "#B4B4B4"
+"""Kept for "No regime"."""
 _OKABE_ITO = [BLUE, ORANGE, "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#CC79A7", "#222222"]
 
 # Normal sight, protanopia and deuteranopia (Viénot, Brettel and Mollon), on linear RGB.
@@ -23,15 +27,22 @@ _OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259
 
 @cache
 def distinct(count: int) -> np.ndarray:
-    """Okabe and Ito's colours, then each time the one farthest from white and all before, to any sight."""
+    """Okabe and Ito's colours, then each time the one farthest from all before and from white and grey."""
     candidates = np.array(list(product(np.linspace(0.1, 0.95, 12), repeat=3)))
     candidates = candidates[np.ptp(candidates, axis=1) < 0.7]
-    chosen = list(to_rgba_array(["white", *_OKABE_ITO])[:, :3])
+    chosen = list(to_rgba_array(["white", GREY, *_OKABE_ITO])[:, :3])
     nearest = differences(candidates, np.array(chosen)).min(axis=1)
-    while len(chosen) <= count:
+    while len(chosen) < count + 2:
         chosen.append(candidates[nearest.argmax()])
         nearest = np.minimum(nearest, differences(candidates, chosen[-1][None])[:, 0])
-    return np.array(chosen[1 : count + 1])
+    return np.array(chosen[2 : count + 2])
+
+
+def type_colours(classification: Classification, only: str | None = None) -> np.ndarray:
+    """Each type's own colour, or `only` one for them all. Either way, "No regime" is grey."""
+    count = len(classification.types)
+    colours = to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
+    return colours
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -4,37 +4,44 @@ Matplotlib's layout engines measure every artist several times, which takes seco
 Sheets are about 11 inches wide, so their 10-point text is near 7 points across a journal's page.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from io import BytesIO
+from math import ceil
+from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
-from matplotlib import rc_context, rcParams
+from matplotlib import rc_context
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.transforms import offset_copy
 
-from ctc_engine.errors import InputError
+from ctc_engine.plots.elements.style import chosen, is_set, unavailable
+from ctc_engine.plots.elements.style import lettering as lettering
 
 DPI = 200
 _MARGIN = 1.2
-_FALLBACK_FONTS = "Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Micro Hei", "Arial Unicode MS"
+_LEAST_PANEL, _LARGEST_SHEET = 0.9, 60
+"""Inches, where a style sets the layout."""
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 Size = tuple[float, float]
 
 
-def unavailable(why: str) -> InputError:
-    return InputError("figure_not_available", why)
+class Sheet(Figure):
+    """A figure that is saved cropped to what is drawn, and with the TrueType fonts that journals ask for."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **{"bbox_inches": "tight"} | options)
 
 
-@contextmanager
-def lettering() -> Iterator[None]:
-    """Text made inside takes the Chinese, Japanese and Korean that its font lacks from an installed one."""
-    installed = [name for name in _FALLBACK_FONTS if name in get_font_names()]
-    with rc_context({"font.family": [*rcParams["font.family"], *installed]}):
-        yield
+def across(count: int, usual: int) -> int:
+    """How many of these panels stand in a row."""
+    return min(chosen("columns") or usual, count)
 
 
 def cells(count: int, columns: int) -> np.ndarray:
@@ -42,17 +49,38 @@ def cells(count: int, columns: int) -> np.ndarray:
     return np.column_stack(np.divmod(np.arange(count), columns)[::-1])
 
 
-def sheet(places: np.ndarray, panel: Size, gap: Size = (0.8, 0.9)) -> tuple[Figure, list[Axes]]:
-    """A panel of this size at each place, which may lie between cells."""
+def sheet(places: np.ndarray, panel: Size, gap: Size = (0.8, 0.9), *, rigid: bool = False) -> tuple[Figure, list[Axes]]:
+    """A panel at each place, which may lie between cells. 
+
+    The style's `width` stretches the panels, and scales `rigid` ones, which keep their shape.
+    """
+    if asked := chosen("width"):
+        last = places[:, 0].max()
+        each = (asked - last * gap[0]) / (last + 1)
+        if each < _LEAST_PANEL:
+            raise unavailable(f"A `width` of {asked:g} inches leaves the panels no room. Raise it.")
+        panel = each, panel[1] * (each / panel[0] if rigid else 1)
     corners = _MARGIN + places * np.add(panel, gap)
     width, height = corners.max(axis=0) + panel + _MARGIN
-    figure = Figure((width, height), dpi=DPI)
+    if height > _LARGEST_SHEET and (asked or is_set("columns")):
+        raise unavailable(f"The figure would be {height:.0f} inches tall. Raise `columns`, or lower `width`.")
+    figure = Sheet((width, height), dpi=DPI)
     FigureCanvasAgg(figure)
     panels = [
         figure.add_axes((x / width, 1 - (y + panel[1]) / height, panel[0] / width, panel[1] / height))
         for x, y in corners
     ]
+    if chosen("letters") and len(panels) > 1:
+        for number, axes in enumerate(panels):
+            above = offset_copy(axes.transAxes, figure, y=4, units="points")
+            axes.text(0, 1, f"({_letter(number)})", transform=above, weight="bold", gid="letter")
     return figure, panels
+
+
+def _letter(number: int) -> str:
+    """a to z, then aa, ab and on."""
+    rounds, last = divmod(number, 26)
+    return (_letter(rounds - 1) if rounds else "") + ascii_lowercase[last]
 
 
 def chart(axes: Axes, grid: str = "y") -> None:
@@ -63,27 +91,54 @@ def chart(axes: Axes, grid: str = "y") -> None:
 
 
 def title(axes: Axes, text: str, note: str = "", size: float = 10) -> None:
-    """A panel's name, cut to the room that a note at the right leaves it."""
-    room = inches(axes)[0] * 72 / (0.6 * size) - (len(note) + 1 if note else 0)
+    """A panel's name, after its letter, and cut to the room that a note at the right leaves it."""
+    indent = 0.0
+    for letter in axes.texts:
+        if letter.get_gid() == "letter":
+            letter.set_fontsize(size)
+            indent = 0.68 * size * len(letter.get_text())
+    points = inches(axes)[0] * 72
+    room = (points - indent) / (0.6 * size) - (len(note) + 1 if note else 0)
     # With `y` given, matplotlib does not measure the axes to place a title.
-    axes.set_title(literal(text, max(int(room), 4)), loc="left", y=1, pad=4, fontsize=size)
+    axes.set_title(literal(text, max(int(room), 6)), loc="left", x=indent / points, y=1, pad=4, fontsize=size)
     axes.set_title(note, loc="right", y=1, pad=4, fontsize=size, color="0.3")
 
 
-def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str) -> None:
+def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str, ticks: np.ndarray | None = None, extend: str = "neither") -> None:
     """One scale, to the right of all the panels."""
     figure = panels[0].get_figure(root=True)
     assert figure
     width, height = figure.get_size_inches()
     boxes = np.array([axes.get_position().extents for axes in panels])
     bottom, (right, top) = boxes[:, 1].min(), boxes[:, 2:].max(axis=0)
-    length = np.clip(top - bottom, 1.8 / height, 4 / height)
+    length = np.clip(top - bottom, (1.8 if ticks is None else 2.6) / height, 4 / height)
     bar = figure.add_axes((right + 0.2 / width, (top + bottom - length) / 2, 0.15 / width, length))
-    figure.colorbar(shading, cax=bar, label=label)
+    scale = figure.colorbar(shading, cax=bar, label=label, extend=extend)
+    if ticks is not None:
+        scale.set_ticks(list(ticks), labels=[f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9)
+
+
+def legend_below(axes: Axes, handles: Sequence[Artist], names: Sequence[str], drop: float = 0.3) -> None:
+    """In as few even rows as fit the panel's width, so many inches under it."""
+    labels = [literal(name, 34) for name in names]
+    most = max(int(inches(axes)[0] / (0.6 + 0.08 * max(map(len, labels)))), 1)
+    axes.legend(
+        handles,
+        labels,
+        ncols=ceil(len(labels) / ceil(len(labels) / most)),
+        loc="upper center",
+        bbox_to_anchor=(0.5, -drop / inches(axes)[1]),
+        frameon=False,
+        columnspacing=1,
+    )
 
 
 def inches(axes: Axes) -> np.ndarray:
     return np.divide(axes.bbox.size, DPI)
+
+
+def units_of(units: str) -> str:
+    return units.replace("degC", "°C")
 
 
 def literal(text: str, limit: int = 40) -> str:
@@ -97,11 +152,10 @@ def literal(text: str, limit: int = 40) -> str:
 
 
 def render(figure: Figure, format: str, dpi: int = DPI) -> bytes:
-    """As `png` or `svg`, cropped to what is drawn."""
+    """As `png`, `svg` or `pdf`, cropped to what is drawn."""
     file = BytesIO()
     figure.set_dpi(dpi)  # So that text is measured once, for both the box and the drawing.
     # Passing the box saves the trial drawing that `bbox_inches="tight"` makes.
     box = figure.get_tightbbox().padded(0.1)
-    metadata = {"Date": None} if format == "svg" else None
-    figure.savefig(file, format=format, dpi=dpi, bbox_inches=box, metadata=metadata)
+    figure.savefig(file, format=format, dpi=dpi, bbox_inches=box, metadata=_UNDATED.get(format))
     return file.getvalue()

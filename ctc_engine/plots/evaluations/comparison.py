@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from ctc_engine.classification.classification import Classification
 from ctc_engine.numerics.contingency import row_shares
 from ctc_engine.plots.elements.matrix import matrix, percent, scale
-from ctc_engine.plots.elements.sheet import cells, colour_bar, literal, sheet, title, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, colour_bar, literal, sheet, title, unavailable
 from ctc_engine.plots.elements.ticks import numbers, type_names
 from ctc_engine.specs.evaluation import Evaluation, Result
 
@@ -21,9 +21,9 @@ def stability(results: list[Result], along: str) -> Figure:
         raise unavailable(
             refits[0][1].reason if refits else f"Evaluate with `stability.{along}` to get refits."
         )
-    columns = 3 if max(len(refit.confusion) for _, refit in refits) <= 14 else 2
-    side = 10.2 / columns - 0.55
-    figure, panels = sheet(cells(len(refits), columns), (side, side), (0.55, 0.75))
+    usual = 3 if max(len(refit.confusion) for _, refit in refits) <= 14 else 2
+    columns, side = across(len(refits), usual), 10.2 / usual - 0.55
+    figure, panels = sheet(cells(len(refits), columns), (side, side), (0.55, 0.75), rigid=True)
     shading = scale(0, 100)
     for axes, (label, refit) in zip(panels, refits, strict=True):
         if not refit.confusion:

@@ -1,8 +1,6 @@
 """The internal metrics (China's Figure 2), and their course as types are added."""
 
-from collections import defaultdict
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,22 +8,28 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.classification.classification import Classification
-from ctc_engine.plots.elements.colours import distinct
-from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.markers import families, markers
+from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, unavailable
 from ctc_engine.plots.elements.ticks import name_rows
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.text.criteria import METRICS
 
-_MARKERS = "osD^vPX<>p*"
 
-
-def edr_pcr(results: list[Result]) -> Figure:
+def edr_pcr(results: list[Result], classifications: dict[str, Classification]) -> Figure:
     """Methods often all but coincide, so each metric also has a panel with a named row for each."""
     figure, (edr, pcr, both) = sheet(
         np.array([[0, 0], [1, 0], [2.25, 0]]), (2.6, max(2.8, 0.24 * len(results))), (0.25, 0)
     )
+    styles = markers(results, classifications)
+    for family in families(results, classifications):
+        path = np.array([(one.metrics.edr, one.metrics.pcr) for one in family], float)
+        if len(family) > 1:
+            # They share a marker, so a line gives their order and its ends their k.
+            both.plot(*path.T, color=styles[family[0].classification]["color"], linewidth=0.8)
+            for end in 0, -1:
+                both.annotate(str(family[end].k), path[end], (5, -9), textcoords="offset points", size=8)
     for row, result in enumerate(results):
-        style = _style(row, len(results))
+        style = styles[result.classification]
         x, y = np.array([result.metrics.edr, result.metrics.pcr], float)
         edr.plot(x, row, **style)
         pcr.plot(y, row, **style)
@@ -49,7 +53,7 @@ def edr_pcr(results: list[Result]) -> Figure:
         spread = Line2D([], [], color="0.4", marker="o", markersize=3, linewidth=1)
         labels = ["The classification kept", "Mean of the runs ± one standard deviation"]
         pcr.legend(
-            [kept, spread], labels, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False
+            [kept, spread], labels, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=1.5, frameon=False
         )
     return figure
 
@@ -58,26 +62,22 @@ def by_k(results: list[Result], classifications: dict[str, Classification]) -> F
     """A line joins the classifications whose specs differ only in size."""
     if len({result.k for result in results}) < 2:
         raise unavailable("All have the same number of types. Give a study's method a list for `k`.")
-    families = defaultdict(list)
-    for result in results:
-        spec = classifications[result.classification].model.spec
-        families[spec.model_dump_json(exclude={"method": {"k", "rows", "cols"}})].append(result)
-
-    figure, panels = sheet(cells(6, 3), (2.7, 2), (0.9, 0.45))
+    grouped, styles = families(results, classifications), markers(results, classifications)
+    columns = across(6, 3)
+    figure, panels = sheet(cells(6, columns), (2.7, 2), (0.9, 0.55))
     units = literal(", ".join(dict.fromkeys(result.units for result in results)))
     for axes, (metric, name) in zip(panels, METRICS.items(), strict=False):
-        for number, family in enumerate(families.values()):
-            ordered = sorted(family, key=lambda result: result.k)
-            values = np.array([getattr(result.metrics, metric) for result in ordered], float)
-            axes.plot([result.k for result in ordered], values, **_style(number, len(families)))
+        for family in grouped:
+            values = np.array([getattr(result.metrics, metric) for result in family], float)
+            axes.plot([result.k for result in family], values, **styles[family[0].classification])
         axes.set_ylabel(f"{name} ({units})" if metric == "wsd" else name)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         chart(axes)
-    for axes in panels[3:]:
+    for axes in panels[-columns:]:
         axes.set_xlabel("Number of types")
-    labels = [literal(_family_name(family)) for family in families.values()]
+    labels = [literal(_family_name(family)) for family in grouped]
     place = 0.5, 0.65 / figure.get_figheight()
-    figure.legend(panels[0].lines, labels, ncols=3, loc="upper center", bbox_to_anchor=place, frameon=False)
+    figure.legend(panels[0].lines, labels, ncols=columns, loc="upper center", bbox_to_anchor=place, frameon=False)
     return figure
 
 
@@ -86,13 +86,3 @@ def _family_name(family: list[Result]) -> str:
     columns = zip(*(result.label.split() for result in family), strict=False)
     shared = takewhile(lambda words: len(set(words)) == 1, columns)
     return " ".join(words[0] for words in shared) or family[0].method
-
-
-def _style(number: int, count: int) -> dict[str, Any]:
-    return {
-        "color": distinct(count)[number],
-        "marker": _MARKERS[number % len(_MARKERS)],
-        "markersize": 7,
-        "markeredgecolor": "0.15",
-        "markeredgewidth": 0.5,
-    }

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.plots.elements.colours import distinct
-from ctc_engine.plots.elements.sheet import cells, chart, sheet, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, chart, sheet, unavailable
 from ctc_engine.specs.evaluation import ChoiceOfK
 
 
@@ -17,7 +17,7 @@ def choice_of_k(choices: list[ChoiceOfK]) -> Figure:
     k, found, level, gap, spread = np.array(
         [(k, s.classifiability, s.red_noise_90, s.gap, s.gap_sd) for k, s in sorted(sizes.items())]
     ).T
-    figure, (reproducible, tight) = sheet(cells(2, 2), (3.6, 2.6), (0.9, 0))
+    figure, (reproducible, tight) = sheet(cells(2, across(2, 2)), (3.6, 2.6), (0.9, 1.2))
     days = {"color": distinct(2)[0], "marker": "o", "label": "The days"}
     reproducible.plot(k, found, **days)
     reproducible.plot(k, level, color="0.45", linestyle="--", label="Red noise, 90% level")
@@ -28,6 +28,6 @@ def choice_of_k(choices: list[ChoiceOfK]) -> Figure:
             axes.axvline(recommended, color="0.15", linestyle=":")
         axes.set(xlabel="Number of types", ylabel=name)
         axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False)
         chart(axes)
     return figure

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.basemap import Basemap
@@ -12,6 +12,7 @@ from ctc_engine.plots.elements.colours import distinct
 from ctc_engine.plots.elements.sheet import cells, literal, sheet
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Result
+from ctc_engine.text.places import extent
 
 
 def region(results: list[Result], classifications: dict[str, Classification]) -> Figure:
@@ -30,21 +31,24 @@ def region(results: list[Result], classifications: dict[str, Classification]) ->
     west, east = (middles - halves).min(), (middles + halves).max()
     south, north = min(box.south for box in boxes), max(box.north for box in boxes)
     margin = np.clip(0.15 * (east - west), 4, 10)
-    basemap = Basemap(west - margin, east + margin, max(south - margin, -90), min(north + margin, 90))
+    west, east = west - margin, min(east + margin, west - margin + 360)
+    if east - west > 350:
+        west, east = middles[0] - 180, middles[0] + 180
+    basemap = Basemap.of(west, east, max(south - margin, -90), min(north + margin, 90))
 
-    figure, (axes,) = sheet(cells(1, 1), basemap.size(7, 5))
+    figure, (axes,) = sheet(cells(1, 1), basemap.size(7, 5), rigid=True)
     basemap.draw(axes)
     drawn = []
     for number, (box, left) in enumerate(zip(boxes, middles - halves, strict=True)):
         colour = tuple(distinct(len(boxes))[number])
-        outline = Rectangle((left, box.south), box.width, box.north - box.south, zorder=2)
+        outline = Polygon(basemap.outline(left, left + box.width, box.south, box.north), zorder=2)
         outline.set(
             edgecolor=colour, facecolor=(*colour, 0.1), linewidth=2, linestyle="--" if number else "-"
         )
         drawn.append(axes.add_patch(outline))
         if not box.width and box.north == box.south:
-            axes.plot(left, box.south, "o", color=colour)
-    labels = [literal(f"{', '.join(names).capitalize()}: {box}", 110) for box, names in boxes.items()]
+            axes.plot(*basemap.project(left, box.south), "o", color=colour)
+    labels = [literal(f"{', '.join(names).capitalize()}: {extent(box)}", 110) for box, names in boxes.items()]
     figure.legend(
         drawn, labels, loc="upper center", bbox_to_anchor=(0.5, 0.85 / figure.get_figheight()), frameon=False
     )

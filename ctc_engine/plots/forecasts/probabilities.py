@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ctc_engine.classification.classification import Classification
-from ctc_engine.plots.elements.colours import distinct, ink
+from ctc_engine.plots.elements.colours import ink, type_colours
 from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title
 from ctc_engine.plots.elements.ticks import MONTHS, name_columns
 from ctc_engine.specs.forecast import ForecastRun
@@ -21,7 +21,7 @@ _LEGEND_ROWS = 18
 def probabilities(classification: Classification, run: ForecastRun, system: str = "") -> Figure:
     """A day that the run lacks leaves a gap. The usual frequency is the mean over the run's days."""
     types, days = classification.types, run.days
-    colours = distinct(len(types))
+    colours = type_colours(classification)
     figure, (axes,) = sheet(cells(1, 1), (9, 4))
 
     def table(rows: Sequence[dict[str, float]]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """How often the types occur, and when (Europe's Figures 2 and 4, China's Figure 4)."""
 
-from math import ceil
+from collections.abc import Collection
 
 import numpy as np
 from matplotlib.colors import ListedColormap
@@ -10,9 +10,9 @@ from matplotlib.patches import Patch
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.evaluation.seasonality import seasonality as shares_of
-from ctc_engine.plots.elements.colours import BLUE, distinct
+from ctc_engine.plots.elements.colours import BLUE, type_colours
 from ctc_engine.plots.elements.matrix import matrix, percent, scale
-from ctc_engine.plots.elements.sheet import cells, chart, colour_bar, literal, sheet, title
+from ctc_engine.plots.elements.sheet import across, cells, chart, colour_bar, legend_below, sheet, title
 from ctc_engine.plots.elements.ticks import MONTHS, name_rows, numbers, type_names
 from ctc_engine.specs.evaluation import Result, Seasonality
 
@@ -20,7 +20,8 @@ from ctc_engine.specs.evaluation import Result, Seasonality
 def frequency(classification: Classification) -> Figure:
     types = classification.types
     figure, (axes,) = sheet(cells(1, 1), (7, 0.4 + 0.22 * len(types)))
-    bars = axes.barh(range(len(types)), percent([info.frequency for info in types]), color=BLUE)
+    shares = percent([info.frequency for info in types])
+    bars = axes.barh(range(len(types)), shares, color=type_colours(classification, BLUE))
     axes.bar_label(bars, [f"{info.frequency:.1%} ({info.days})" for info in types], padding=3, fontsize=9)
     axes.margins(x=0.17)
     axes.set_xlabel("Share of days (%), with their number in brackets")
@@ -47,8 +48,9 @@ def seasonalities(results: list[Result]) -> Figure:
     by_month = all(len(result.seasonality.by_season) == 1 for result in results)
     periods = [_by_month(r.seasonality) if by_month else r.seasonality.by_season for r in results]
     tables = [percent(list(shares.values())) for shares in periods]
-    columns = 3 if max(result.k for result in results) <= 14 else 2
-    figure, panels = sheet(cells(len(results), columns), (10.2 / columns - 0.55, 1), (0.55, 0.65))
+    usual = 3 if max(result.k for result in results) <= 14 else 2
+    places = cells(len(results), across(len(results), usual))
+    figure, panels = sheet(places, (10.2 / usual - 0.55, 1), (0.55, 0.75))
     shading = scale(0, max(table.max() for table in tables))
     for axes, result, shares, table in zip(panels, results, periods, tables, strict=True):
         matrix(axes, table, list(shares), numbers(result.k), shading)
@@ -61,17 +63,21 @@ def seasonalities(results: list[Result]) -> Figure:
 
 
 def calendar(classification: Classification) -> Figure:
-    """Each month is as wide as it ever is, so a date keeps its column in leap years."""
+    """A row for each year, or for each season if it runs over the new year.
+
+    Each month is as wide as it ever is, so a date keeps its column in leap years.
+    """
     catalogue, names = classification.catalogue, type_names(classification)
-    years, months = dates.years(catalogue.dates), dates.months(catalogue.dates)
+    months = dates.months(catalogue.dates)
+    first = _first_month(set(months.tolist()))
+    years, columns = dates.years(catalogue.dates) - (months < first), (months - first) % 12
     leap_year = np.array([*range(2000_01_01, 2000_12_02, 100), 2001_01_01])
-    starts = dates.ordinals(leap_year, catalogue.calendar)
-    starts -= starts[0]
+    starts = np.r_[0, np.roll(np.diff(dates.ordinals(leap_year, catalogue.calendar)), 1 - first).cumsum()]
     table = np.full((np.ptp(years) + 1, starts[-1]), np.nan)
-    table[years - years.min(), starts[months - 1] + catalogue.dates % 100 - 1] = catalogue.types
+    table[years - years.min(), starts[columns] + catalogue.dates % 100 - 1] = catalogue.types
 
     figure, (axes,) = sheet(cells(1, 1), (10, np.clip(0.22 * len(table), 0.6, 8)))
-    colours = distinct(len(names))
+    colours = type_colours(classification)
     axes.imshow(
         table,
         cmap=ListedColormap(colours),
@@ -81,27 +87,23 @@ def calendar(classification: Classification) -> Figure:
         aspect="auto",
         interpolation="none",
     )
-    name_rows(axes, [str(year) for year in range(years.min(), years.max() + 1)])
-    axes.set_xticks((starts[:-1] + starts[1:]) / 2, MONTHS)
+    rows, winters = range(years.min(), years.max() + 1), months.min() < first
+    name_rows(axes, [f"{year}/{(year + 1) % 100:02}" if winters else str(year) for year in rows])
+    axes.set_xticks((starts[:-1] + starts[1:]) / 2, MONTHS[first - 1 :] + MONTHS[: first - 1])
     axes.set_xticks(starts, minor=True)
     axes.tick_params("x", which="major", length=0, pad=5)
     axes.tick_params("x", which="minor", length=5)
-    axes.set_xlim(starts[months.min() - 1], starts[months.max()])
-    labels = [literal(name, 30) for name in names]
-    most = int(10 / (0.6 + 0.08 * max(map(len, labels))))
-    figure.legend(
-        [Patch(facecolor=colour) for colour in colours],
-        labels,
-        ncols=ceil(len(names) / ceil(len(names) / most)),
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0.9 / figure.get_figheight()),
-        frameon=False,
-        columnspacing=1,
-    )
+    axes.set_xlim(0, starts[columns.max() + 1])
+    legend_below(axes, [Patch(facecolor=colour) for colour in colours], names)
     return figure
+
+
+def _first_month(months: Collection[int]) -> int:
+    """The one after the longest stretch of months without days, and January if none is longer than its."""
+    return max(sorted(months), key=lambda month: min((month - other - 1) % 12 for other in months))
 
 
 def _by_month(found: Seasonality) -> dict[str, list[float]]:
     """Months that run over the new year keep their order: December, January, February."""
-    first = next((month for month in found.by_month if (month - 2) % 12 + 1 not in found.by_month), 1)
+    first = _first_month(found.by_month)
     return {MONTHS[m - 1]: found.by_month[m] for m in sorted(found.by_month, key=lambda m: (m - first) % 12)}

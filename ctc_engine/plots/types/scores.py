@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from ctc_engine.classification.classification import Classification
 from ctc_engine.methods.protocol import Rule
 from ctc_engine.plots.elements.matrix import matrix, scale
-from ctc_engine.plots.elements.sheet import cells, colour_bar, sheet, title, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, colour_bar, sheet, title, unavailable
 
 
 def correlations(labelled: list[tuple[str, Classification]]) -> Figure:
@@ -18,7 +18,7 @@ def correlations(labelled: list[tuple[str, Classification]]) -> Figure:
         raise unavailable("Only methods with rotated components, such as `pct`, have score correlations.")
     shown = list(rotations.values())
     side = min(max(3.4, 0.4 * max(len(rule["scores"]) for _, rule in shown)), 8)
-    figure, panels = sheet(cells(len(shown), 2), (side, side), (1.3, 0.9))
+    figure, panels = sheet(cells(len(shown), across(len(shown), 2)), (side, side), (1.3, 0.9), rigid=True)
     shading = scale(-1, 1)
     for axes, (label, rule) in zip(panels, shown, strict=True):
         names = [f"PC{number}" for number in range(1, len(rule["scores"]) + 1)]

@@ -7,9 +7,9 @@ from matplotlib.patches import Patch
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.evaluation.persistence import persistence
-from ctc_engine.plots.elements.colours import BLUE, ORANGE, ink
+from ctc_engine.plots.elements.colours import BLUE, ORANGE, ink, type_colours
 from ctc_engine.plots.elements.matrix import percent
-from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, unavailable
 from ctc_engine.plots.elements.ticks import name_columns, name_rows, type_names
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Result
 
@@ -21,16 +21,16 @@ def of_types(classification: Classification) -> Figure:
     if not (found := persistence(classification.catalogue, len(names))):
         raise unavailable(_NO_SPELLS)
     longest = max(len(literal(name)) for name in names)
-    figure, (classes, means) = sheet(cells(2, 2), (4.4, max(3, 0.15 * len(names))), (0.7 + 0.08 * longest, 0))
+    figure, (classes, means) = sheet(cells(2, across(2, 2)), (4.4, max(3, 0.15 * len(names))), (0.7 + 0.08 * longest, 0.9))
     counts = [(-0.2, "days", found.by_days, BLUE), (0.2, "spells", found.by_spells, ORANGE)]
     for shift, counted, spells, colour in counts:
         shares, label = percent(list(spells.shares.values())), f"Of {counted} (mean {spells.mean:.1f} days)"
         bars = classes.bar(np.arange(len(shares)) + shift, shares, 0.4, color=colour, label=label)
         classes.bar_label(bars, fmt="%.1f", fontsize=8, padding=2)
-    classes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize=9)
+    classes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     classes.set(xlabel="Length of spell (days)", ylabel="Share (%)", ymargin=0.1)
     name_columns(classes, list(SPELL_CLASSES))
-    means.barh(range(len(names)), np.array(found.mean_by_type, float), color=ORANGE)
+    means.barh(range(len(names)), np.array(found.mean_by_type, float), color=type_colours(classification, ORANGE))
     means.set_xlabel("Mean spell (days)")
     name_rows(means, names)
     chart(classes)
