@@ -9,12 +9,13 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from ctc_engine.classification.classification import Classification
-from ctc_engine.plots.elements.sheet import lettering, render, unavailable
+from ctc_engine.plots.elements.sheet import render
+from ctc_engine.plots.elements.style import lettering, styled, unavailable
 from ctc_engine.plots.evaluations import boxplots, comparison, metrics, red_noise, region
 from ctc_engine.plots.types import composites, occurrence, scores, spells
 from ctc_engine.specs.evaluation import Evaluation
 
-__all__ = ["classification_figure", "evaluation_figure", "render"]
+__all__ = ["classification_figure", "evaluation_figure", "render", "styled"]
 
 
 def classification_figure(
@@ -46,7 +47,7 @@ def evaluation_figure(
     labelled = [(result.label, classifications[result.classification]) for result in results]
     figures: dict[str, Callable[[], Figure]] = {
         "region": lambda: region.region(results, classifications),
-        "edr_pcr": lambda: metrics.edr_pcr(results),
+        "edr_pcr": lambda: metrics.edr_pcr(results, classifications),
         "metrics_by_k": lambda: metrics.by_k(results, classifications),
         "choice_of_k": lambda: red_noise.choice_of_k(evaluation.choice_of_k),
         "score_correlations": lambda: scores.correlations(labelled),

@@ -9,7 +9,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.ranking import LOWER_IS_BETTER
-from ctc_engine.plots.elements.basemap import latitude, longitude
+from ctc_engine.text.places import latitude, longitude
 from ctc_engine.plots.elements.ticks import type_names
 from ctc_engine.plots.evaluations.comparison import agreement_shares
 from ctc_engine.report.gains import hybrids

@@ -35,11 +35,11 @@ class Shading:
         held = values[np.isfinite(values)]
         low, high = held.min(initial=neutral), held.max(initial=neutral)
         reach = float(max(high - neutral, neutral - low)) or 1
-        steps = round_levels(0, reach, 9)[1:]
+        steps = np.asarray(MaxNLocator(9, steps=[1, 2, 3, 4, 5, 10]).tick_values(0, reach))[1:]
         levels = np.array(chosen("levels") or edges or neutral + np.r_[-steps[::-1], steps], float)
         below, above = np.count_nonzero(levels <= neutral), np.count_nonzero(levels >= neutral)
         # Both sides darken alike, and stop short of the darkest colours, on which lines would be lost.
-        depth = np.linspace(0.08, 0.44, max(below, above))
+        depth = np.linspace(0.08, 0.41, max(below, above))
         colours = colormaps[palette](np.r_[0.5 - depth[:below][::-1], 0.5 + depth[:above]])
         if neutral not in levels:
             colours = np.insert(colours, below, 1, axis=0)
@@ -50,7 +50,3 @@ class Shading:
         colours, norm = from_levels_and_colors(self.edges, self.colours, extend="both")
         ticks = self.edges[:: 1 + len(self.edges) // 22]
         colour_bar(panels, ScalarMappable(norm, colours), label, ticks, self.extend)
-
-
-def round_levels(low: float, high: float, most: int) -> np.ndarray:
-    return np.asarray(MaxNLocator(most, steps=[1, 2, 4, 5, 10]).tick_values(low, high))

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.sheet import inches, literal
+from ctc_engine.specs.classification import TypeInfo
 
 MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
 _SIZE = 9
@@ -16,6 +17,11 @@ _LINE, _LETTER = 0.145, 0.08
 
 def type_names(classification: Classification) -> list[str]:
     return [info.name for info in classification.types]
+
+
+def numbered(info: TypeInfo) -> str:
+    """Its title, as short as it can be with both its number and its name."""
+    return info.name if info.title == info.name else f"{info.type}: {info.name}"
 
 
 def numbers(k: int) -> list[str]:

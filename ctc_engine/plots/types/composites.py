@@ -3,14 +3,16 @@
 import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
 from ctc_engine.methods.clustering.som import positions
 from ctc_engine.plots.elements.maps import Atlas
-from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading, round_levels
+from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading
 from ctc_engine.plots.elements.sheet import literal, units_of
 from ctc_engine.plots.elements.style import chosen, unavailable
+from ctc_engine.plots.elements.ticks import numbered
 from ctc_engine.specs.methods import Som
 
 _CIRCULATION = "sea level pressure", "geopotential height"
@@ -47,7 +49,7 @@ def composites(classification: Classification, only: int | None, maps: xr.Datase
     atlas = _atlas(classification, Grid(maps["lat"].values, maps["lon"].values), len(shown))
     for info, axes in zip(shown, atlas.panels, strict=True):
         frequency = maps["frequency"].values[row := info.type - 1]
-        atlas.title(axes, info.title, f"{frequency:.1%}" if frequency else "no days")
+        atlas.title(axes, numbered(info), f"{frequency:.1%}" if frequency else "no days")
         atlas.shade(axes, shaded[row], shading)
         if frequency and len(lines):
             atlas.contour(axes, mean[row], lines)
@@ -73,7 +75,8 @@ def _contours(means: np.ndarray, most: int, usually: bool) -> np.ndarray:
         return np.empty(0)
     low, high = np.nanmin(held, axis=(1, 2)).astype(float), np.nanmax(held, axis=(1, 2)).astype(float)
     span = high.max() - low.min()
-    step = step or round_levels(0, max(np.median(high - low), span / 4) or 1, most)[1]
+    usual = max(np.median(high - low), span / 4) or 1
+    step = step or MaxNLocator(most, steps=[1, 2, 4, 5, 10]).tick_values(0, usual)[1]
     if span > _MOST_LINES * step:
         raise unavailable(f"The maps span {span:.3g}, so `interval` gives over {_MOST_LINES} lines. Raise it.")
     return step * np.arange(low.min() // step, high.max() // step + 2)

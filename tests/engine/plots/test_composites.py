@@ -6,9 +6,10 @@ from matplotlib.contour import ContourSet
 
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.plots import classification_figure, render
+from ctc_engine.plots import classification_figure, render, styled
 from ctc_engine.plots.elements import coastlines
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.specs.style import Style
 from tests.engine.fields import noise, part_of, run
 
 
@@ -17,9 +18,10 @@ def on_grid(lat, lon, **changes):
     return replace(field, **changes)
 
 
-def one_map(field):
+def one_map(field, projection="equirectangular", **style):
     found = run(field, "ward", k=2)
-    figure = classification_figure("composites", found, type=2)
+    with styled(Style(projection=projection, **style)):
+        figure = classification_figure("composites", found, type=2)
     return found, figure, figure.axes[0]
 
 
@@ -51,7 +53,8 @@ def test_a_hexagonal_som_is_laid_out_as_its_lattice_and_keeps_an_empty_node():
     x, y = np.array([axes.get_position().p0 for axes in panels]).T
     assert (x - x[0]) / (x[1] - x[0]) == pytest.approx([0, 1, 2, 0.5, 1.5, 2.5])
     assert y[0] == y[2] > y[3]
-    assert panels[4].get_title("right") == "no days" and not panels[4].collections
+    assert panels[4].get_title("right") == "no days" 
+    assert not any(isinstance(one, ContourSet) for one in panels[4].collections)
 
 
 def test_a_southern_height_map_runs_across_the_date_line():
@@ -62,7 +65,7 @@ def test_a_southern_height_map_runs_across_the_date_line():
     coasts = axes.lines[0].get_xydata()
     for east_cape_then_samoa in (178.5, -37.7), (187.7, -13.5):
         assert np.nanmin(np.hypot(*(coasts - east_cape_then_samoa).T)) < 0.3
-    assert "geopotential height at 500 hPa" in figure.axes[1].get_ylabel()
+    assert "Geopotential height at 500 hPa" in figure.axes[1].get_ylabel()
     assert "(m)" in figure.axes[1].get_ylabel()
 
 

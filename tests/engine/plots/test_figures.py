@@ -8,10 +8,11 @@ from matplotlib.text import Text
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
-from ctc_engine.plots import classification_figure, evaluation_figure, render
-from ctc_engine.plots.elements import sheet
+from ctc_engine.plots import classification_figure, evaluation_figure, render, styled
+from ctc_engine.plots.elements import style
 from ctc_engine.plots.elements.colours import differences, distinct
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.specs.style import Style
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.workflows.study import run_study
 from tests.engine.fields import noise, run
@@ -62,7 +63,7 @@ def test_letters_that_the_font_lacks_come_from_an_installed_one(study, name, mon
     found = replace(found, types=[info.model_copy(update={"name": letter}) for info in found.types])
     with pytest.warns(UserWarning, match="missing from font"):
         render(classification_figure(name, found), "png", 30)
-    monkeypatch.setattr(sheet, "_FALLBACK_FONTS", ["Not installed", "STIXGeneral"])
+    monkeypatch.setattr(style, "_FALLBACK_FONTS", ["Not installed", "STIXGeneral"])
     render(classification_figure(name, found), "png", 30)
 
 
@@ -121,7 +122,9 @@ def test_boxes_stand_at_each_types_quartiles(study):
 
 
 def test_the_region_shows_the_domain_and_the_surface_box(study):
-    boxes = [patch.get_bbox().extents.tolist() for patch in draw(study, "region").axes[0].patches]
+    with styled(Style(projection="equirectangular")):
+        patches = draw(study, "region").axes[0].patches
+    boxes = [patch.get_path().get_extents().extents.tolist() for patch in patches]
     assert boxes == [[-20, 30, 30, 70], [-10, 40, 5, 50]]
 
 
