@@ -9,12 +9,12 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.ranking import LOWER_IS_BETTER
-from ctc_engine.text.places import latitude, longitude
 from ctc_engine.plots.elements.ticks import type_names
 from ctc_engine.plots.evaluations.comparison import agreement_shares
 from ctc_engine.report.gains import hybrids
 from ctc_engine.specs.evaluation import SPELL_CLASSES, ChoiceOfK, Evaluation, Metrics, Persistence, Result
 from ctc_engine.text.criteria import METRICS, headings
+from ctc_engine.text.places import latitude, longitude
 
 _NONE = "\N{EN DASH}"
 

@@ -113,8 +113,8 @@ class Basemap:
             box = Bbox([middle - half, middle + half])
             if free.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
                 taken.append(box.padded(0.01))
-                look = {"size": size, "ha": "center", "va": "center_baseline", "annotation_clip": False}
-                axes.annotate(text, tuple(at), tuple(72 * shift), textcoords="offset points", **look)
+                label = axes.annotate(text, tuple(at), tuple(72 * shift), textcoords="offset points")
+                label.set(size=size, ha="center", va="center_baseline", annotation_clip=False)
 
     @property
     def is_ring(self) -> bool:

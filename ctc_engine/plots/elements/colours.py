@@ -41,8 +41,7 @@ def distinct(count: int) -> np.ndarray:
 def type_colours(classification: Classification, only: str | None = None) -> np.ndarray:
     """Each type's own colour, or `only` one for them all. Either way, "No regime" is grey."""
     count = len(classification.types)
-    colours = to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
-    return colours
+    return to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:

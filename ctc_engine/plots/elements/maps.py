@@ -25,7 +25,9 @@ class Atlas:
         columns = across(count, 0 if lattice is not None else self._columns(count, run))
         places = lattice if lattice is not None and not columns else cells(count, columns)
         width = max(10 / (places[:, 0].max() + 1) - _GAP[0], 1.5) if count > 1 else 8
-        self.figure, self.panels = sheet(places, self.basemap.size(width, min(1.3 * width, 6)), _GAP, rigid=True)
+        self.figure, self.panels = sheet(
+            places, self.basemap.size(width, min(1.3 * width, 6)), _GAP, rigid=True
+        )
         self._width = inches(self.panels[0])[0]
         for axes, (x, y) in zip(self.panels, places, strict=True):
             lowest = not ((places[:, 1] > y) & (np.abs(places[:, 0] - x) < 1)).any()

@@ -47,6 +47,6 @@ class Shading:
         return cls(levels, colours, ["neither", "min", "max", "both"][passed])
 
     def bar(self, panels: Sequence[Axes], label: str) -> None:
-        colours, norm = from_levels_and_colors(self.edges, self.colours, extend="both")
+        colours, norm = from_levels_and_colors(list(self.edges), list(self.colours), extend="both")
         ticks = self.edges[:: 1 + len(self.edges) // 22]
         colour_bar(panels, ScalarMappable(norm, colours), label, ticks, self.extend)

@@ -35,8 +35,9 @@ class Sheet(Figure):
     """A figure that is saved cropped to what is drawn, and with the TrueType fonts that journals ask for."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
+        options.setdefault("bbox_inches", "tight")
         with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
-            super().savefig(*arguments, **{"bbox_inches": "tight"} | options)
+            super().savefig(*arguments, **options)
 
 
 def across(count: int, usual: int) -> int:
@@ -49,8 +50,10 @@ def cells(count: int, columns: int) -> np.ndarray:
     return np.column_stack(np.divmod(np.arange(count), columns)[::-1])
 
 
-def sheet(places: np.ndarray, panel: Size, gap: Size = (0.8, 0.9), *, rigid: bool = False) -> tuple[Figure, list[Axes]]:
-    """A panel at each place, which may lie between cells. 
+def sheet(
+    places: np.ndarray, panel: Size, gap: Size = (0.8, 0.9), *, rigid: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """A panel at each place, which may lie between cells.
 
     The style's `width` stretches the panels, and scales `rigid` ones, which keep their shape.
     """
@@ -104,7 +107,13 @@ def title(axes: Axes, text: str, note: str = "", size: float = 10) -> None:
     axes.set_title(note, loc="right", y=1, pad=4, fontsize=size, color="0.3")
 
 
-def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str, ticks: np.ndarray | None = None, extend: str = "neither") -> None:
+def colour_bar(
+    panels: Sequence[Axes],
+    shading: ScalarMappable,
+    label: str,
+    ticks: np.ndarray | None = None,
+    extend: str = "neither",
+) -> None:
     """One scale, to the right of all the panels."""
     figure = panels[0].get_figure(root=True)
     assert figure
@@ -115,7 +124,9 @@ def colour_bar(panels: Sequence[Axes], shading: ScalarMappable, label: str, tick
     bar = figure.add_axes((right + 0.2 / width, (top + bottom - length) / 2, 0.15 / width, length))
     scale = figure.colorbar(shading, cax=bar, label=label, extend=extend)
     if ticks is not None:
-        scale.set_ticks(list(ticks), labels=[f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9)
+        scale.set_ticks(
+            list(ticks), labels=[f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9
+        )
 
 
 def legend_below(axes: Axes, handles: Sequence[Artist], names: Sequence[str], drop: float = 0.3) -> None:

@@ -8,7 +8,17 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from ctc_engine.plots.elements.shading import LEAST_NORMAL
-from ctc_engine.plots.elements.sheet import across, cells, chart, inches, literal, sheet, title, unavailable, units_of
+from ctc_engine.plots.elements.sheet import (
+    across,
+    cells,
+    chart,
+    inches,
+    literal,
+    sheet,
+    title,
+    unavailable,
+    units_of,
+)
 from ctc_engine.plots.elements.ticks import name_columns, numbers
 from ctc_engine.specs.evaluation import Box, Result
 
@@ -28,7 +38,10 @@ def boxplots(results: list[Result]) -> Figure:
         own = panels[number * len(results) :][: len(results)]
         # Most days are dry, so that rain's anomalies would only show its annual cycle upside down.
         rain = surface[0].quantity == "precipitation"
-        drawn = [one.series[best].types if rain else one.series[best].anomalies or one.series[best].types for one in surface]
+        drawn = [
+            one.series[best].types if rain else one.series[best].anomalies or one.series[best].types
+            for one in surface
+        ]
         for axes, result, one, boxes in zip(own, results, surface, drawn, strict=True):
             series = one.series[best]
             _boxes(axes, boxes, "#9ecae1" if rain else "#fdc980")
@@ -92,8 +105,12 @@ def _scale(axes: Axes, low: float, high: float, rain: bool) -> None:
     """With room for the counts. Rain goes by its square root, or its wettest day would flatten the boxes."""
     top = 1.42 if rain else 1.2
     if rain:
-        axes.set_yscale("function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y)))
-        axes.set_yticks([tick for tick in (0, 1, 5, 20, 50, 100, 200, 500) if tick == 0 or high / 200 < tick <= high])
+        axes.set_yscale(
+            "function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y))
+        )
+        axes.set_yticks(
+            [tick for tick in (0, 1, 5, 20, 50, 100, 200, 500) if tick == 0 or high / 200 < tick <= high]
+        )
         axes.set_ylim(0, (high or 1) * top**2)
     else:
         span = high - low or 1

@@ -53,7 +53,13 @@ def edr_pcr(results: list[Result], classifications: dict[str, Classification]) -
         spread = Line2D([], [], color="0.4", marker="o", markersize=3, linewidth=1)
         labels = ["The classification kept", "Mean of the runs ± one standard deviation"]
         pcr.legend(
-            [kept, spread], labels, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=1.5, frameon=False
+            [kept, spread],
+            labels,
+            ncols=2,
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            borderaxespad=1.5,
+            frameon=False,
         )
     return figure
 
@@ -77,7 +83,9 @@ def by_k(results: list[Result], classifications: dict[str, Classification]) -> F
         axes.set_xlabel("Number of types")
     labels = [literal(_family_name(family)) for family in grouped]
     place = 0.5, 0.65 / figure.get_figheight()
-    figure.legend(panels[0].lines, labels, ncols=columns, loc="upper center", bbox_to_anchor=place, frameon=False)
+    figure.legend(
+        panels[0].lines, labels, ncols=columns, loc="upper center", bbox_to_anchor=place, frameon=False
+    )
     return figure
 
 

@@ -78,5 +78,7 @@ def _contours(means: np.ndarray, most: int, usually: bool) -> np.ndarray:
     usual = max(np.median(high - low), span / 4) or 1
     step = step or MaxNLocator(most, steps=[1, 2, 4, 5, 10]).tick_values(0, usual)[1]
     if span > _MOST_LINES * step:
-        raise unavailable(f"The maps span {span:.3g}, so `interval` gives over {_MOST_LINES} lines. Raise it.")
+        raise unavailable(
+            f"The maps span {span:.3g}, so `interval` gives over {_MOST_LINES} lines. Raise it."
+        )
     return step * np.arange(low.min() // step, high.max() // step + 2)

@@ -49,8 +49,8 @@ def seasonalities(results: list[Result]) -> Figure:
     periods = [_by_month(r.seasonality) if by_month else r.seasonality.by_season for r in results]
     tables = [percent(list(shares.values())) for shares in periods]
     usual = 3 if max(result.k for result in results) <= 14 else 2
-    places = cells(len(results), across(len(results), usual))
-    figure, panels = sheet(places, (10.2 / usual - 0.55, 1), (0.55, 0.75))
+    columns = across(len(results), usual)
+    figure, panels = sheet(cells(len(results), columns), (10.2 / usual - 0.55, 1), (0.55, 0.75))
     shading = scale(0, max(table.max() for table in tables))
     for axes, result, shares, table in zip(panels, results, periods, tables, strict=True):
         matrix(axes, table, list(shares), numbers(result.k), shading)
@@ -94,7 +94,9 @@ def calendar(classification: Classification) -> Figure:
     axes.tick_params("x", which="major", length=0, pad=5)
     axes.tick_params("x", which="minor", length=5)
     axes.set_xlim(0, starts[columns.max() + 1])
-    legend_below(axes, [Patch(facecolor=colour) for colour in colours], list(map(numbered, classification.types)))
+    legend_below(
+        axes, [Patch(facecolor=colour) for colour in colours], list(map(numbered, classification.types))
+    )
     return figure
 
 

@@ -21,7 +21,9 @@ def of_types(classification: Classification) -> Figure:
     if not (found := persistence(classification.catalogue, len(names))):
         raise unavailable(_NO_SPELLS)
     longest = max(len(literal(name)) for name in names)
-    figure, (classes, means) = sheet(cells(2, across(2, 2)), (4.4, max(3, 0.15 * len(names))), (0.7 + 0.08 * longest, 0.9))
+    figure, (classes, means) = sheet(
+        cells(2, across(2, 2)), (4.4, max(3, 0.15 * len(names))), (0.7 + 0.08 * longest, 0.9)
+    )
     counts = [(-0.2, "days", found.by_days, BLUE), (0.2, "spells", found.by_spells, ORANGE)]
     for shift, counted, spells, colour in counts:
         shares, label = percent(list(spells.shares.values())), f"Of {counted} (mean {spells.mean:.1f} days)"
@@ -30,7 +32,9 @@ def of_types(classification: Classification) -> Figure:
     classes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
     classes.set(xlabel="Length of spell (days)", ylabel="Share (%)", ymargin=0.1)
     name_columns(classes, list(SPELL_CLASSES))
-    means.barh(range(len(names)), np.array(found.mean_by_type, float), color=type_colours(classification, ORANGE))
+    means.barh(
+        range(len(names)), np.array(found.mean_by_type, float), color=type_colours(classification, ORANGE)
+    )
     means.set_xlabel("Mean spell (days)")
     name_rows(means, names)
     chart(classes)

@@ -53,7 +53,7 @@ def test_a_hexagonal_som_is_laid_out_as_its_lattice_and_keeps_an_empty_node():
     x, y = np.array([axes.get_position().p0 for axes in panels]).T
     assert (x - x[0]) / (x[1] - x[0]) == pytest.approx([0, 1, 2, 0.5, 1.5, 2.5])
     assert y[0] == y[2] > y[3]
-    assert panels[4].get_title("right") == "no days" 
+    assert panels[4].get_title("right") == "no days"
     assert not any(isinstance(one, ContourSet) for one in panels[4].collections)
 
 
