@@ -1,6 +1,7 @@
 """Python's values as the text of a request."""
 
 import json
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any
 
@@ -25,6 +26,13 @@ def run_start(when: When) -> str:
 
 def instant(when: str | datetime | None) -> str | None:
     return when.isoformat() if isinstance(when, datetime) else when
+
+
+def listed(value: Any) -> Any:
+    """A query gives a list with commas, and a date as its day."""
+    if hasattr(value, "strftime") and not getattr(value, "tzinfo", None):
+        return day(value)
+    return ",".join(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else value
 
 
 def _plain(value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
-from ctc_client import addresses, sources
+from ctc_client import addresses, encoding, sources
 from ctc_client.addresses import Reference, Resource, id_of
 from ctc_client.connection import Connection
 from ctc_client.errors import ServiceError
@@ -66,8 +66,9 @@ class Resources(Connection):
     def download(self, resource: Reference, what: str, path: str | PathLike[str], **query: Any) -> None:
         """Save its `model.nc`, its `report` or a figure such as `plots/composites.png`.
 
-        A file at `path` is replaced only once all has arrived.
+        A figure takes a style, as in `levels=[-8, -2, 2, 8]`. A file at `path` is replaced only once all has arrived.
         """
+        query = {name: encoding.listed(value) for name, value in query.items()}
         content = self._content(addresses.of(resource, *what.split("/")), **query)
         with replacing(path) as draft:
             draft.write_bytes(content)

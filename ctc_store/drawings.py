@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import shutil
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -12,11 +13,14 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, Row
 
 from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.specs.style import Picture, Style
 from ctc_store.files.volume import Volume, sync
 from ctc_store.records import catalogues
 from ctc_store.records.forecasts import IssuedRun
 
 _VERSION = version("ctc")
+_MOST_KEPT = 256
+"""For one resource. Styles have no end, and reading must not fill the disk."""
 
 
 class Shown(BaseModel):
@@ -36,7 +40,7 @@ class Drawing(BaseModel):
     """All that the content depends on, so that equal drawings may share a file."""
 
     of: Literal["classification", "evaluation", "composite"]
-    format: Literal["png", "svg", "html", "nc"]
+    format: Literal[Picture, "html", "nc"]
     folder: Path
     """That of the resource asked about, so that deleting the resource frees the drawing's space."""
     shown: list[Shown]
@@ -45,6 +49,7 @@ class Drawing(BaseModel):
     figure: str = ""
     type: int | None = None
     pair: tuple[str, str] | None = None
+    style: Style = Style()
     title: str = ""
     settings: dict[str, Any] = {}
 
@@ -55,12 +60,17 @@ class Drawing(BaseModel):
             return None
 
     def keep(self, content: bytes) -> None:
-        """Save it in one step, and drop whatever was drawn under other names."""
+        """Save it in one step, and drop whatever was drawn under other names, or longest ago."""
         path = self.path
         for edition in self.folder.glob("drawn-*"):
             if edition != path.parent:
                 shutil.rmtree(edition, ignore_errors=True)
         path.parent.mkdir(exist_ok=True)
+        with suppress(FileNotFoundError):  # Another process is making room too.
+            for old in sorted(path.parent.glob("*.*"), key=lambda file: file.stat().st_mtime)[
+                : 1 - _MOST_KEPT
+            ]:
+                old.unlink()
         partial = path.with_name(secrets.token_hex(8))
         try:
             partial.write_bytes(content)

@@ -24,6 +24,11 @@ def warm_up() -> None:
 
 
 def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
+    with plots.styled(drawing.style):
+        return _content(drawing, evaluation)
+
+
+def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
     shown = {one.id: replace(model_file.load(one.folder / MODEL), types=one.types) for one in drawing.shown}
     if drawing.of == "evaluation":
         assert evaluation
@@ -47,7 +52,7 @@ def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
 
 
 def _of_evaluation(drawing: Drawing, evaluation: Evaluation, shown: dict[str, Classification]) -> bytes:
-    if drawing.format == "png" or drawing.format == "svg":
+    if drawing.format != "html":
         figure = plots.evaluation_figure(drawing.figure, evaluation, shown, pair=drawing.pair)
         return plots.render(figure, drawing.format)
     return report.evaluation_report(

@@ -7,13 +7,14 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row
 
 from ctc_engine.errors import InputError
+from ctc_engine.specs.style import Picture
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.payloads.forms import WORD_PATTERN
 from ctc_store.records import aliases, catalogues, evaluations, resources
 from ctc_store.records.forecasts import InForce
 from ctc_store.store import Store
 
-Format = Literal["png", "svg", "html"]
+Format = Literal[Picture, "html"]
 
 
 def of_classification(

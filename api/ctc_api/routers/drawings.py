@@ -1,20 +1,22 @@
 """Figures and reports. Each is drawn when it is first asked for."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 from fastapi.responses import HTMLResponse
 
 from ctc_api.figures import subjects
 from ctc_api.figures.gallery import Gallery
+from ctc_api.figures.styling import TheStyle
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery
+from ctc_engine.specs.style import Picture, Style
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
 
 router = APIRouter(tags=["figures and reports"])
-_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "html": "text/html"}
+_MEDIA_TYPES = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf", "html": "text/html"}
 _HEADERS = {
     # Users' names are in these pages, so nothing in them may run or load.
     "Content-Security-Policy": "default-src 'none'; img-src data:; font-src data:; "
@@ -23,9 +25,8 @@ _HEADERS = {
 }
 _PICTURE: dict[str, Any] = {
     "response_class": Response,
-    "responses": {200: {"content": {"image/png": {}, "image/svg+xml": {}}}},
+    "responses": {200: {"content": {"image/png": {}, "image/svg+xml": {}, "application/pdf": {}}}},
 }
-Picture = Literal["png", "svg"]
 Member = Annotated[str | None, Query(description="One of the pair to show: a classification's id or name.")]
 
 
@@ -40,11 +41,12 @@ async def get_classification_plot(
     id: PathId,
     name: Annotated[str, _one_of(CLASSIFICATION_FIGURES)],
     format: Picture,
+    style: TheStyle,
     type: Annotated[int | None, Query(ge=1, description="Show this type alone.")] = None,
 ) -> Response:
     _require(name, CLASSIFICATION_FIGURES)
     drawing = await gallery.describe(subjects.of_classification, id, format, name, type)
-    return await _answer(gallery, drawing)
+    return await _answer(gallery, drawing, style)
 
 
 @router.get("/classifications/{id}/report", response_class=HTMLResponse)
@@ -58,17 +60,18 @@ async def get_forecast_plot(
     gallery: TheGallery,
     id: PathId,
     format: Picture,
+    style: TheStyle,
     system: OneSystem = None,
     as_of: AsOf = None,
 ) -> Response:
     """The newest run's probabilities, stacked, beside the types' usual frequency."""
     drawing = await gallery.describe(subjects.of_latest_run, id, format, system, as_of)
-    return await _answer(gallery, drawing)
+    return await _answer(gallery, drawing, style)
 
 
 @router.get("/composites/{id}/plot.{format}", **_PICTURE)
-async def get_composite_plot(gallery: TheGallery, id: PathId, format: Picture) -> Response:
-    return await _answer(gallery, await gallery.describe(subjects.of_composite, id, format))
+async def get_composite_plot(gallery: TheGallery, id: PathId, format: Picture, style: TheStyle) -> Response:
+    return await _answer(gallery, await gallery.describe(subjects.of_composite, id, format), style)
 
 
 def _add_evaluated(kind: str, path: str) -> None:
@@ -78,12 +81,13 @@ def _add_evaluated(kind: str, path: str) -> None:
         id: PathId,
         name: Annotated[str, _one_of(EVALUATION_FIGURES)],
         format: Picture,
+        style: TheStyle,
         first: Member = None,
         second: Member = None,
     ) -> Response:
         _require(name, EVALUATION_FIGURES)
         drawing = await gallery.describe(subjects.of_evaluation, kind, id, format, name, first, second)
-        return await _answer(gallery, drawing)
+        return await _answer(gallery, drawing, style)
 
     @router.get(path + "/{id}/report", name=f"get_{kind}_report", response_class=HTMLResponse)
     async def get_report(gallery: TheGallery, id: PathId) -> Response:
@@ -100,5 +104,6 @@ def _require(name: str, figures: Mapping[str, str]) -> None:
         raise NotFound("figure", name, f"Choose from {', '.join(figures)}.")
 
 
-async def _answer(gallery: Gallery, drawing: Drawing) -> Response:
+async def _answer(gallery: Gallery, drawing: Drawing, style: Style | None = None) -> Response:
+    drawing = drawing.model_copy(update={"style": style or Style()})
     return await gallery.respond(drawing, _MEDIA_TYPES[drawing.format], _HEADERS)
