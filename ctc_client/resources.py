@@ -66,7 +66,8 @@ class Resources(Connection):
     def download(self, resource: Reference, what: str, path: str | PathLike[str], **query: Any) -> None:
         """Save its `model.nc`, its `report` or a figure such as `plots/composites.png`.
 
-        A figure takes a style, as in `levels=[-8, -2, 2, 8]`. A file at `path` is replaced only once all has arrived.
+        A figure takes a style, as in `levels=[-8, -2, 2, 8]`.
+        A file at `path` is replaced only once all has arrived.
         """
         query = {name: encoding.listed(value) for name, value in query.items()}
         content = self._content(addresses.of(resource, *what.split("/")), **query)

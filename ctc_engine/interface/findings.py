@@ -20,6 +20,7 @@ from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
+from ctc_engine.specs.style import Style
 from ctc_engine.text.display import first_few, printable
 from ctc_engine.text.tables import TABLES
 from ctc_engine.workflows import evaluating, study
@@ -116,7 +117,7 @@ class Findings:
             )
         return pd.DataFrame(TABLES[name](self.evaluation))
 
-    def plot(self, name: str, *, pair: tuple[str, str] | None = None) -> "Figure":
+    def plot(self, name: str, *, pair: tuple[str, str] | None = None, **style: Any) -> "Figure":
         """Draw a figure.
 
         Parameters
@@ -126,6 +127,8 @@ class Findings:
             `boxplots`, `stability_coarsen`, `stability_every`, `agreement` or `similarity`.
         pair : two labels, optional
             The rows and the columns of `agreement`.
+        **style
+            `projection`, `levels`, `interval`, `columns`, `width` and `letters`, as in docs/figures.md.
 
         Returns
         -------
@@ -136,9 +139,10 @@ class Findings:
         --------
         >>> ctc.evaluate(fitted).plot("spells").savefig("spells.svg")
         """
-        from ctc_engine.plots import evaluation_figure  # Matplotlib is slow to import.
+        from ctc_engine.plots import evaluation_figure, styled  # Matplotlib is slow to import.
 
-        return evaluation_figure(name, self.evaluation, self._plain, pair=pair or self.featured)
+        with styled(Style(**style)):
+            return evaluation_figure(name, self.evaluation, self._plain, pair=pair or self.featured)
 
     def report(self, path: str | PathLike[str], title: str = "Circulation type study") -> None:
         """Write the tables, figures and settings as one HTML file.

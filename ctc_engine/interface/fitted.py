@@ -36,6 +36,7 @@ from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.specs.methods import AnyMethod, Method
+from ctc_engine.specs.style import Style
 from ctc_engine.text.exports import with_names
 from ctc_engine.workflows import fitting, predicting
 
@@ -250,7 +251,9 @@ class Fitted:
         table.attrs["runs"] = runs
         return table
 
-    def plot(self, name: str = "composites", *, type: int | None = None, of: Data | None = None) -> "Figure":
+    def plot(
+        self, name: str = "composites", *, type: int | None = None, of: Data | None = None, **style: Any
+    ) -> "Figure":
         """Draw a figure.
 
         Parameters
@@ -261,6 +264,8 @@ class Fitted:
             Draw the composite of this type alone.
         of : data, optional
             Draw the composites of these maps, as in `composites`.
+        **style
+            `projection`, `levels`, `interval`, `columns`, `width` and `letters`, as in docs/figures.md.
 
         Returns
         -------
@@ -270,12 +275,13 @@ class Fitted:
         Examples
         --------
         >>> fitted.plot("frequency").savefig("frequency.svg")
+        >>> fitted.plot(projection="polar", levels=[-8, -4, -1, 1, 4, 8]).savefig("types.pdf")
         """
-        from ctc_engine.plots import classification_figure  # Matplotlib is slow to import.
+        from ctc_engine.plots import classification_figure, styled  # Matplotlib is slow to import.
 
-        return classification_figure(
-            name, self.classification, type=type, maps=None if of is None else self.composites(of)
-        )
+        with styled(Style(**style)):
+            maps = None if of is None else self.composites(of)
+            return classification_figure(name, self.classification, type=type, maps=maps)
 
     def report(
         self, path: str | PathLike[str], result: Result | None = None, title: str = "Circulation types"

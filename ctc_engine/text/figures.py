@@ -17,7 +17,8 @@ EVALUATION_FIGURES = {
     "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
     "spells": "Spells of one type by class of length, with the mean length.",
     "seasonality": "Each type's share of each season's days (each month's, in a lone season). V is Cramér's.",
-    "boxplots": "Surface weather by type: median, quartiles, whiskers to 1.5 box lengths, and mean (dot).",
+    "boxplots": "Surface weather by type: median, quartiles, whiskers to 1.5 box lengths, mean (dot) and "
+    "extremes (triangles). Above each box are its days, and for rain its mean as a share of normal.",
     "stability_coarsen": "Where each type's days go after a refit on a coarser grid.",
     "stability_every": "Where each type's days go after a refit on fewer days.",
     "agreement": "The share of each type's days that fall in each type of another classification.",

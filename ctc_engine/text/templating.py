@@ -5,6 +5,7 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ctc_engine.text import places
 from ctc_engine.text.display import counted
 
 
@@ -19,6 +20,9 @@ def templates_of(package: str) -> Environment:
     )
     environment.filters |= {
         "counted": counted,
+        "extent": places.extent,
+        "latitudes": places.latitudes,
+        "longitudes": places.longitudes,
         "percent": lambda share, digits=0: f"{share:.{digits}%}",
         "prose": _prose,
         "words": lambda name: name.replace("_", " "),
