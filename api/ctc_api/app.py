@@ -41,8 +41,10 @@ from ctc_api.routers import (
     health,
     jobs,
     methods,
+    outlooks,
     runs,
     studies,
+    verification,
 )
 from ctc_store.records.catalogues import read_days
 from ctc_store.settings import Settings
@@ -61,6 +63,8 @@ _V1 = (
     assignments,
     forecasts,
     runs,
+    outlooks,
+    verification,
     aliases,
     drawings,
     jobs,

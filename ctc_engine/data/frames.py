@@ -1,4 +1,4 @@
-"""Days as a DataFrame, alike from a model in hand and from a server."""
+"""Days, outlooks and scores as DataFrames, alike from a model in hand and from a server."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ctc_engine.data import dates, labelled
+from ctc_engine.text import skill
 from ctc_engine.text.exports import DAY_KEYS, Day
 
 _DTYPES = {"distance": "float64", "outlier": "boolean"}
@@ -23,3 +24,12 @@ def days_frame(days: Sequence[Day], calendar: str) -> pd.DataFrame:
             frame = frame.drop(columns=key).join(figures.add_prefix(prefix))
     frame["name"], text = frame.pop("name"), frame.pop("date")
     return frame.set_axis(labelled.time_index(np.array(list(map(dates.parse, text)), int), calendar, "date"))
+
+
+def skill_frame(table: str, answer: skill.Answer) -> pd.DataFrame:
+    """A table of an outlook or a verification. `attrs` has what the answer says of all its rows."""
+    keys = skill.keys(table, answer)
+    frame = pd.DataFrame(list(skill.TABLES[table](answer)) or dict.fromkeys(keys, ())).set_index(keys)
+    frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+    frame.attrs = {key: one for key, one in answer.items() if key not in ("leads", "groups", "windows")}
+    return frame

@@ -23,10 +23,25 @@ from ctc_engine.text.display import counted
 LEAST_YEARS = 10
 
 ByLead = dict[int, np.ndarray]
+_A_YEAR = dates.from_ordinals(np.arange(366), "standard")
 
 
 def leads(run: Run, days: np.ndarray, calendar: str) -> list[int]:
     return (dates.ordinals(days, calendar) - dates.ordinals(_start(run), calendar)).tolist()
+
+
+def served(reforecasts: Sequence[Run]) -> list[str]:
+    """The times of year at which enough years have runs, as MM-DD/MM-DD. To have none is an error."""
+    starts = np.array([_year(run) for run in reforecasts])
+    years = np.array([len(set(_near(starts, time)[1])) for time in dates.year_fraction(_A_YEAR, "standard")])
+    if years.max() < LEAST_YEARS:
+        raise _too_few(years.max(), "any time of year")
+    enough, names = years >= LEAST_YEARS, [dates.iso(day)[5:] for day in _A_YEAR.tolist()]
+    firsts, lasts = (np.flatnonzero(enough & ~np.roll(enough, step)) for step in (1, -1))
+    if not len(firsts):
+        return [f"{names[0]}/{names[-1]}"]
+    lasts = np.roll(lasts, -int(lasts[0] < firsts[0]))  # One stretch may pass the new year.
+    return [f"{names[first]}/{names[last]}" for first, last in zip(firsts, lasts, strict=True)]
 
 
 class Drift:
@@ -44,16 +59,14 @@ class Drift:
 
     def _of(self, run: Run) -> list[ByLead]:
         """For each variable, at the leads that enough years reach."""
-        near = np.flatnonzero(annual_cycle.near(self._starts, np.array([_year(run)])))
-        years = np.round(self._starts[near] - _year(run))
+        near, years = _near(self._starts, _year(run))
         if len(set(years)) < LEAST_YEARS:
-            raise InputError(
-                "short_climatology",
-                f"`model_climatology` has runs from {counted(len(set(years)), 'year')} within "
-                f"{annual_cycle.SAME_SEASON} days of the time of year of {run.start}. Under {LEAST_YEARS} "
-                "years, their weather would be taken for the model's error. Give more, or leave it out.",
-            )
-        return [_over_years(past, years) for past in zip(*map(self._departure, near.tolist()), strict=True)]
+            raise _too_few(len(set(years)), f"the time of year of {run.start}")
+        past = (
+            [_at_hour(own, _hour(self._reforecasts[number]) - _hour(run)) for own in self._departure(number)]
+            for number in near.tolist()
+        )
+        return [_over_years(variable, years) for variable in zip(*past, strict=True)]
 
     def _departure(self, number: int) -> list[ByLead]:
         """One past run's, for each variable, as the mean of its members."""
@@ -68,8 +81,45 @@ class Drift:
                     for lead, error in zip(leads(run, field.dates, field.calendar), errors, strict=True):
                         if not np.isnan(error).all():
                             own[lead].append(error)
-            self._departures[number] = [{lead: _mean(maps) for lead, maps in own.items()} for own in found]
+            self._departures[number] = [{lead: mean_map(maps) for lead, maps in own.items()} for own in found]
         return self._departures[number]
+
+
+def _near(starts: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
+    """Which starts lie at this time of year, and how many years after it each does."""
+    near = np.flatnonzero(annual_cycle.near(starts, np.array([time])))
+    return near, np.round(starts[near] - time)
+
+
+def _too_few(years: int, when: str) -> InputError:
+    return InputError(
+        "short_climatology",
+        f"The model's past runs are from {counted(years, 'year')} within {annual_cycle.SAME_SEASON} days of "
+        f"{when}. Under {LEAST_YEARS} years, their weather would be taken for the model's error. "
+        "Give more, or do without them.",
+    )
+
+
+def _hour(run: Run) -> int:
+    return int(run.start[11:13])
+
+
+def _at_hour(departures: ByLead, later: int) -> ByLead:
+    """For a run that starts so many hours earlier in the day, and so is that much older on each lead day.
+
+    It is interpolated between two leads. Where one of them is lacking, as at either end, the other holds.
+    """
+    if not later:
+        return departures
+    step, weight = int(np.sign(later)), abs(later) / 24
+    found = {}
+    for lead in {*departures, *(lead - step for lead in departures)}:
+        own, neighbour = departures.get(lead), departures.get(lead + step)
+        if own is None or neighbour is None:
+            found[lead] = departures[lead if neighbour is None else lead + step]
+        else:
+            found[lead] = own + weight * (neighbour - own)
+    return found
 
 
 def _start(run: Run) -> np.ndarray:
@@ -92,14 +142,14 @@ def _over_years(past: Sequence[ByLead], years: np.ndarray) -> ByLead:
         if len(set(years[having])) >= LEAST_YEARS:
             # Each year counts once, or the weather of one that has many runs would stand out again.
             yearly = [
-                _mean([past[n][lead] for n in having if years[n] == year]) for year in set(years[having])
+                mean_map([past[n][lead] for n in having if years[n] == year]) for year in set(years[having])
             ]
-            drift[lead] = np.nan_to_num(_mean(yearly))
+            drift[lead] = np.nan_to_num(mean_map(yearly))
     return drift
 
 
-def _mean(maps: list[np.ndarray]) -> np.ndarray:
-    return ratio(np.nansum(maps, axis=0), np.count_nonzero(~np.isnan(maps), axis=0))
+def mean_map(maps: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    return ratio(np.nansum(maps, axis=0, dtype=float), np.count_nonzero(~np.isnan(maps), axis=0))
 
 
 def _usual(normals: Normals, field: Field) -> np.ndarray:
@@ -115,7 +165,7 @@ def _corrected(field: Field, run: Run, errors: ByLead) -> Field:
     if lacking := sorted(set(wanted) - set(errors)):
         raise InputError(
             "short_climatology",
-            f"The model climatology has under {LEAST_YEARS} years in the training months for lead day "
+            f"The model's past runs have under {LEAST_YEARS} years in the training months for lead day "
             f"{lacking[0]}. Give reforecasts as long as the run, or limit the run with `period`.",
         )
     corrected = field.values - np.array([errors[lead] for lead in wanted])

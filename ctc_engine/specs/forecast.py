@@ -59,6 +59,11 @@ class ForecastDay(BaseModel):
     flags: list[Flag]
     name: str | None = Field(None, description="That of `type`, as it is now.")
     tied: list[int] | None = optional("The types that are most likely alike, `type` among them, in a tie.")
+    calibrated: dict[str, float] | None = optional(
+        "The shares blended with `climatology`, once 30 earlier runs have been verified at this lead."
+    )
+    calibration_weight: float | None = optional("The members' weight in that blend, from 0 to 1.")
+    member_indices: dict[str, dict[str, float]] | None = optional("Regime indices, by type and then member.")
 
     @model_validator(mode="after")
     def _shows_ties(self) -> Self:
@@ -74,26 +79,3 @@ class ForecastRun(BaseModel):
     def named(self, types: Sequence[TypeInfo]) -> Self:
         days = [day.model_copy(update={"name": types[day.type - 1].name}) for day in self.days]
         return self.model_copy(update={"days": days})
-
-
-class Reliability(BaseModel):
-    """The probabilities that fell in one tenth of the range, over all types."""
-
-    forecast: float = Field(description="Their mean.")
-    observed: float = Field(description="How often the type then occurred.")
-    count: int
-
-
-class LeadSkill(BaseModel):
-    """A skill is 1 less the Brier score over the reference's, on the days for which both exist."""
-
-    lead_days: int
-    cases: int
-    brier: float = Field(description="Summed over the types: 0 is perfect, and 2 the worst.")
-    fair_brier: float | None = Field(description="As if the ensemble were endless. It needs two members.")
-    climatology_brier: float | None
-    persistence_brier: float | None = Field(description="Of the type on the day before the run starts.")
-    climatology_skill: float | None
-    persistence_skill: float | None
-    hit_rate: float = Field(description="How often the most likely type occurred.")
-    reliability: list[Reliability]

@@ -12,6 +12,7 @@ from sqlalchemy import (
     FromClause,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -192,6 +193,16 @@ runs = Table(
     Index("runs_by_system", "classification", "system", "start"),
     Index("runs_by_reach", "classification", "last_day"),
     Index("runs_by_length", "classification", "reach"),
+)
+
+# A run's shares alone, for what reads years of runs. Without a row here, its document is read.
+packed_runs = Table(
+    "packed_runs",
+    metadata,
+    _part_of_resource("classification"),
+    Column("forecast", Text, primary_key=True),
+    Column("start", Text, primary_key=True),
+    Column("rows", LargeBinary, nullable=False),
 )
 
 # Each change to what a classification answers, numbered in the order of the commits.

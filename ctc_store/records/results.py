@@ -11,7 +11,7 @@ from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.db.tables import resources
 from ctc_store.queueing import jobs
-from ctc_store.records import catalogues, day_files, evaluations, forecasts, publishing
+from ctc_store.records import catalogues, day_files, evaluations, forecasts, publishing, skill
 
 
 class Checksum(BaseModel):
@@ -70,6 +70,7 @@ def _add(connection: Connection, id: str, result: Result) -> None:
         fields["published"] = published.model_dump(mode="json")
     if result.issue:
         forecasts.add(connection, id, result.issue, posted_at)
+        skill.calibrate_arrivals(connection, id, result.issue)
     if result.evaluation:
         evaluations.add(connection, id, result.evaluation)
     columns = {"result": fields} | ({"spec": result.spec} if result.spec else {})

@@ -1,25 +1,21 @@
 """Forecasts of the type, and their skill."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
-from ctc_api.bulk.bodies import Content, as_json
-from ctc_api.bulk.reader import Estimate, Question
+from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import AsOf, OneSystem, PathId, TheReader, TheStore
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheStore
 from ctc_api.routers.classifications import dependant
-from ctc_api.schemas.forecasts import Forecast, ListedForecast, Verification
-from ctc_engine.prediction.verification import verify
+from ctc_api.schemas.forecasts import Forecast, ListedForecast
 from ctc_store.files import imports
-from ctc_store.files.volume import Volume
 from ctc_store.payloads.kinds import ForecastRequest
-from ctc_store.records import catalogues, forecasts, resources
+from ctc_store.records import forecasts, resources
 from ctc_store.records.forecasts import InForce, IssuedRun
 
 
@@ -31,27 +27,6 @@ class _WithRuns(One):
         return super().in_detail(
             connection, row, {**found, "runs": forecasts.brought_by(connection, self.id)}
         )
-
-
-@dataclass(frozen=True)
-class _Skill(Question):
-    id: str
-    system: str | None
-    as_of: float | None
-
-    def estimate(self, connection: Connection) -> Estimate:
-        edition = resources.get_finished(connection, "classification", self.id).edition
-        return Estimate(weights.of_days(connection, self.id) + weights.of_runs(connection, self.id), edition)
-
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        id, as_of = self.id, self.as_of
-        calendar = resources.get_finished(connection, "classification", id).result["summary"]["calendar"]
-        system = InForce(connection, id, self.system, as_of).newest().system
-        runs = list(InForce(connection, id, system, as_of))
-        days = catalogues.get_days(connection, id, as_of=as_of)
-        final = {date: day["type"] for date, day in days.items() if day["status"] == "final"}
-        leads = verify(runs, final, calendar)
-        return as_json(Verification(classification=id, system=system, runs=len(runs), leads=leads))
 
 
 router = APIRouter(tags=["forecasts"])
@@ -80,14 +55,6 @@ def get_latest_run(store: TheStore, id: PathId, system: OneSystem = None, as_of:
     with store.database.read() as connection:
         resources.get_finished(connection, "classification", id)
         return InForce(connection, id, system, as_of).newest()
-
-
-@router.get("/classifications/{id}/verification", response_model=Verification)
-async def get_verification(
-    reader: TheReader, id: PathId, system: OneSystem = None, as_of: AsOf = None
-) -> Response:
-    """One system's skill by lead, against the final days. By default, that of the run that starts last."""
-    return await reader.respond(_Skill(id, system, as_of))
 
 
 FORECASTS.add_routes(router)

@@ -1,9 +1,12 @@
-"""A forecast, and a system's skill."""
+"""A forecast and its outlook; a system's reforecasts and its skill."""
 
-from pydantic import BaseModel
+from pydantic import Field
 
 from ctc_api.schemas.answers import Computed
-from ctc_engine.specs.forecast import ForecastRun, LeadSkill
+from ctc_engine.specs.forecast import ForecastRun
+from ctc_engine.specs.outlook import Outlook
+from ctc_engine.specs.reforecasts import ReforecastSummary
+from ctc_engine.specs.verification import Skill
 
 
 class ListedForecast(Computed):
@@ -14,8 +17,20 @@ class Forecast(ListedForecast):
     runs: list[ForecastRun] | None = None
 
 
-class Verification(BaseModel):
+class ListedReforecast(Computed):
+    classification: str
+    summary: ReforecastSummary | None = None
+
+
+class Reforecast(ListedReforecast):
+    in_use: bool = Field(False, description="Whether it corrects the runs that are posted now.")
+
+
+class RunOutlook(Outlook):
     classification: str
     system: str
-    runs: int
-    leads: list[LeadSkill]
+
+
+class Verification(Skill):
+    classification: str
+    system: str

@@ -7,12 +7,10 @@ import pytest
 from scipy.interpolate import RegularGridInterpolator
 
 from ctc_engine.errors import InputError
-from ctc_engine.prediction.assignment import assign
 from ctc_engine.prediction.forecast import forecast, read_runs_for
-from ctc_engine.prediction.verification import verify
 from ctc_engine.readers import Run, Source
 from ctc_engine.specs.dataset import DatasetSpec, Limits
-from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
+from ctc_engine.specs.forecast import ForecastSpec
 from tests.engine.fields import noise, part_of, run
 
 
@@ -146,42 +144,6 @@ def test_past_runs_on_both_sides_of_new_year_count_as_one_year(decades):
     past = [ensemble(field, first, 3, 1) for first in firsts(364, range(9))]
     with pytest.raises(InputError, match="from 9 years"):
         forecast(fitted, [ensemble(field, 4017, 3, 1)], reforecasts=past)
-
-
-def test_scores_of_a_case_worked_by_hand():
-    shares, usual = {"1": 0.5, "2": 0.25, "3": 0.25}, {"1": 0.2, "2": 0.3, "3": 0.5}
-    facts = {"lead_days": 1, "type": 1, "members": 4, "member_types": {}, "outliers": 0, "flags": []}
-    days = [
-        ForecastDay(date=d, probabilities=shares, climatology=usual, **facts)
-        for d in ("2001-03-02", "2001-03-09")
-    ]
-    runs = [ForecastRun(start=f"2001-03-0{n}T00:00", days=[day]) for n, day in zip((1, 8), days, strict=True)]
-    (skill,) = verify(runs, {"2001-02-28": 3, "2001-03-02": 1}, "standard")
-    assert (skill.cases, skill.brier, skill.hit_rate, skill.persistence_brier) == (1, 0.375, 1, 2)
-    assert skill.fair_brier == pytest.approx(0.375 - 0.625 / 3)
-    assert skill.climatology_skill == pytest.approx(1 - 0.375 / 0.98)
-    assert [tuple(dict(one).values()) for one in skill.reliability] == [(0.25, 0, 2), (0.5, 1, 1)]
-
-
-def test_on_real_days_plus_growing_noise_brier_matches_and_skill_falls_with_lead(record):
-    field = record("natlantic")
-    found = run(field, "kmeans", k=8, restarts=3, selection={"period": {"end": "2008-12-31"}})
-    final = {day["date"]: day["type"] for day in assign(found, field).days()}
-    weather = field.values - field.values.mean(axis=0)
-
-    def error(lead, random):
-        return 0.5 * lead * weather[random.integers(len(weather))]
-
-    runs = forecast(found, [ensemble(field, first, 5, 8, error) for first in range(2930, 3640, 12)])
-    skills = verify(runs, final, "standard")
-    for lead, skill in enumerate(skills):
-        days = [one.days[lead] for one in runs]
-        shares = np.array([np.bincount(list(day.member_types.values()), minlength=9) / 8 for day in days])
-        brier = np.square(shares - np.eye(9)[[final[day.date] for day in days]]).sum(axis=1).mean()
-        assert (skill.cases, skill.brier) == (60, pytest.approx(brier))
-        assert skill.fair_brier == pytest.approx(brier - (shares * (1 - shares)).sum(axis=1).mean() / 7)
-    assert skills[0].climatology_skill == 1
-    assert (np.diff([skill.climatology_skill for skill in skills]) < 0).all()
 
 
 @pytest.mark.parametrize("reason", ["too little area", "missing data"])

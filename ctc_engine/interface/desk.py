@@ -1,0 +1,256 @@
+"""What a forecast desk does with a classification's runs: outlooks, calibration and verification."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pandas as pd
+
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data.frames import skill_frame
+from ctc_engine.errors import InputError
+from ctc_engine.prediction.outlook import outlook
+from ctc_engine.prediction.skill.calibration import calibrate
+from ctc_engine.prediction.skill.packing import PackedRun
+from ctc_engine.prediction.skill.verification import verify
+from ctc_engine.specs.forecast import ForecastRun, to_the_minute
+from ctc_engine.specs.impact import Distributions
+from ctc_engine.specs.outlook import OutlookSpec
+from ctc_engine.specs.verification import Skill, VerificationSpec
+from ctc_engine.text.display import counted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Forecasts: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verified:
+    """A forecast system's skill, as `Fitted.verify` gives it.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        By `lead_days`, after the group if `by` was given: `cases`, `brier`, `climatology_skill`, `hit_rate`
+        and more. Columns that end in `_low` and `_high` bound 95% intervals. `attrs["notes"]` says why cases
+        or intervals are lacking.
+    reliability : pandas.DataFrame
+        Likewise, with a row for each tenth of the probabilities: `forecast`, `observed` and `count`.
+
+    Examples
+    --------
+    >>> fitted.verify(fitted.forecast(synthetic.ensemble(maps[:5], members=4)))
+    <Skill of 1 run at 5 leads>
+    """
+
+    classification: Classification
+    skill: Skill
+    table: pd.DataFrame
+    reliability: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"<Skill of {counted(self.skill.runs, 'run')} at {counted(len(self.skill.leads), 'lead')}>"
+
+    def plot(self, name: str = "skill") -> "Figure":
+        """Draw a figure.
+
+        Parameters
+        ----------
+        name : str
+            `skill`, by lead, or `reliability`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            To show, change or save.
+
+        Examples
+        --------
+        >>> run = fitted.forecast(synthetic.ensemble(maps[:5], members=4))
+        >>> fitted.verify(run).plot("reliability").savefig("reliability.svg")
+        """
+        from ctc_engine.plots.forecasts.skill import skill_figure  # Matplotlib is slow to import.
+
+        return skill_figure(name, self.classification, self.skill)
+
+
+class Desk:
+    """The part of `Fitted` that reads its forecasts."""
+
+    classification: Classification
+
+    def outlook(self, forecast: Forecasts, *, window: int = 7, lasts: int = 3) -> pd.DataFrame:
+        """Sum up the newest run over windows of days.
+
+        Parameters
+        ----------
+        forecast : pandas.DataFrame, or a list of them
+            One system's runs, as `forecast` or `calibrate` gives them. The last but one gives the `change`.
+        window : int
+            Days in each window, from the run's first day on. The last may be short.
+        lasts : int
+            The days in a row that the column `lasts` asks for.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By the window's `first_day` and `type`, from 0 to 1: its expected `share` of the days, the chance
+            that it `occurs` and that it `lasts`, and the `change` in its share on the days that both runs
+            have. With regimes, `index_q10` to `index_q90` are quantiles of its index's mean.
+
+        Examples
+        --------
+        >>> run = fitted.forecast(synthetic.ensemble(maps[90:104], members=4))
+        >>> fitted.outlook(run).groupby("first_day")["share"].sum().round(6).tolist()
+        [1.0, 1.0]
+        """
+        return self._outlook("types", forecast, OutlookSpec(window=window, lasts=lasts))
+
+    def expected_impact(self, forecast: Forecasts, impact: Any, *, window: int = 7) -> pd.DataFrame:
+        """Mix the types' past weather by the newest run's probabilities, calibrated where it has them.
+
+        Parameters
+        ----------
+        forecast : pandas.DataFrame, or a list of them
+            As for `outlook`.
+        impact : Impacts
+            What this classification's `impact` gave.
+        window : int
+            As for `outlook`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By the window's `first_day` and `series`: the `mean` and `anomaly`, and for a single day the
+            quantiles `q10` to `q90` and the `event_chance`, beside the `usual_event_chance`.
+
+        Examples
+        --------
+        >>> run = fitted.forecast(synthetic.ensemble(maps[60:67], members=4))
+        >>> weather = maps.isel(lat=0, lon=0, drop=True).to_series().rename("corner")
+        >>> len(fitted.expected_impact(run, fitted.impact(weather)))
+        1
+        """
+        weather = impact if isinstance(impact, Distributions) else impact.distributions
+        return self._outlook("impacts", forecast, OutlookSpec(window=window), weather)
+
+    def calibrate(self, forecast: Forecasts, days: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Blend each run's shares with the climate's, by what the runs before it had shown.
+
+        At each lead, the weight is that with the least Brier score on the final days before the run.
+
+        Parameters
+        ----------
+        forecast : pandas.DataFrame, or a list of them
+            One system's runs, as `forecast` gives them.
+        days : pandas.DataFrame, optional
+            The analyses, as `assign` gives them. The training days always count.
+
+        Returns
+        -------
+        pandas.DataFrame
+            As `forecast`, with the calibrated probabilities. They are NaN until a lead has 30 verified runs.
+
+        Examples
+        --------
+        >>> runs = [fitted.forecast(synthetic.ensemble(maps[day : day + 2], members=3)) for day in range(32)]
+        >>> len(fitted.calibrate(runs).dropna())
+        3
+        """
+        runs = self._calibrated(forecast, days)
+        types = pd.Index([info.type for info in self.classification.types], name="type")
+        shares = {
+            (run.start, day.date): [(day.calibrated or {}).get(str(type)) for type in types]
+            for run in runs
+            for day in run.days
+        }
+        table = pd.DataFrame(shares, types, dtype=float).T.rename_axis(["start", "date"])
+        table.attrs["runs"] = runs
+        return table
+
+    def verify(
+        self,
+        forecast: Forecasts,
+        days: pd.DataFrame | None = None,
+        *,
+        against: Forecasts | None = None,
+        **options: Any,
+    ) -> Verified:
+        """Score runs by lead, raw and calibrated, against the types that occurred.
+
+        Parameters
+        ----------
+        forecast : pandas.DataFrame, or a list of them
+            One system's runs, as `forecast` gives them.
+        days : pandas.DataFrame, optional
+            The analyses, as `assign` gives them. The training days always count.
+        against : as `forecast`, optional
+            Another system's runs. Only the cases that both have count.
+        **options
+            `period` (a `Period`), `season` (such as `"DJF"`) and `hour` (of the start, in UTC) choose cases.
+            `type` scores one type alone. `by` is `year`, `month`, `season`, `hour` or `type`.
+            `provisional=True` counts provisional days too.
+
+        Returns
+        -------
+        Verified
+            The scores, their reliability, and figures of both.
+
+        Examples
+        --------
+        >>> run = fitted.forecast(synthetic.ensemble(maps[90:93], members=4))
+        >>> fitted.verify(run, fitted.assign(maps[90:])).table["cases"].tolist()
+        [1, 1, 1]
+        """
+        spec, own = VerificationSpec(**options), self.classification
+        runs = list(map(PackedRun.of, self._calibrated(forecast, days)))
+        rival = None if against is None else list(map(PackedRun.of, self._runs(against)))
+        analysed = self._analysed(days, provisional=spec.provisional)
+        skill = verify(runs, analysed, own.types, own.catalogue.calendar, spec, rival)
+        skill.against = None if against is None else "the other system"
+        answer = skill.model_dump(mode="json")
+        return Verified(own, skill, skill_frame("scores", answer), skill_frame("reliability", answer))
+
+    def _outlook(
+        self, table: str, forecast: Forecasts, spec: OutlookSpec, impact: Distributions | None = None
+    ) -> pd.DataFrame:
+        *earlier, newest = self._runs(forecast)
+        found = outlook(newest, earlier[-1] if earlier else None, self.classification.types, spec, impact)
+        return skill_frame(table, found.model_dump(mode="json"))
+
+    def _calibrated(self, forecast: Forecasts, days: pd.DataFrame | None) -> list[ForecastRun]:
+        runs = self._runs(forecast)
+        return calibrate(runs, map(PackedRun.of, runs), self._analysed(days))
+
+    def _runs(self, forecast: Forecasts) -> list[ForecastRun]:
+        """By start; of two with one start, the later given. A table that was cut keeps all in its `attrs`."""
+        tables: Sequence[Any] = forecast if isinstance(forecast, list | tuple) else [forecast]
+        found = {}
+        for table in tables:
+            if "runs" not in getattr(table, "attrs", ()) or list(table.index.names) != ["start", "date"]:
+                raise InputError(
+                    "no_runs", "Give what `forecast` returned, by start and date. Put several in a list."
+                )
+            rows = {(to_the_minute(start), date) for start, date in table.index}
+            for run in map(ForecastRun.model_validate, table.attrs["runs"]):
+                if days := [day for day in run.days if (run.start, day.date) in rows]:
+                    found[run.start] = run.model_copy(update={"days": days})
+        if not found:
+            raise InputError("no_runs", "The forecast has no rows.")
+        if {len(run.days[0].probabilities) for run in found.values()} != {len(self.classification.types)}:
+            raise InputError("wrong_classification", "The forecast is of another classification's types.")
+        return [found[start] for start in sorted(found)]
+
+    def _analysed(self, days: pd.DataFrame | None, *, provisional: bool = False) -> dict[str, int]:
+        """A training day keeps its type, as on a server."""
+        counted, found = ("final", "provisional") if provisional else ("final",), {}
+        if days is not None:
+            if not {"type", "status"} <= set(getattr(days, "columns", ())):
+                raise InputError("no_days", "Give the analyses as `assign` returned them.")
+            types = days["type"][days["status"].isin(counted)].dropna()
+            if not types.between(1, len(self.classification.types)).all():
+                raise InputError("wrong_classification", "The days are of another classification's types.")
+            found = {f"{at.year:04}-{at.month:02}-{at.day:02}": int(type) for at, type in types.items()}
+        trained = self.classification.catalogue.days()
+        return found | {day["date"]: day["type"] for day in trained if day["status"] in counted}

@@ -1,0 +1,1 @@
+"""What past runs and their analyses say of a forecast system."""

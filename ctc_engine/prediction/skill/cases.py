@@ -1,0 +1,71 @@
+"""A case is one day of one run, with the type that then occurred."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ctc_engine.data import dates
+from ctc_engine.prediction.skill.packing import FACTS, PackedRun, date_number, layout
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Arrays by case. Shares are cases by types, and NaN where there are none."""
+
+    start: np.ndarray
+    """YYYYMMDDHHMM."""
+    date: np.ndarray
+    lead: np.ndarray
+    members: np.ndarray
+    likeliest: np.ndarray
+    observed: np.ndarray
+    before: np.ndarray
+    """The type on the day before the run starts, or 0."""
+    shares: np.ndarray
+    climatology: np.ndarray
+    calibrated: np.ndarray
+    against: np.ndarray
+    """Another system's shares."""
+
+    @classmethod
+    def of(cls, runs: Sequence[PackedRun], analysed: Mapping[str, int], k: int, calendar: str) -> Self:
+        """Forecast days that `analysed` lacks are no cases yet."""
+        size = layout(k).size
+        rows = np.frombuffer(b"".join(run.rows for run in runs), "<f8").reshape(-1, size // 8)
+        lengths = np.array([len(run.rows) // size for run in runs], int)
+        days = np.array([date_number(run.start) for run in runs], int)
+        times = np.array([int(run.start[11:13] + run.start[14:16]) for run in runs], int)
+        date, lead, members, likeliest = rows[:, :4].T.astype(int)
+        observed, before = _types_on(analysed, date, dates.shifted(days, calendar, -1))
+        shares, usual, calibrated = np.split(rows[:, len(FACTS) :], 3, axis=1)
+        start, absent = np.repeat(days * 10_000 + times, lengths), np.broadcast_to(np.nan, shares.shape)
+        facts = start, date, lead, members, likeliest, observed, np.repeat(before, lengths)
+        return cls(*facts, shares, usual, calibrated, absent)[observed > 0]
+
+    def __getitem__(self, which: np.ndarray) -> Self:
+        if which.dtype == bool and which.all():
+            return self
+        return type(self)(*(values[which] for values in vars(self).values()))
+
+    def __len__(self) -> int:
+        return len(self.date)
+
+    @property
+    def hour(self) -> np.ndarray:
+        return self.start // 100 % 100
+
+    def beside(self, other: "Cases") -> Self:
+        """Those whose start and date the other has too, with its shares."""
+        keys = (cases.start * 100_000 + cases.lead for cases in (self, other))
+        _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)  # type: ignore[call-overload]
+        return type(self)(**vars(self[ours]) | {"against": other.shares[theirs]})
+
+
+def _types_on(analysed: Mapping[str, int], *wanted: np.ndarray) -> list[np.ndarray]:
+    """0 on a day without one."""
+    known = sorted((date_number(date), type) for date, type in analysed.items())
+    days, types = np.array([*known, (10**8, 0)]).T
+    places = [np.searchsorted(days, some) for some in wanted]
+    return [np.where(days[at] == some, types[at], 0) for at, some in zip(places, wanted, strict=True)]
