@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ctc_cli import keys, options, set_aside
+from ctc_cli import keys, options, set_aside, uploads
 from ctc_cli.local import commands
 from ctc_engine.errors import InputError
 from ctc_engine.specs.address import is_address
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.registered_commands += commands.app.registered_commands
 app.add_typer(keys.app, name="keys")
 app.add_typer(set_aside.app, name="set-aside")
+app.add_typer(uploads.app, name="uploads")
 
 
 @app.command()

@@ -12,6 +12,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ctc_store.errors import SetupError
+from ctc_store.files.volume import MARKER
 from ctc_store.processes import spawn
 from ctc_store.records import keys
 from ctc_store.settings import Settings
@@ -41,6 +42,17 @@ def start(data_dir: Path | None, *, migrate: bool, log_level: str = "INFO") -> S
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: sys.exit(0))
     return settings
+
+
+@contextmanager
+def opened(data_dir: Path | None) -> Iterator[Store]:
+    """A server's store, which must exist already."""
+    settings = configure(data_dir, "WARNING")
+    if not (settings.data_dir / MARKER).exists():
+        raise SetupError(f"{settings.data_dir} is no data folder. Give the server's --data-dir.")
+    prepare(settings, migrate=False)
+    with closing(Store(settings)) as store:
+        yield store
 
 
 def work(settings: Settings) -> None:
@@ -108,7 +120,7 @@ def _listen(settings: Settings, host: str, port: int) -> tuple[socket.socket, bo
 
 def _has_key(settings: Settings) -> bool:
     with closing(Store(settings)) as store, store.database.read() as connection:
-        return any(not key.revoked_at for key in keys.every(connection))
+        return any(keys.state(key) == "active" for key in keys.every(connection))
 
 
 def _show_demo(url: str) -> None:

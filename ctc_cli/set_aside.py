@@ -1,7 +1,7 @@
 """`ctc set-aside`. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,15 +57,7 @@ def purge(
 
 @contextmanager
 def _opened(data_dir: Path | None) -> Iterator["Orphans"]:
-    from ctc_cli.services import configure
-    from ctc_store.errors import SetupError
-    from ctc_store.files.volume import MARKER
-    from ctc_store.startup import prepare
-    from ctc_store.store import Store
+    from ctc_cli.services import opened
 
-    settings = configure(data_dir, "WARNING")
-    if not (settings.data_dir / MARKER).exists():
-        raise SetupError(f"{settings.data_dir} is no data folder. Give the server's --data-dir.")
-    prepare(settings, migrate=False)
-    with closing(Store(settings)) as store:
+    with opened(data_dir) as store:
         yield store.orphans

@@ -17,7 +17,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ctc_engine.specs.address import Address
 from ctc_engine.specs.dataset import Limits
-from ctc_store import logs
+from ctc_store import logs, sites
 
 QueueName = Literal["training", "quick"]
 DATABASE_FILE, BROKER_FILE = "ctc.sqlite", "broker.sqlite"
@@ -34,6 +34,9 @@ class Settings(BaseSettings, Limits):
     url_prefixes: str = Field("", repr=False)
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
+    public_url: str | None = None
+    cors_origins: str = ""
+    unused_upload_days: PositiveFloat | None = None
 
     training_slots: NonNegativeInt = 1
     quick_slots: NonNegativeInt = 1
@@ -63,6 +66,20 @@ class Settings(BaseSettings, Limits):
             if "://" in Address.parse(word).path:
                 raise ValueError("Separate the prefixes by spaces")
         return text
+
+    @field_validator("public_url")
+    @classmethod
+    def _public(cls, text: str | None) -> str | None:
+        return text and sites.public_url(text)
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _origins(cls, text: str) -> str:
+        return " ".join(map(sites.origin, text.split()))
+
+    @property
+    def public_origin(self) -> str | None:
+        return self.public_url and "/".join(self.public_url.split("/")[:3])
 
     @property
     def prefixes(self) -> list[Address]:

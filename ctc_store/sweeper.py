@@ -1,4 +1,4 @@
-"""Mends what crashes leave behind. Any number of sweepers may run at once."""
+"""Mends what crashes leave behind, and lets uploads expire. Any number of sweepers may run at once."""
 
 import logging
 import threading
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from ctc_store.db.database import is_outage
 from ctc_store.queueing import jobs
+from ctc_store.records import uploads
 from ctc_store.store import Store
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,17 @@ def sweep(store: Store, *, expire: bool = True) -> None:
     store.broker.dispatch()
     store.orphans.sweep()
     store.volume.clear_scratch()
+    if days := store.settings.unused_upload_days:
+        _expire_uploads(store, days)
+
+
+def _expire_uploads(store: Store, days: float) -> None:
+    with store.database.read() as connection:
+        idle = uploads.idle_for(connection, days * 86400)
+    # Some at a time, so that a backlog holds up neither the leases nor a shutdown.
+    for file in idle[:200]:
+        if uploads.purge(store.database, store.volume, file):
+            log.info("Deleted the upload %s, which nothing has used for %g days", file.id, days)
 
 
 @contextmanager

@@ -7,15 +7,18 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import Depends, FastAPI
+from fastapi.datastructures import URL
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from ctc_api import document, pages, problems
-from ctc_api.access import auth
+from ctc_api.access import auth, origins
 from ctc_api.access.keyring import Keyring
 from ctc_api.bulk.reader import Reader
 from ctc_api.bulk.workshop import Workshop
 from ctc_api.figures.gallery import Artist, Gallery
 from ctc_api.jobs.watcher import Watcher
+from ctc_api.middleware import proxy
 from ctc_api.middleware.alias import Resolving, read_editions
 from ctc_api.middleware.batching import Batched
 from ctc_api.middleware.body_limit import Screening
@@ -120,6 +123,8 @@ def create_app(
     )
     problems.install(app)
     # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
+    if settings.public_url:
+        app.add_middleware(proxy.Public, public=URL(settings.public_url))
     app.add_middleware(Dropping)
     app.add_middleware(StoredDays)
     app.add_middleware(Tagging)
@@ -129,8 +134,12 @@ def create_app(
     app.add_middleware(NotModified)
     app.add_middleware(Pacing)
     app.add_middleware(Screening, limit=settings.max_spec_bytes)
-    app.add_middleware(auth.Access, loopback=loopback)
+    app.add_middleware(auth.Access, settings=settings, loopback=loopback)
     app.add_middleware(Tracing)
+    if settings.cors_origins:  # Outside `Tracing`, so that a page can read its refusals too.
+        app.add_middleware(CORSMiddleware, allow_origins=settings.cors_origins.split(), **origins.CORS)
+    if settings.public_url:
+        app.add_middleware(proxy.Unprefixed, public=URL(settings.public_url))
     checks = [Depends(refuse_unknown_query)]
     for module in _V1:
         app.include_router(module.router, prefix="/v1", dependencies=checks)

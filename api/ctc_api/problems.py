@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ctc_api.access.auth import Forbidden, Unauthorized
+from ctc_api.access.refusals import Forbidden, Unauthorized
 from ctc_api.figures.gallery import DrawingFailed
 from ctc_api.pages.rendering import not_found
 from ctc_api.schemas.text import REMEDIES
@@ -94,7 +94,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
-    browsing = "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/")
+    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
+    browsing = "text/html" in request.headers.get("accept", "") and not path.startswith("/v1/")
     if error.status_code == 404 and browsing:
         return not_found(request, "There is no page at this address.")
     code = HTTPStatus(error.status_code).name.lower()

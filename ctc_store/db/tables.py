@@ -103,6 +103,10 @@ resources = Table(
     Column("edition", Integer, nullable=False, default=0),
     # A classification's forecast systems, in order of preference, for showing. `updates` has their history.
     Column("systems", JSON(none_as_null=True)),
+    # The `publish` key that asked for it, if one did.
+    Column("publisher", Text),
+    # When a file was last sent again, or lost a user. It counts as idle from then.
+    Column("needed_at", Double),
     Index("resources_by_age", "kind", "created_at", "id"),
 )
 
@@ -131,6 +135,9 @@ api_keys = Table(
     Column("digest", Text, nullable=False),
     Column("created_at", Double, nullable=False, default=Now()),
     Column("revoked_at", Double),
+    # Those to which the scope `publish` may publish.
+    Column("aliases", JSON),
+    Column("expires_at", Double),
 )
 
 types = Table(

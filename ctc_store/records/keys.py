@@ -11,7 +11,7 @@ from ctc_store.db.tables import Now, api_keys
 from ctc_store.errors import NotFound
 from ctc_store.records.resources import new_id
 
-Scope = Literal["read", "write"]
+Scope = Literal["read", "write", "publish"]
 TRUSTED_SECONDS = 1.0
 """How long an API process may go by the keys that it last read."""
 
@@ -21,16 +21,29 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create(connection: Connection, name: str, scope: Scope) -> tuple[str, str]:
-    """Return its id, and the key itself, which cannot be had again."""
+def create(
+    connection: Connection, name: str, scope: Scope, aliases: Sequence[str] = (), seconds: float | None = None
+) -> tuple[str, str]:
+    """Return its id, and the key itself, which cannot be had again. It works for so many `seconds`."""
     id, secret = new_id("key"), f"ctc_{secrets.token_urlsafe(32)}"
-    connection.execute(insert(api_keys), {"id": id, "name": name, "scope": scope, "digest": digest(secret)})
+    row = {"id": id, "name": name, "scope": scope, "digest": digest(secret), "aliases": list(aliases)}
+    connection.execute(
+        insert(api_keys).values(**row, expires_at=None if seconds is None else Now() + seconds)
+    )
     return id, secret
 
 
 def every(connection: Connection) -> Sequence[Row[Any]]:
-    """Oldest first, revoked ones too."""
-    return connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
+    """Oldest first, ended ones too. `seconds_left` is by the database's clock, which all machines share."""
+    left = (api_keys.c.expires_at - Now()).label("seconds_left")
+    return connection.execute(select(api_keys, left).order_by(api_keys.c.created_at)).all()
+
+
+def state(key: Row[Any], later: float = 0) -> Literal["active", "expired", "revoked"]:
+    """So many seconds `later` than it was read."""
+    if key.revoked_at:
+        return "revoked"
+    return "expired" if key.seconds_left is not None and key.seconds_left <= later else "active"
 
 
 def revoke(connection: Connection, id: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, or_, select
+from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, or_, select, update
 
 from ctc_engine.errors import InputError
 from ctc_store.db import tables
@@ -167,5 +167,21 @@ def delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
     users = [f"the alias {name}" for name in names]
     users += connection.scalars(select(inputs.c.resource).where(inputs.c.input == id).order_by("resource"))
     if not users:
+        _note_need_of_files(connection, id)
         connection.execute(delete(resources).where(resources.c.id == id))
     return users
+
+
+def _note_need_of_files(connection: Connection, user: str) -> None:
+    """Whoever deletes a dataset may mean to read its files again, so they must not expire at once."""
+    used = resources.c.id.in_(select(inputs.c.input).where(inputs.c.resource == user))
+    files = select(resources.c.id).where(used, resources.c.kind == "file")
+    # Locked in order, as a rival may be deleting another user of the same files.
+    connection.execute(files.order_by(resources.c.id).with_for_update(key_share=True))
+    connection.execute(
+        update(resources).where(used, resources.c.kind == "file").values(needed_at=tables.Now())
+    )
+
+
+def set_publisher(connection: Connection, id: str, key: str) -> None:
+    connection.execute(update(resources).where(resources.c.id == id).values(publisher=key))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, NamedTuple
@@ -11,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from ctc_api.access import publishers
 from ctc_api.collection import Collection
 from ctc_api.parameters import IdempotencyKey, TheReader, TheStore, TheWatcher, Wait
 from ctc_store import logs
@@ -38,6 +40,7 @@ class Creation:
     store: TheStore
     watcher: TheWatcher
     reader: TheReader
+    publisher: publishers.Publisher
     key: IdempotencyKey = None
     wait: Wait = 0
 
@@ -51,6 +54,8 @@ class Creation:
             with self.store.database.read() as connection:
                 if id := self._once(body).recall(connection):
                     return id
+                if self.publisher:
+                    publishers.admit_job(connection, self.publisher, body)
                 planned = plan(connection)
             id = self._commit(body, partial(self._add_job, planned))
             self.store.broker.dispatch()
@@ -67,7 +72,7 @@ class Creation:
     def _once(self, body: BaseModel) -> Once:
         # The path as the client wrote it, so that a retry is known for one even if its alias has moved.
         path = self.request.scope["raw_path"].decode("latin-1")
-        return Once(self.key, path, body)
+        return Once(publishers.own(self.publisher, self.key), path, body)
 
     def _commit(self, body: BaseModel, add: Callable[[Connection], str]) -> str:
         return self.store.database.write_racing(partial(self._once(body).create, add=add))
@@ -75,12 +80,17 @@ class Creation:
     def _add_job(self, plan: Plan, connection: Connection) -> str:
         resources.refuse_full_queue(connection, plan.queue, self.store.settings.max_waiting_jobs)
         id = resources.submit(connection, plan.queue, plan.main, *plan.parts)
+        if self.publisher:
+            resources.set_publisher(connection, id, self.publisher.id)
         with logs.bound(job=resources.get(connection, plan.main.kind, id).job):
             log.info("Accepting %s", id)
         return id
 
     async def _answer(self, collection: Collection, id: str) -> Response:
-        await collection.wait(self.store, self.watcher, id, self.wait)
+        # If the key ends, so does the wait. The request was accepted, and its answer still says so.
+        key = self.request.scope.get("auth")
+        with self.request.state.keyring.while_working(key) if key else nullcontext():
+            await collection.wait(self.store, self.watcher, id, self.wait)
         response = await self.reader.respond(collection.one(id))
         response.status_code = self.request.scope["route"].status_code
         response.headers["Location"] = self.request.url_for(f"get_{collection.kind}", id=id).path

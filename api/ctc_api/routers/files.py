@@ -11,16 +11,19 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ByteSize
 
+from ctc_api.access.publishers import Publisher, own
+from ctc_api.bulk.listing import Listing
 from ctc_api.collection import Collection
 from ctc_api.jobs.posting import Post
 from ctc_api.middleware.body_limit import chunks_within
-from ctc_api.parameters import PathId, TheStore
+from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheReader, TheStore
+from ctc_api.schemas.answers import Page
 from ctc_api.schemas.files import Upload
 from ctc_engine.errors import InputError
 from ctc_store.errors import TooLarge
 from ctc_store.files.volume import UNFINISHED, sync
 from ctc_store.payloads.forms import WORD_PATTERN, Name
-from ctc_store.records import uploads
+from ctc_store.records import resources, uploads
 
 router = APIRouter(tags=["files"])
 FILES = Collection("file", "/files", Upload)
@@ -53,7 +56,10 @@ async def upload_file(
     location = volume.new_upload()
     chunks = _body(post.request, post.store.settings.max_upload_bytes)
     upload = await _save(chunks, volume.root / location, name)
-    add = partial(uploads.add, volume=volume, location=location, holder=holder, **dict(upload))
+    holder, publisher = own(post.publisher, holder), post.publisher.id if post.publisher else None
+    add = partial(
+        uploads.add, volume=volume, location=location, holder=holder, publisher=publisher, **dict(upload)
+    )
     try:
         return await post.create(FILES, upload, add)
     finally:
@@ -90,14 +96,26 @@ async def _save(chunks: AsyncIterator[bytes], path: Path, name: str | None) -> _
 
 
 @router.delete(FILES.path + "/{id}", status_code=204)
-def delete_file(store: TheStore, id: PathId, holder: Holder = None) -> None:
+def delete_file(store: TheStore, publisher: Publisher, id: PathId, holder: Holder = None) -> None:
     """Refused while anything uses it. With `holder`, it goes only if no other client needs the same bytes."""
-    if holder is None:
+    if (holder := own(publisher, holder)) is None:
         return FILES.delete(store, id)
     with store.database.write() as connection:
         locations = uploads.release(connection, id, holder)
     return store.volume.discard(locations)
 
 
+@router.get(FILES.path, response_model=Page[Upload])
+async def list_files(
+    reader: TheReader,
+    unused: Annotated[bool, Query(description="Only those that nothing is made from.")] = False,
+    cursor: Cursor = None,
+    limit: Limit = PAGE_SIZE,
+) -> Response:
+    """Newest first."""
+    if unused:
+        return await reader.respond(Listing(Upload, uploads.unused, (), cursor, limit))
+    return await reader.respond(Listing(Upload, resources.of_kind, (FILES.kind,), cursor, limit))
+
+
 FILES.add_get(router)
-FILES.add_list(router)

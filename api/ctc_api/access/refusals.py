@@ -1,0 +1,11 @@
+"""The ways in which access is refused."""
+
+from ctc_engine.errors import InputError
+
+
+class Unauthorized(InputError):
+    """The request has no key that works."""
+
+
+class Forbidden(InputError):
+    """Its key, or the place that it comes from, does not allow the request."""
