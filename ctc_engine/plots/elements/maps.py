@@ -12,7 +12,7 @@ from ctc_engine.plots.elements.sheet import DPI, across, cells, inches, sheet, t
 
 _GAP = 0.14, 0.32
 _NO_DATA = "0.85"
-_BETWEEN_DOTS = 0.065
+_BETWEEN_DOTS = 0.075
 """Inches."""
 
 
@@ -57,7 +57,7 @@ class Atlas:
         east = lon[0] + (east - lon[0]) % 360
         inside = (east <= lon[-1]) & (north >= lat[0]) & (north <= lat[-1])
         on = inside & marked[_nearest(lat, north), _nearest(lon, east)].astype(bool)
-        axes.plot(x[on], y[on], "o", color="0.1", markersize=0.9, markeredgewidth=0, gid="stippling")
+        axes.plot(x[on], y[on], "o", color="0.1", markersize=1.1, markeredgewidth=0, gid="stippling")
 
     def _columns(self, count: int, run: int) -> int:
         width, height = self.basemap.size(1, 1)

@@ -39,7 +39,7 @@ class Shading:
         levels = np.array(chosen("levels") or edges or neutral + np.r_[-steps[::-1], steps], float)
         below, above = np.count_nonzero(levels <= neutral), np.count_nonzero(levels >= neutral)
         # Both sides darken alike, and stop short of the darkest colours, on which lines would be lost.
-        depth = np.linspace(0.08, 0.41, max(below, above))
+        depth = np.linspace(0.08, 0.39, max(below, above))
         colours = colormaps[palette](np.r_[0.5 - depth[:below][::-1], 0.5 + depth[:above]])
         if neutral not in levels:
             colours = np.insert(colours, below, 1, axis=0)

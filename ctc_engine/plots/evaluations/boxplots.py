@@ -1,5 +1,6 @@
 """Surface weather by type (China's Figures 5 and 6)."""
 
+import re
 from math import ceil
 
 import numpy as np
@@ -20,7 +21,9 @@ from ctc_engine.plots.elements.sheet import (
     units_of,
 )
 from ctc_engine.plots.elements.ticks import name_columns, numbers
+from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Box, Result
+from ctc_engine.text.places import extent, latitude, longitude
 
 
 def boxplots(results: list[Result]) -> Figure:
@@ -63,13 +66,21 @@ def boxplots(results: list[Result]) -> Figure:
         count = len(surface[0].series)
         shown = surface[0].series[best]
         heading = surface[0].quantity.replace("_", " ").capitalize()
-        heading += f"{' anomaly' if shown.anomalies and not rain else ''}: {shown.name}"
+        place = _place(shown.name, surface[0].extent)
+        heading += f"{' anomaly' if shown.anomalies and not rain else ''}: {place}"
         heading += f" (the best separated of {count})" if count > 1 else ""
         heading += f". Above each box: days{', and % of normal' * rain}"
         own[0].annotate(
             literal(heading, 130), (0, 1), (0, 22), "axes fraction", "offset points", weight="bold"
         )
     return figure
+
+
+def _place(name: str, box: Region | None) -> str:
+    """A grid's series are named by signed degrees, which suit a table."""
+    if box and (point := re.fullmatch(r"(-?[\d.]+), (-?[\d.]+)", name)):
+        return f"{latitude(float(point[1]))} {longitude(float(point[2]))}"
+    return f"mean over {extent(box)}" if box and name == f"mean over {box}" else name
 
 
 def _boxes(axes: Axes, boxes: list[Box], colour: str) -> None:
@@ -91,7 +102,7 @@ def _boxes(axes: Axes, boxes: list[Box], colour: str) -> None:
 
 def _annotate(axes: Axes, boxes: list[Box], k: int, rain: bool) -> None:
     """Each box's count, and rain's share of normal, along the top. They stand on end if they must."""
-    on_end = inches(axes)[0] / k < 0.06 * max(len(str(max(box.count for box in boxes))), 4 * rain) + 0.03
+    on_end = inches(axes)[0] / k < 0.065 * max(len(str(max(box.count for box in boxes))), 4 * rain) + 0.03
     for box in boxes:
         lines = [str(box.count)]
         if rain and box.anomaly is not None and (normal := box.mean - box.anomaly) >= LEAST_NORMAL:
@@ -109,7 +120,7 @@ def _scale(axes: Axes, low: float, high: float, rain: bool) -> None:
             "function", functions=(lambda y: np.sign(y) * np.sqrt(np.abs(y)), lambda y: y * np.abs(y))
         )
         axes.set_yticks(
-            [tick for tick in (0, 1, 5, 20, 50, 100, 200, 500) if tick == 0 or high / 200 < tick <= high]
+            [tick for tick in (0, 1, 5, 10, 20, 50, 100, 200, 500) if tick == 0 or high / 40 < tick <= high]
         )
         axes.set_ylim(0, (high or 1) * top**2)
     else:
