@@ -17,7 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Bbox, offset_copy
 
 from ctc_engine.plots.elements.style import chosen, is_set, unavailable
 from ctc_engine.plots.elements.style import lettering as lettering
@@ -129,16 +129,25 @@ def colour_bar(
         )
 
 
-def legend_below(axes: Axes, handles: Sequence[Artist], names: Sequence[str], drop: float = 0.3) -> None:
-    """In as few even rows as fit the panel's width, so many inches under it."""
+def heading(axes: Axes, text: str) -> None:
+    """For a block of panels, above the title of its first."""
+    axes.annotate(literal(text, 130), (0, 1), (0, 22), "axes fraction", "offset points", weight="bold")
+
+
+def legend_below(
+    panels: Sequence[Axes], handles: Sequence[Artist], names: Sequence[str], drop: float = 0.3
+) -> None:
+    """In as few even rows as fit the panels' width, so many inches under them."""
+    figure, box = panels[0].get_figure(root=True), Bbox.union([axes.get_position() for axes in panels])
+    assert figure
     labels = [literal(name, 34) for name in names]
-    most = max(int(inches(axes)[0] / (0.6 + 0.08 * max(map(len, labels)))), 1)
-    axes.legend(
+    most = max(int(box.width * figure.get_figwidth() / (0.6 + 0.07 * max(map(len, labels)))), 1)
+    figure.legend(
         handles,
         labels,
         ncols=ceil(len(labels) / ceil(len(labels) / most)),
         loc="upper center",
-        bbox_to_anchor=(0.5, -drop / inches(axes)[1]),
+        bbox_to_anchor=(box.intervalx.mean(), box.y0 - drop / figure.get_figheight()),
         frameon=False,
         columnspacing=1,
     )

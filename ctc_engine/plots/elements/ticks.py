@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from math import ceil
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.plots.elements.sheet import inches, literal
 from ctc_engine.specs.classification import TypeInfo
 
@@ -44,3 +46,17 @@ def name_columns(axes: Axes, names: Sequence[str]) -> None:
     labels = [literal(name) for name in names[::step]]
     axes.set_xticks(range(0, len(names), step), labels, fontsize=_SIZE, rotation=90 * on_end)
     axes.set_xlim(-0.5, len(names) - 0.5)
+
+
+def name_days(axes: Axes, days: np.ndarray) -> None:
+    """Consecutive dates at 0, 1, 2 and on, in any calendar. They are named by day, month or year, as fits."""
+    room, months, years = inches(axes)[0] / 0.6, dates.months(days), dates.years(days)
+    if len(days) <= max(10 * room, 95):
+        places = np.arange(0, len(days), ceil(len(days) / room))
+        labels = [f"{days[place] % 100} {MONTHS[months[place] - 1]}" for place in places]
+    else:
+        step = next((step for step in (1, 2, 3, 6, 12, 24) if len(days) / 30 <= step * room), 60)
+        places = np.flatnonzero((days % 100 == 1) & ((12 * years + months - 1) % step == 0))
+        labels = [str(years[at]) if months[at] == 1 else MONTHS[months[at] - 1] for at in places]
+    axes.set_xticks(places, labels, fontsize=_SIZE)
+    axes.set_xlim(-0.5, len(days) - 0.5)

@@ -13,6 +13,7 @@ from ctc_engine.plots.elements.sheet import (
     across,
     cells,
     chart,
+    heading,
     inches,
     literal,
     sheet,
@@ -65,14 +66,12 @@ def boxplots(results: list[Result]) -> Figure:
             axes.set_xlabel("Type", labelpad=1)
         count = len(surface[0].series)
         shown = surface[0].series[best]
-        heading = surface[0].quantity.replace("_", " ").capitalize()
+        words = surface[0].quantity.replace("_", " ").capitalize()
         place = _place(shown.name, surface[0].extent)
-        heading += f"{' anomaly' if shown.anomalies and not rain else ''}: {place}"
-        heading += f" (the best separated of {count})" if count > 1 else ""
-        heading += f". Above each box: days{', and % of normal' * rain}"
-        own[0].annotate(
-            literal(heading, 130), (0, 1), (0, 22), "axes fraction", "offset points", weight="bold"
-        )
+        words += f"{' anomaly' if shown.anomalies and not rain else ''}: {place}"
+        words += f" (the best separated of {count})" if count > 1 else ""
+        words += f". Above each box: days{', and % of normal' * rain}"
+        heading(own[0], words)
     return figure
 
 

@@ -45,9 +45,7 @@ def probabilities(classification: Classification, run: ForecastRun, system: str 
     axes.set(ylim=(0, 100), ylabel="Probability (%)")
     chart(axes)
 
-    members = " to ".join(map(str, sorted({min(d.members for d in days), max(d.members for d in days)})))
-    heading = f"{system} run of {run.start.replace('T', ' ')} UTC".strip()
-    title(axes, heading, f"{members} member{'s' * (members != '1')}")
+    title(axes, *described(run, system))
     axes.legend(
         [Patch(facecolor=colour) for colour in colours[::-1]],
         [literal(info.title, 34) for info in reversed(types)],
@@ -58,6 +56,14 @@ def probabilities(classification: Classification, run: ForecastRun, system: str 
         fontsize=9,
     )
     return figure
+
+
+def described(run: ForecastRun, system: str) -> tuple[str, str]:
+    """Which run it is, and how large."""
+    sizes = [day.members for day in run.days]
+    members = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
+    name = f"{system} run" if system else "Run"
+    return f"{name} of {run.start[:16].replace('T', ' ')} UTC", f"{members} member{'s' * (members != '1')}"
 
 
 def _stack(axes: Axes, places: list[int], shares: np.ndarray, colours: np.ndarray, numbered: bool) -> None:

@@ -95,7 +95,7 @@ def calendar(classification: Classification) -> Figure:
     axes.tick_params("x", which="minor", length=5)
     axes.set_xlim(0, starts[columns.max() + 1])
     legend_below(
-        axes, [Patch(facecolor=colour) for colour in colours], list(map(numbered, classification.types))
+        [axes], [Patch(facecolor=colour) for colour in colours], list(map(numbered, classification.types))
     )
     return figure
 
