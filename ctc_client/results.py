@@ -91,13 +91,6 @@ class Results(Resources):
         """Take back a run, with any that it replaced."""
         self.request("DELETE", addresses.under(classification, "runs", system, encoding.run_start(start)))
 
-    def verification(
-        self, classification: Reference, system: str | None = None, *, as_of: Instant = None
-    ) -> "pd.DataFrame":
-        """Skill by lead. By default it is that of the latest run's system, which `attrs["system"]` names."""
-        found = self._read(classification, "verification", system=system, as_of=as_of)
-        return _frame(found.pop("leads"), "lead_days", **found)
-
     def composites(self, resource: Reference) -> "xr.Dataset":
         """Each type's mean map and anomaly, of a classification or of a composite."""
         import xarray as xr

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ctc_engine.data.field import Field
     from ctc_engine.data.stations import Stations
     from ctc_engine.interface.data import read
+    from ctc_engine.interface.desk import Verified
     from ctc_engine.interface.estimator import CirculationTypes
     from ctc_engine.interface.findings import Findings, SurfaceData, evaluate, run_study
     from ctc_engine.interface.fitted import Fitted, fit, load
@@ -85,6 +86,7 @@ __all__ = [
     "StudySpec",
     "SurfaceData",
     "TableSpec",
+    "Verified",
     "Ward",
     "evaluate",
     "fit",
@@ -98,6 +100,7 @@ _HOMES = {
     "data.field": "Field",
     "data.stations": "Stations",
     "interface.data": "read",
+    "interface.desk": "Verified",
     "interface.estimator": "CirculationTypes",
     "interface.findings": "Findings SurfaceData evaluate run_study",
     "interface.fitted": "Fitted fit load",

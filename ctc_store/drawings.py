@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row
 
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.style import Picture, Style
+from ctc_engine.specs.verification import Skill
 from ctc_store.files.volume import Volume, sync
 from ctc_store.records import catalogues
 from ctc_store.records.forecasts import IssuedRun
@@ -46,6 +47,7 @@ class Drawing(BaseModel):
     shown: list[Shown]
     evaluation: str | None = None
     run: IssuedRun | None = None
+    skill: Skill | None = None
     figure: str = ""
     type: int | None = None
     pair: tuple[str, str] | None = None

@@ -184,5 +184,9 @@ class Timeline:
 def _forecast(run: dict[str, Any], day: dict[str, Any]) -> Day:
     own = {key: day[key] for key in ("type", "lead_days", "members", "probabilities", "flags")}
     source = {"status": "forecast", "system": run["system"], "start": zoned(run["start"])}
-    rare = {"tied": ties(day["probabilities"]), "typed_by": run["typed_by"]}
+    rare = {
+        "tied": ties(day["probabilities"]),
+        "typed_by": run["typed_by"],
+        "calibrated": day.get("calibrated"),
+    }
     return untyped(day["date"], None) | source | own | {key: one for key, one in rare.items() if one}

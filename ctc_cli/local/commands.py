@@ -29,9 +29,20 @@ Surfaces = Annotated[
         "`name`, such as 'rain.txt quantity=precipitation units=mm' or 't2m.nc region=38,42,-6,0'.",
     ),
 ]
+PastRuns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
+]
+Analyses = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="'FILE FIELD=VALUE...'",
+        help="The days that occurred, to calibrate and verify by. The training days always count.",
+    ),
+]
 OutOrPrint = Annotated[
     Path | None,
-    typer.Option(parser=options.folder, metavar="DIR", help="Write a CSV file there, and print no days."),
+    typer.Option(parser=options.folder, metavar="DIR", help="Write the results there, and print no table."),
 ]
 
 
@@ -127,10 +138,7 @@ def forecast(
     files: options.Files,
     reading: options.Reading,
     out: OutOrPrint = None,
-    model_climatology: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
-    ] = None,
+    model_climatology: PastRuns = None,
     others: Others = None,
     settings: options.Settings = None,
 ) -> None:
@@ -161,3 +169,47 @@ def evaluate(
 
     models, variables = [model, *(against or [])], inputs.variables(files, reading, others)
     evaluating.evaluate(models, variables, options.spec({}, settings), out, inputs.surfaces(surfaces), report)
+
+
+@app.command()
+@options.reads(without="region")
+def outlook(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: OutOrPrint = None,
+    analyses: Analyses = None,
+    impact: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="What `ctc impact` wrote, for the expected weather.")
+    ] = None,
+    model_climatology: PastRuns = None,
+    settings: options.Settings = None,
+) -> None:
+    """Sum up the newest of these runs by week, with no server."""
+    from ctc_cli.local import desk, inputs
+
+    runs, days = inputs.Input(files, reading), inputs.further(analyses, "--analyses")
+    desk.Desk(model, runs, days, model_climatology or [], out).outlook(options.spec({}, settings), impact)
+
+
+@app.command()
+@options.reads(without="region")
+def verify(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: OutOrPrint = None,
+    analyses: Analyses = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Another system's runs, to compare.")
+    ] = None,
+    model_climatology: PastRuns = None,
+    settings: options.Settings = None,
+) -> None:
+    """Calibrate and score one system's runs, with no server."""
+    from ctc_cli.local import desk, inputs
+
+    runs, days = inputs.Input(files, reading), inputs.further(analyses, "--analyses")
+    desk.Desk(model, runs, days, model_climatology or [], out).verify(
+        options.spec({}, settings), against or []
+    )

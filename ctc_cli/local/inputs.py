@@ -53,9 +53,10 @@ def variables(files: list[str], reading: options.Reading, others: Sequence[str] 
     return [Input(files, reading), *(Input([path], options.checked(shared | own)) for path, own in parsed)]
 
 
-def further(texts: Sequence[str] | None) -> list[Input]:
+def further(texts: Sequence[str] | None, option: str = "--other") -> list[Input]:
     """With their own fields alone."""
-    return variables([], {}, texts)[1:]
+    parsed = (_parsed(text, option) for text in texts or [])
+    return [Input([path], options.checked(own)) for path, own in parsed]
 
 
 def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:

@@ -1,6 +1,6 @@
 """`ctc assign` and `forecast`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,10 @@ import pandas as pd
 
 import ctc_engine as ctc
 from ctc_cli import lines, printing
-from ctc_cli.local import inputs, results
+from ctc_cli.local import inputs
 from ctc_cli.local.inputs import Input
 from ctc_cli.output import out_folder
+from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.forecast import ForecastSpec
@@ -20,17 +21,18 @@ from ctc_engine.text.display import counted
 from ctc_engine.text.runs import run_rows
 
 _DAYS, _FORECAST = "days.csv", "forecast.csv"
+Save = Callable[[dict[str, bytes]], None]
 
 
 def assign(model: str, data: Input, others: list[Input], given: dict[str, Any], out: Path | None) -> None:
     if AssignmentSpec.model_validate(given).publish:
         raise ctc.InputError("no_server", "Only a server has a catalogue to publish to. Use `ctc push`.")
-    with _saving(out, _DAYS, [Input([model]), data, *others], "assignment") as save:
+    with saving(out, [_DAYS], [Input([model]), data, *others], "assignment") as save:
         fitted = ctc.load(model)
         files = _files(fitted, data, others)
         table = fitted.assign(files, own_reference=given.get("own_reference"), **data.reading)
         days = _days(table)
-        save(exports.days_as_csv(days))
+        save({_DAYS: exports.days_as_csv(days).encode()})
     lines.notes(table.attrs["summary"].notes)
     if out:
         print(f"Wrote {_DAYS} to {out}. Days read: {len(days)}, with a type: {table['type'].count()}")
@@ -43,19 +45,24 @@ def forecast(
     model: str, data: Input, others: list[Input], past: list[str], given: dict[str, Any], out: Path | None
 ) -> None:
     spec = ForecastSpec.model_validate(given).model_dump()
-    with _saving(out, _FORECAST, [Input([model, *past]), data, *others], "forecast") as save:
+    with saving(out, [_FORECAST], [Input([model, *past]), data, *others], "forecast") as save:
         fitted = ctc.load(model)
         files = _files(fitted, data, others)
         table = fitted.forecast(files, model_climatology=past or None, **spec, **data.reading)
         runs = [run.model_dump(mode="json") for run in table.attrs["runs"]]
-        rows = [row | {"flags": exports.FLAG_SEPARATOR.join(row["flags"])} for row in run_rows(runs)]
-        save(exports.table_as_csv(rows))
+        rows = forecast_rows(table)
+        save({_FORECAST: exports.table_as_csv(rows).encode()})
     lines.notes(note for run in runs for note in run["notes"])
     if out:
         print(f"Wrote {_FORECAST} to {out}. Days: {len(rows)}")
     else:
         for run in runs:
             lines.run(run)
+
+
+def forecast_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    runs = [run.model_dump(mode="json") for run in table.attrs["runs"]]
+    return [row | {"flags": exports.FLAG_SEPARATOR.join(row["flags"])} for row in run_rows(runs)]
 
 
 def _files(fitted: ctc.Fitted, data: Input, others: list[Input]) -> list[str]:
@@ -78,17 +85,19 @@ def _files(fitted: ctc.Fitted, data: Input, others: list[Input]) -> list[str]:
 
 
 @contextmanager
-def _saving(out: Path | None, name: str, spared: list[Input], kind: str) -> Iterator[Callable[[str], None]]:
-    """Hold `--out` during the work, and give a way to put its one file there. Without it, none is kept."""
+def saving(out: Path | None, names: Sequence[str], spared: list[Input], kind: str) -> Iterator[Save]:
+    """Hold `--out` during the work, and give a way to put its files there. Without it, none is kept."""
     with printing.progress_bar():
         if out is None:
             yield lambda _: None
             return
-        with out_folder.claimed(out, [name], inputs.paths(spared), kind) as swap:
+        with out_folder.claimed(out, list(names), inputs.paths(spared), kind) as swap:
 
-            def save(text: str) -> None:
+            def save(files: dict[str, bytes]) -> None:
                 with out_folder.writing(swap) as folder:
-                    results.write(folder / name, text)
+                    for name, content in files.items():
+                        with replacing(folder / name) as draft:
+                            draft.write_bytes(content)
 
             yield save
 

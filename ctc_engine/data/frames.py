@@ -11,7 +11,7 @@ from ctc_engine.text.exports import DAY_KEYS, Day
 
 _DTYPES = {"distance": "float64", "outlier": "boolean"}
 _DTYPES |= dict.fromkeys(["type", "runner_up", "lead_days", "members"], "Int64")
-_PREFIXES = {"indices": "", "probabilities": "probability_"}
+_PREFIXES = {"indices": "", "probabilities": "probability_", "calibrated": "calibrated_"}
 
 
 def days_frame(days: Sequence[Day], calendar: str) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from ctc_engine.prediction.skill.verification import verify
 from ctc_engine.specs.forecast import ForecastRun, to_the_minute
 from ctc_engine.specs.impact import Distributions
 from ctc_engine.specs.outlook import OutlookSpec
+from ctc_engine.specs.style import Style
 from ctc_engine.specs.verification import Skill, VerificationSpec
 from ctc_engine.text.display import counted
 
@@ -40,7 +41,7 @@ class Verified:
 
     Examples
     --------
-    >>> fitted.verify(fitted.forecast(synthetic.ensemble(maps[:5], members=4)))
+    >>> fitted.verify(fitted.forecast(synthetic.ensemble(synthetic.pressure(days=5), members=4)))
     <Skill of 1 run at 5 leads>
     """
 
@@ -52,13 +53,15 @@ class Verified:
     def __repr__(self) -> str:
         return f"<Skill of {counted(self.skill.runs, 'run')} at {counted(len(self.skill.leads), 'lead')}>"
 
-    def plot(self, name: str = "skill") -> "Figure":
+    def plot(self, name: str = "skill", **style: Any) -> "Figure":
         """Draw a figure.
 
         Parameters
         ----------
         name : str
             `skill`, by lead, or `reliability`.
+        **style
+            As for `Fitted.plot`.
 
         Returns
         -------
@@ -67,12 +70,14 @@ class Verified:
 
         Examples
         --------
-        >>> run = fitted.forecast(synthetic.ensemble(maps[:5], members=4))
+        >>> run = fitted.forecast(synthetic.ensemble(synthetic.pressure(days=5), members=4))
         >>> fitted.verify(run).plot("reliability").savefig("reliability.svg")
         """
-        from ctc_engine.plots.forecasts.skill import skill_figure  # Matplotlib is slow to import.
+        from ctc_engine.plots import styled  # Matplotlib is slow to import.
+        from ctc_engine.plots.forecasts.skill import skill_figure
 
-        return skill_figure(name, self.classification, self.skill)
+        with styled(Style(**style)):
+            return skill_figure(name, self.classification, self.skill)
 
 
 class Desk:
@@ -101,7 +106,7 @@ class Desk:
 
         Examples
         --------
-        >>> run = fitted.forecast(synthetic.ensemble(maps[90:104], members=4))
+        >>> run = fitted.forecast(synthetic.ensemble(synthetic.pressure(days=14), members=4))
         >>> fitted.outlook(run).groupby("first_day")["share"].sum().round(6).tolist()
         [1.0, 1.0]
         """
@@ -127,7 +132,7 @@ class Desk:
 
         Examples
         --------
-        >>> run = fitted.forecast(synthetic.ensemble(maps[60:67], members=4))
+        >>> run = fitted.forecast(synthetic.ensemble(synthetic.pressure(days=7), members=4))
         >>> weather = maps.isel(lat=0, lon=0, drop=True).to_series().rename("corner")
         >>> len(fitted.expected_impact(run, fitted.impact(weather)))
         1
@@ -154,7 +159,8 @@ class Desk:
 
         Examples
         --------
-        >>> runs = [fitted.forecast(synthetic.ensemble(maps[day : day + 2], members=3)) for day in range(32)]
+        >>> truth = synthetic.pressure(days=33)
+        >>> runs = fitted.forecast([synthetic.ensemble(truth[day : day + 2], members=1) for day in range(32)])
         >>> len(fitted.calibrate(runs).dropna())
         3
         """
@@ -199,8 +205,9 @@ class Desk:
 
         Examples
         --------
-        >>> run = fitted.forecast(synthetic.ensemble(maps[90:93], members=4))
-        >>> fitted.verify(run, fitted.assign(maps[90:])).table["cases"].tolist()
+        >>> truth = synthetic.pressure("2002-01-01", days=3)
+        >>> run = fitted.forecast(synthetic.ensemble(truth, members=4))
+        >>> fitted.verify(run, fitted.assign(truth)).table["cases"].tolist()
         [1, 1, 1]
         """
         spec, own = VerificationSpec(**options), self.classification

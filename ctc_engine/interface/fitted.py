@@ -18,6 +18,7 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
+from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.refusals import blaming
@@ -47,7 +48,7 @@ MethodGiven: TypeAlias = str | AnyMethod | ClassificationSpec
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fitted:
+class Fitted(Desk):
     """One classification, as `fit` and `load` give it.
 
     Attributes

@@ -13,7 +13,7 @@ DAY_KEYS = tuple(PlainDay.model_fields)
 FLAG_SEPARATOR = ";"
 _BOOLEANS = {True: "true", False: "false", None: ""}
 _LAST = "tied", "typed_by", "name"
-_PREFIXES = {"indices": "index_", "probabilities": "probability_"}
+_PREFIXES = {"indices": "index_", "probabilities": "probability_", "calibrated": "calibrated_"}
 
 
 def untyped(date: str, reason: str | None) -> Day:
@@ -37,7 +37,7 @@ def batches_as_csv(batches: Callable[[], Iterable[Sequence[Day]]]) -> Iterator[s
     shapes = {_shape(day): day for batch in batches() for day in batch}
     found = dict.fromkeys([*DAY_KEYS, *(column for day in shapes.values() for column in _flat(day))])
     columns = [
-        *(one for one in found if one not in _LAST),
+        *sorted((one for one in found if one not in _LAST), key=lambda one: one.startswith("calibrated_")),
         *(one for one in _LAST[:-1] if one in found),
         "name",
     ]

@@ -24,3 +24,8 @@ EVALUATION_FIGURES = {
     "agreement": "The share of each type's days that fall in each type of another classification.",
     "similarity": "The adjusted Rand index between each pair of classifications.",
 }
+
+SKILL_FIGURES = {
+    "skill": "Brier skill by lead, against each reference, with its 95% interval. Above 0 is better.",
+    "reliability": "How often a type occurred, by its probability. A dot's area is its share of the cases.",
+}

@@ -9,12 +9,16 @@ _COLUMNS = "date", "lead_days", "type", "name", "members", "outliers", "flags"
 
 
 def run_rows(runs: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """A row for each day of each run."""
+    """A row for each day of each run. If any is calibrated, all have those columns."""
+    runs = list(runs)
+    calibrated = next((day["calibrated"] for run in runs for day in run["days"] if "calibrated" in day), ())
     for run in runs:
         for day in run["days"]:
             shares = {f"probability_{number}": share for number, share in day["probabilities"].items()}
             tied = FLAG_SEPARATOR.join(map(str, day.get("tied", ()))) or None
-            yield {"start": run["start"], **{key: day[key] for key in _COLUMNS}, **shares, "tied": tied}
+            blend = {f"calibrated_{number}": day.get("calibrated", {}).get(number) for number in calibrated}
+            facts = {key: day[key] for key in _COLUMNS}
+            yield {"start": run["start"], **facts, **shares, "tied": tied, **blend}
 
 
 def member_columns(run: Mapping[str, Any], names: Sequence[str], indexed: int) -> dict[str, list[Any]]:

@@ -11,6 +11,7 @@ from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.probabilities import probabilities
+from ctc_engine.plots.forecasts.skill import skill_figure
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
 from ctc_store.files.volume import COMPOSITES, MODEL
@@ -41,6 +42,8 @@ def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         return report.classification_report(
             classification, title=drawing.title, settings=drawing.settings, result=results.get(id)
         ).encode()
+    if drawing.skill:
+        return plots.render(skill_figure(drawing.figure, classification, drawing.skill), drawing.format)
     if drawing.run:
         return plots.render(probabilities(classification, drawing.run, drawing.run.system), drawing.format)
     if drawing.of == "composite":

@@ -4,14 +4,18 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
+from ctc_api.bulk.bodies import pieces
 from ctc_api.figures import subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
-from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, TheReader
+from ctc_api.routers.verification import Asked
 from ctc_engine.specs.style import Picture, Style
-from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.specs.verification import Skill
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, SKILL_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
 
@@ -67,6 +71,23 @@ async def get_forecast_plot(
     """The newest run's probabilities, stacked, beside the types' usual frequency."""
     drawing = await gallery.describe(subjects.of_latest_run, id, format, system, as_of)
     return await _answer(gallery, drawing, style)
+
+
+@router.get("/classifications/{id}/verification/{name}.{format}", **_PICTURE)
+async def get_verification_plot(
+    gallery: TheGallery,
+    reader: TheReader,
+    asked: Asked,
+    name: Annotated[str, _one_of(SKILL_FIGURES)],
+    format: Picture,
+    style: TheStyle,
+) -> Response:
+    """With `by`, each group is a line."""
+    _require(name, SKILL_FIGURES)
+    answer = await reader.respond(asked)
+    skill = await run_in_threadpool(lambda: Skill.model_validate_json(b"".join(pieces(answer.body))))  # type: ignore[arg-type]
+    drawing = await gallery.describe(subjects.of_classification, asked.id, format, name)
+    return await _answer(gallery, drawing.model_copy(update={"skill": skill}), style)
 
 
 @router.get("/composites/{id}/plot.{format}", **_PICTURE)

@@ -13,6 +13,7 @@ class TimelineDay(NamedDay):
     lead_days: int | None = optional("0 is the day on which the run starts.")
     members: int | None = optional("Those that have this day.")
     probabilities: dict[str, float] | None = optional("Each type's share of the members.")
+    calibrated: dict[str, float] | None = optional("Those shares, calibrated by the system's earlier runs.")
     tied: list[int] | None = optional("The types that are most likely alike, `type` among them, in a tie.")
     typed_by: str | None = optional("The classification that typed its run, if that was carried over.")
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from pydantic import BaseModel
 
 from ctc_engine.classification.classification import Classification
-from ctc_engine.plots.elements.colours import distinct
+from ctc_engine.plots.elements.colours import distinct, type_colours
 from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title, unavailable
 from ctc_engine.specs.verification import LeadSkill, Skill
 from ctc_engine.text.display import counted
@@ -53,11 +53,12 @@ def skill_figure(name: str, classification: Classification, skill: Skill) -> Fig
 
 def _lines(classification: Classification, skill: Skill) -> Lines:
     if skill.asked.by == "type":
-        labels = [info.title for info in classification.types]
+        labels, colours = [info.title for info in classification.types], type_colours(classification)
     else:
         labels = [group.group for group in skill.groups] or ["All cases"]
+        colours = distinct(len(labels))
     scores = [group.leads for group in skill.groups] or [skill.leads]
-    return list(zip(labels, distinct(len(labels)), scores, strict=True))
+    return list(zip(labels, colours, scores, strict=True))
 
 
 def _subject(classification: Classification, skill: Skill) -> str:

@@ -15,7 +15,9 @@ CALLS = "read", "fit", "load", "evaluate", "run_study"
 CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
-    "Fitted": "summary catalogue types composites renamed assign forecast plot report save",
+    "Fitted": "summary catalogue types composites renamed assign forecast "
+    "outlook calibrate verify plot report save",
+    "Verified": "plot",
     "Findings": "metrics table plot report",
     "CirculationTypes": "fit predict transform score",
 }

@@ -1,0 +1,119 @@
+"""`ctc outlook` and `verify`."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+import ctc_engine as ctc
+from ctc_cli import lines
+from ctc_cli.local.inputs import Input
+from ctc_cli.local.predicting import Save, forecast_rows, saving
+from ctc_engine import plots
+from ctc_engine.specs.impact import Distributions
+from ctc_engine.specs.outlook import OutlookSpec
+from ctc_engine.specs.verification import VerificationSpec
+from ctc_engine.text import exports
+from ctc_engine.text.display import printable
+from ctc_engine.text.figures import SKILL_FIGURES
+
+_OUTLOOK_FILES = "outlook.csv", "impacts.csv"
+_SKILL_FILES = "scores.csv", "reliability.csv", "forecast.csv"
+_SHOWN = {
+    "outlook.csv": ["days", "name", "share", "calibrated_share", "climatology", "change", "occurs", "lasts"],
+    "impacts.csv": ["mean", "anomaly", "q10", "q90", "units", "event_chance", "usual_event_chance"],
+    "scores.csv": ["cases", "brier", "climatology_skill", "calibrated_skill", "against_skill", "hit_rate"],
+}
+
+
+@dataclass
+class Desk:
+    """What both commands read."""
+
+    model: str
+    runs: Input
+    analyses: list[Input]
+    past: list[str]
+    out: Path | None
+
+    def outlook(self, given: dict[str, Any], impact: Path | None) -> None:
+        spec = OutlookSpec.model_validate(given)
+        weather = _distributions(impact) if impact else None
+        with self._saving(_OUTLOOK_FILES, "outlook", [str(impact)] if impact else []) as save:
+            fitted = ctc.load(self.model)
+            runs = fitted.calibrate(self._forecast(fitted), self._days(fitted))
+            tables = [fitted.outlook(runs, **dict(spec))]
+            tables += [fitted.expected_impact(runs, weather, window=spec.window)] if weather else []
+            named = dict(zip(_OUTLOOK_FILES, tables, strict=False))
+            save({name: _csv(table) for name, table in named.items()})
+        self._tell(named, tables[-1].attrs["notes"])
+
+    def verify(self, given: dict[str, Any], against: list[str]) -> None:
+        spec = VerificationSpec.model_validate(given)
+        figures = [f"{name}.png" for name in SKILL_FIGURES]
+        with self._saving([*_SKILL_FILES, *figures], "verification", against) as save:
+            fitted = ctc.load(self.model)
+            runs, days = self._forecast(fitted), self._days(fitted)
+            rival = fitted.forecast(against, **self.runs.reading) if against else None
+            found = fitted.verify(runs, days, against=rival, **dict(spec))
+            if not found.skill.leads:
+                raise ctc.InputError("no_cases", f"{' '.join(found.skill.notes)} Check --analyses.")
+            notes = found.skill.notes
+            if self.out:
+                calibrated = exports.table_as_csv(forecast_rows(fitted.calibrate(runs, days))).encode()
+                contents = _csv(found.table), _csv(found.reliability), calibrated
+                files = dict(zip(_SKILL_FILES, contents, strict=True))
+                for name, file in zip(SKILL_FIGURES, figures, strict=True):
+                    try:
+                        files[file] = plots.render(found.plot(name), "png")
+                    except ctc.InputError as error:
+                        notes.append(f"No {file}: {error.detail}")
+                save(files)
+        self._tell({"scores.csv": found.table}, notes)
+
+    def _forecast(self, fitted: ctc.Fitted) -> pd.DataFrame:
+        return fitted.forecast(self.runs.files, model_climatology=self.past or None, **self.runs.reading)
+
+    def _days(self, fitted: ctc.Fitted) -> pd.DataFrame | None:
+        """The files are read together, so that a filter or a sequence runs on from one into the next."""
+        files = [file for one in self.analyses for file in one.files]
+        if any(one.reading != self.analyses[0].reading for one in self.analyses):
+            raise ctc.InputError(
+                "invalid_request", "The --analyses are read together. Give each the same fields."
+            )
+        return fitted.assign(files, **self.analyses[0].reading) if files else None
+
+    def _saving(self, names: Sequence[str], kind: str, more: list[str]) -> AbstractContextManager[Save]:
+        spared = [Input([self.model, *self.past, *more]), self.runs, *self.analyses]
+        return saving(self.out, names, spared, kind)
+
+    def _tell(self, tables: dict[str, pd.DataFrame], notes: list[str]) -> None:
+        lines.notes(notes)
+        if self.out:
+            print(f"Wrote the results to {self.out}.")
+            return
+        for name, table in tables.items():
+            shown = table[[one for one in _SHOWN[name] if one in table]].dropna(axis=1, how="all")
+            print(shown.reset_index().map(_cell).to_string(index=False), end="\n\n")
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3f}".replace("nan", "") if isinstance(value, float) else printable(str(value))
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    flat = table.reset_index()
+    return exports.table_as_csv(flat.astype(object).where(flat.notna(), None).to_dict("records")).encode()
+
+
+def _distributions(folder: Path) -> Distributions:
+    try:
+        return Distributions.model_validate_json((folder / "distributions.json").read_bytes())
+    except (OSError, ValidationError):
+        raise ctc.InputError(
+            "no_impact", f"{folder} has no distributions.json to read. Give the --out of `ctc impact`."
+        ) from None
