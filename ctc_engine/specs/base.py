@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 # A string, not a `date`: 2001-02-30 exists in a 360-day calendar.
 Date = Annotated[
@@ -54,6 +54,16 @@ class Period(Spec):
         if self.start and self.end and self.start > self.end:
             raise ValueError("start is after end; swap them")
         return self
+
+
+def _apart(periods: list[Period]) -> list[Period]:
+    early, late = sorted(periods, key=lambda period: period.start or "")
+    if not (early.end and late.start and early.end < late.start):
+        raise ValueError("the two `periods` overlap; end one before the other starts")
+    return periods
+
+
+TwoPeriods = Annotated[list[Period], Field(min_length=2, max_length=2), AfterValidator(_apart)]
 
 
 def describe(where: Sequence[object], fault: Mapping[str, Any]) -> str:

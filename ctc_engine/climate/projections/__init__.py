@@ -1,0 +1,1 @@
+"""Climate models against a classification: each model `alone`, and then the `ensemble`."""

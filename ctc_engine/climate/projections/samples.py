@@ -1,0 +1,100 @@
+"""Which days of a model and of the training are compared: the same months, and never future with past."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.data.seasons import QUARTERS, Coverage
+from ctc_engine.errors import InputError
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.projection import ProjectionSpec
+from ctc_engine.text.climate import wording
+
+_SAME_CLIMATE = 20
+"""Years after the last training day in which a model's days may still be held against the training days."""
+
+
+class Samples(NamedTuple):
+    months: list[int]
+    all: Catalogue
+    first: Catalogue
+    """The model's days whose bias is given."""
+    second: Catalogue | None
+    reference: Catalogue | None
+    training: Catalogue
+    notes: list[str]
+
+
+def require_periods(days: np.ndarray, spec: ProjectionSpec) -> None:
+    """A scenario alone is refused: its own climatology would take its change away."""
+    named = dict(zip(("The first of `periods`", "The second of `periods`"), spec.periods or (), strict=False))
+    for called, period in {"`own_reference`": spec.own_reference, **named}.items():
+        if not dates.within(days, period).any():
+            raise InputError(
+                "empty_selection",
+                f"{called} holds none of its days, {dates.span(days)}. Give a model's historical and "
+                "scenario runs together, as a list under one label, so that the future takes the historical "
+                "climatology and can be compared with the past.",
+            )
+
+
+def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpec) -> Samples:
+    training, notes = _climate_of(classification), list[str]()
+    periods = spec.periods or [spec.own_reference or _present(typed, training, notes)]
+    ours = Coverage(training.dates, training.calendar, classification.model.spec.selection).held
+    held = np.all([_held(_in(typed, period)) for period in periods], axis=0)
+    months, wanted, own = ((np.flatnonzero(some) + 1).tolist() for some in (held & ours, ours, held))
+    if not months:
+        has = f"only {wording.months(own)}" if own else "no month that is half full"
+        raise InputError(
+            "no_common_months",
+            f"The training days are of {wording.months(wanted)}, and its typed days have {has}"
+            f"{' in both `periods`' * bool(spec.periods)}. Give daily data for the months that were classified.",
+        )
+    if months != wanted:
+        notes.append(f"It has only {wording.months(months)}, so only those months' training days are used.")
+    typed, training = (one.only(np.isin(dates.months(one.dates), months)) for one in (typed, training))
+    first, *second = (_in(typed, period) for period in periods)
+    reference = _in(typed, spec.own_reference) if spec.own_reference else None
+    return Samples(months, typed, first, second[0] if second else None, reference, training, notes)
+
+
+def _in(days: Catalogue, period: Period | None) -> Catalogue:
+    return days.only(dates.within(days.dates, period))
+
+
+def _held(days: Catalogue) -> np.ndarray:
+    return Coverage(days.dates, days.calendar).held if len(days.dates) else np.zeros(12, bool)
+
+
+def _present(typed: Catalogue, training: Catalogue, notes: list[str]) -> Period | None:
+    last = int(dates.years(training.dates)[-1]) + _SAME_CLIMATE
+    later = dates.years(typed.dates) > last
+    if later.all():
+        notes.append(f"All its days lie after {last}, so its bias includes any change of climate.")
+    elif later.any():
+        notes.append(f"Its days after {last} enter no bias. Give `periods` for the change.")
+        return Period(end=f"{last:04}-12-31")
+    return None
+
+
+def _climate_of(classification: Classification) -> Catalogue:
+    """The training days; or of dates that were picked, those that make up whole seasons."""
+    days, selection = classification.catalogue, classification.model.spec.selection
+    if not getattr(selection, "dates", None):
+        return days
+    coverage, whole = Coverage(days.dates, days.calendar, selection), np.zeros(len(days.dates), bool)
+    for number, season in enumerate(QUARTERS.values()):
+        cover = coverage.of(season)
+        complete = np.isin(season.years(days.dates), cover.years[cover.complete])
+        whole |= complete & (dates.seasons(days.dates) == number)
+    if not whole.any():
+        raise InputError(
+            "no_seasons",
+            "The classification is of `selection.dates`, which make up no whole season, so its frequencies "
+            "are no climate to hold a model against. Classify whole seasons, or assign the model's days.",
+        )
+    return days.only(whole)

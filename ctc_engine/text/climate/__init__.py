@@ -1,0 +1,1 @@
+"""The tables and findings of trends, impacts and climate models."""

@@ -1,0 +1,145 @@
+"""Climate models' results as flat tables, captions and plain sentences."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ctc_engine.specs.projection import ModelSummary, Projection, TypeBias, TypeChange
+from ctc_engine.text.climate import wording
+from ctc_engine.text.display import counted
+
+Row = dict[str, Any]
+
+_MOST_DESCRIBED = 3
+_MANY_OUTLIERS = 0.05
+_MARKS = "Filled marks, or with many models framed cells, are significant."
+
+FIGURES = {
+    "bias": f"Each type's frequency in the model less that in the training days, with 95% intervals. {_MARKS}",
+    "spells": f"Each type's mean spell in the model less that in the training days. {_MARKS}",
+    "change": f"Each type's frequency in the second period less that in the first. {_MARKS}",
+    "patterns": "The pattern correlation and the RMSE of each model's anomaly composites with the training ones.",
+    "composites": "The model's own mean map (lines), anomaly (shading) and share of the days, for each type.",
+    "transitions": "Tomorrow's type after each of today's: in the training days, and the model's departure.",
+}
+
+
+def _transitions(found: Projection) -> Iterator[Row]:
+    for row in found.transitions:
+        for number, (share, usual) in enumerate(zip(row.shares, row.training_shares, strict=True), 1):
+            yield {"label": row.label, "from": row.type, "to": number, "share": share, "training_share": usual}
+
+
+TABLES: dict[str, Callable[[Projection], Iterator[Row]]] = {
+    "table": lambda found: map(dict, found.table),
+    "change": lambda found: map(dict, found.change),
+    "models": lambda found: (dict(one) | {"months": " ".join(map(str, one.months))} for one in found.models),
+    "agreement": lambda found: map(dict, found.agreement),
+    "transitions": _transitions,
+}
+INDEXES = {
+    "table": ["label", "type"],
+    "change": ["label", "type"],
+    "models": ["label"],
+    "agreement": ["of", "type"],
+    "transitions": ["label", "from", "to"],
+}
+
+
+def named(found: Projection, names: Sequence[str]) -> Projection:
+    """With the types' names of today, and the findings in them. Neither is stored, as names can change."""
+    rows = {
+        table: [row.model_copy(update={"name": names[row.type - 1]}) for row in getattr(found, table)]
+        for table in ("table", "change", "transitions", "agreement")
+    }
+    found = found.model_copy(update=rows)
+    return found.model_copy(update={"findings": list(_findings(found))})
+
+
+def _findings(found: Projection) -> Iterator[str]:
+    if reference := found.own_reference:
+        span = f"{reference.start or 'its start'} to {reference.end or 'its end'}"
+        yield (
+            f"Each model's own mean of {span} was removed, from its future days too. "
+            "So a bias here is one of the day-to-day weather, and not of the mean map."
+        )
+    else:
+        yield "The models were typed as they came, so a bias includes the effect of any error in the mean map."
+    if len(found.models) > 1:
+        yield from _across(found)
+    if len(found.models) <= _MOST_DESCRIBED:
+        for model in found.models:
+            yield from _of_model(found, model)
+    if far := [one.label for one in found.models if max(one.outliers, one.second_outliers or 0) > _MANY_OUTLIERS]:
+        yield (
+            f"In {wording.listed(far)}, over {_MANY_OUTLIERS:.0%} of a period's days lie far from every type, "
+            "where 1% of the training days do. The types describe those days poorly."
+        )
+
+
+def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
+    label, units = model.label, found.units
+    biases, changes = [r for r in found.table if r.label == label], [r for r in found.change if r.label == label]
+    perfect = model.overlap_if_perfect
+    yield (
+        f"{label} was compared in {wording.months(model.months)}, from {model.start} to {model.end} "
+        f"({counted(model.years, 'year')}). Its frequencies overlap the training days' by {model.overlap:.1%}"
+        + (f", where a perfect model would reach about {perfect:.1%}." if perfect else ".")
+    )
+    yield f"{label}: {_verdict(biases, 'bias', 'a bias')}"
+    if None not in (model.pattern_correlation, model.rmse, model.mean_error):
+        worst = min(biases, key=lambda row: 2 if row.pattern_correlation is None else row.pattern_correlation)
+        yield (
+            f"{label}'s composites have a mean pattern correlation of {model.pattern_correlation:.2f} with the "
+            f"training ones (the least is {worst.name}'s, {worst.pattern_correlation:.2f}) and an RMSE of "
+            f"{model.rmse:.2f} {units}. Its mean map, as it came, is off by {model.mean_error:.2f} {units}."
+        )
+    if changes:
+        span = f"{model.second_start} to {model.second_end} ({counted(model.second_years or 0, 'year')})"
+        yield f"{label}, by {span}: {_verdict(changes, 'change', 'a change')}"
+
+
+def _verdict(rows: Sequence[TypeBias | TypeChange], column: str, noun: str) -> str:
+    def described(row: TypeBias | TypeChange, name: str, unit: str, scale: float) -> str:
+        value, low, high = (getattr(row, name + end) for end in ("", "_low", "_high"))
+        return f"{row.name}, {wording.estimate(value, low, high, unit, scale)}"
+
+    def of_frequency(row: TypeBias | TypeChange) -> str:
+        return described(row, column, "percentage points", 100)
+
+    rows = sorted(rows, key=lambda row: -abs(getattr(row, column)))
+    if all(row.p is None for row in rows):
+        return f"under six years give no test. The largest {column} in frequency is {of_frequency(rows[0])}."
+    if clear := [of_frequency(row) for row in rows if row.significant]:
+        verdict = f"{noun} in frequency is significant for {len(clear)} of {len(rows)} types: "
+        verdict += f"{wording.listed(clear, '; ')}."
+    else:
+        verdict = f"no type has a significant {column} in frequency. The largest is {of_frequency(rows[0])}."
+    if spells := [described(row, f"spell_{column}", "days", 1) for row in rows if row.spell_significant]:
+        return f"{verdict} The {column} in mean spell is significant for {wording.listed(spells, '; ')}."
+    tested = any(row.spell_p is not None for row in rows)
+    return verdict + f" No {column} in mean spell is significant." * tested
+
+
+def _across(found: Projection) -> Iterator[str]:
+    count, ranked = len(found.models), sorted(found.models, key=lambda one: -one.overlap)
+    biased = {row.label for row in found.table if row.significant}
+    untested = count - len({row.label for row in found.table if row.p is not None})
+    yield (
+        f"The {count} models' frequencies overlap the training days' by {ranked[-1].overlap:.1%} "
+        f"({ranked[-1].label}) to {ranked[0].overlap:.1%} ({ranked[0].label}). "
+        f"Some type's bias is significant in {len(biased)} of them."
+        + f" Under six years, {untested} could not be tested." * bool(untested)
+    )
+    if len({tuple(one.months) for one in found.models}) > 1:
+        yield "The models hold different months, so their figures are not of the same season."
+    for of in ["bias", "change"] if found.change else ["bias"]:
+        robust = [
+            f"{row.name}, {wording.signed(100 * row.mean)} percentage points in the mean "
+            f"(the same sign in {max(row.positive, row.negative)} of {count})"
+            for row in found.agreement
+            if row.of == of and row.robust
+        ]
+        if robust:
+            yield f"The models share a {of} in frequency for {wording.listed(robust, '; ')}."
+        else:
+            yield f"They share no {of} in frequency: none has one sign in 80% of them and is significant in most."
