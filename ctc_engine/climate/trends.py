@@ -72,7 +72,9 @@ def trends(
 
 def _no_days(record: Record, period: Period | None) -> InputError:
     if not dates.within(record.dates, period).any():
-        return InputError("empty_selection", f"The period holds none of the days, {dates.span(record.dates)}.")
+        return InputError(
+            "empty_selection", f"The period holds none of the days, {dates.span(record.dates)}."
+        )
     return InputError(
         "no_seasons",
         "The days are too scattered to fill half of any month, so they give no season's frequencies. "

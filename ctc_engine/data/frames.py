@@ -1,12 +1,14 @@
 """Days, outlooks and scores as DataFrames, alike from a model in hand and from a server."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ctc_engine.data import dates, labelled
 from ctc_engine.text import skill
+from ctc_engine.text.climate.table import Table, chosen
 from ctc_engine.text.exports import DAY_KEYS, Day
 
 _DTYPES = {"distance": "float64", "outlier": "boolean"}
@@ -33,3 +35,11 @@ def skill_frame(table: str, answer: skill.Answer) -> pd.DataFrame:
     frame = frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
     frame.attrs = {key: one for key, one in answer.items() if key not in ("leads", "groups", "windows")}
     return frame
+
+
+def table_frame(tables: Mapping[str, Table], name: str, found: Any) -> pd.DataFrame:
+    """One of a result's tables. A figure that is null in every row is NaN, as it would be in some."""
+    index, rows = chosen(tables, name)
+    frame = pd.DataFrame(list(rows(found)) or dict.fromkeys(index, ()))
+    blank = frame.columns[frame.isna().all()].drop(index, errors="ignore")
+    return frame.astype(dict.fromkeys(blank, float)).set_index(index)

@@ -12,10 +12,10 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.sheet import render
 from ctc_engine.plots.elements.style import lettering, styled, unavailable
 from ctc_engine.plots.evaluations import boxplots, comparison, metrics, red_noise, region
-from ctc_engine.plots.types import composites, occurrence, scores, spells
+from ctc_engine.plots.types import composites, occurrence, scores, spells, transitions
 from ctc_engine.specs.evaluation import Evaluation
 
-__all__ = ["classification_figure", "evaluation_figure", "render", "styled"]
+__all__ = ["classification_figure", "draw", "evaluation_figure", "render", "styled"]
 
 
 def classification_figure(
@@ -30,9 +30,10 @@ def classification_figure(
         "seasonality": lambda: occurrence.seasonality(classification),
         "calendar": lambda: occurrence.calendar(classification),
         "spells": lambda: spells.of_types(classification),
+        "transitions": lambda: transitions.of_types(classification),
         "score_correlations": lambda: scores.correlations([("", classification)]),
     }
-    return _draw(name, figures)
+    return draw(name, figures)
 
 
 def evaluation_figure(
@@ -59,10 +60,10 @@ def evaluation_figure(
         "agreement": lambda: comparison.agreement(evaluation, classifications, pair),
         "similarity": lambda: comparison.similarity(evaluation),
     }
-    return _draw(name, figures)
+    return draw(name, figures)
 
 
-def _draw(name: str, figures: dict[str, Callable[[], Figure]]) -> Figure:
+def draw(name: str, figures: dict[str, Callable[[], Figure]]) -> Figure:
     if name not in figures:
         raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
     with lettering():

@@ -6,6 +6,8 @@ CLASSIFICATION_FIGURES = {
     "seasonality": "Each type's share of the days of each month and season.",
     "calendar": "The type of each day. Days without a type are blank.",
     "spells": "Spells of one type by class of length, and each type's mean spell.",
+    "transitions": "Where each type goes when it ends: the share of its changes (numbers), and their count "
+    "against chance (shading). Framed cells are significant.",
     "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
 }
 

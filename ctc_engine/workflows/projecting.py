@@ -15,15 +15,11 @@ from ctc_engine.climate.projections.alone import Projected
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.prediction.assignment import widened
 from ctc_engine.prediction.conform import read_for
 from ctc_engine.preprocessing.preparation import Preparation
 from ctc_engine.readers import Source
 from ctc_engine.readers.quantities import extreme
-from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.regrid.windows import regrid
-from ctc_engine.specs.assignment import AssignmentSpec
-from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.projection import ProjectionSpec
 from ctc_engine.workflows.allowance import LOCAL, Allowance
@@ -37,21 +33,23 @@ def project(
     spec: ProjectionSpec,
     allowance: Allowance = LOCAL,
 ) -> Projected:
-    """The data are the model's runs, such as its historical one and a scenario. A refusal names the label."""
+    """The data are the model's runs, such as its historical one and a scenario."""
     preparation = classification.model.preparation
-    fields, files = [one for one in data if isinstance(one, Field)], [one for one in data if isinstance(one, Source)]
-    with blaming(label):
-        with progress.stage("reading", 0, 0.6):
-            if not fields:
-                field = read_for(preparation, files, reading, allowance.limits, allowance.scratch)
-            elif given := reading.model_dump(exclude_none=True):
-                raise InputError(
-                    "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
-                )
-            else:
-                field = _joined(preparation, fields)
-        with progress.stage("assigning", 0.6, 1):
-            return alone.project(classification, label, field, spec)
+    fields, files = (
+        [one for one in data if isinstance(one, Field)],
+        [one for one in data if isinstance(one, Source)],
+    )
+    with progress.stage("reading", 0, 0.6):
+        if not fields:
+            field = read_for(preparation, files, reading, allowance.limits, allowance.scratch)
+        elif given := reading.model_dump(exclude_none=True):
+            raise InputError(
+                "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
+            )
+        else:
+            field = _joined(preparation, fields)
+    with progress.stage("assigning", 0.6, 1):
+        return alone.project(classification, label, field, spec)
 
 
 def _joined(preparation: Preparation, fields: Sequence[Field]) -> Field:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from textwrap import shorten
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,6 +35,8 @@ from ctc_engine.specs.projection import (
 from ctc_engine.text.display import counted
 
 Row = TypeVar("Row", bound=OfType)
+_LONGEST_NOTE = 300
+"""The reader lists every summer of a winter file as missing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,7 @@ def project(classification: Classification, label: str, field: Field, spec: Proj
     )
     notes = [*field.notes, *typed.summary.notes, *days.notes, *_on_untyped(typed.untyped)]
     result = Projection(
-        notes=[f"{label}: {note}" for note in dict.fromkeys(notes)],
+        notes=[f"{label}: {shorten(note, _LONGEST_NOTE)}" for note in dict.fromkeys(notes)],
         units=classification.model.preparation.main.quantity.units,
         own_reference=spec.own_reference,
         models=[_summary(label, days, first, training, bias, compared)],

@@ -13,7 +13,6 @@ from ctc_engine.numerics.contingency import crosstab, ratio, row_shares
 from ctc_engine.numerics.kernels import weighted_sums
 
 
-
 class Compared(NamedTuple):
     composites: xr.Dataset
     correlation: np.ndarray
@@ -40,7 +39,9 @@ def compare(
     own = _means(field, days, days.types - 1, k)
     error = own - mean
     if seasonal:
-        climate = usual if reference is None else _means(field, reference, dates.months(reference.dates) - 1, 12)
+        climate = (
+            usual if reference is None else _means(field, reference, dates.months(reference.dates) - 1, 12)
+        )
         error -= row_shares(ours)[:, months] @ climate[months] - row_shares(theirs) @ usual
     elif reference is not None:
         error -= _means(field, reference, np.zeros_like(reference.types), 1) - usual_mean

@@ -1,5 +1,6 @@
 """Which days of a model and of the training are compared: the same months, and never future with past."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,9 @@ def require_periods(days: np.ndarray, spec: ProjectionSpec) -> None:
 
 def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpec) -> Samples:
     training, notes = _climate_of(classification), list[str]()
-    periods = spec.periods or [spec.own_reference or _present(typed, training, notes)]
+    periods: Sequence[Period | None] = spec.periods or [
+        spec.own_reference or _present(typed, training, notes)
+    ]
     ours = Coverage(training.dates, training.calendar, classification.model.spec.selection).held
     held = np.all([_held(_in(typed, period)) for period in periods], axis=0)
     months, wanted, own = ((np.flatnonzero(some) + 1).tolist() for some in (held & ours, ours, held))
@@ -52,7 +55,7 @@ def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpe
         raise InputError(
             "no_common_months",
             f"The training days are of {wording.months(wanted)}, and its typed days have {has}"
-            f"{' in both `periods`' * bool(spec.periods)}. Give daily data for the months that were classified.",
+            f"{' in both `periods`' * bool(spec.periods)}. Give daily data for the classified months.",
         )
     if months != wanted:
         notes.append(f"It has only {wording.months(months)}, so only those months' training days are used.")

@@ -34,8 +34,12 @@ def matrix(
     columns: Sequence[str],
     shading: ScalarMappable,
     decimals: int = 0,
+    numbers: np.ndarray | None = None,
 ) -> None:
-    """Numbers are written where they fit, except whole numbers that round to zero."""
+    """Numbers are written where they fit, except whole numbers that round to zero.
+
+    They are the values, unless other `numbers` are given.
+    """
     table = np.asarray(values, float)
     across, down = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
     axes.pcolormesh(across, down, table, cmap=shading.cmap, norm=Normalize(*shading.get_clim()))
@@ -46,11 +50,12 @@ def matrix(
 
     width, height = 72 * inches(axes) / table.shape[::-1]
     size = min(9, width / (0.68 * (3 + decimals)), 0.8 * height)
-    shown = np.argwhere(np.isfinite(table) if decimals else table > 0.5)
+    numbers = table if numbers is None else numbers
+    shown = np.argwhere(np.isfinite(numbers) if decimals else np.abs(numbers) > 0.5)
     if size < 6 or len(shown) > _MOST_NUMBERS:
         return
     colours = shading.to_rgba(table)
     for row, column in shown:
-        text = f"{table[row, column]:z.{decimals}f}".replace("-", "\N{MINUS SIGN}")
+        text = f"{numbers[row, column]:z.{decimals}f}".replace("-", "\N{MINUS SIGN}")
         colour = ink(colours[row, column])
         axes.text(column, row, text, size=size, color=colour, ha="center", va="center", in_layout=False)

@@ -1,47 +1,48 @@
 """Climate models' results as flat tables, captions and plain sentences."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from ctc_engine.specs.projection import ModelSummary, Projection, TypeBias, TypeChange
 from ctc_engine.text.climate import wording
+from ctc_engine.text.climate.table import Row, Table
 from ctc_engine.text.display import counted
-
-Row = dict[str, Any]
 
 _MOST_DESCRIBED = 3
 _MANY_OUTLIERS = 0.05
-_MARKS = "Filled marks, or with many models framed cells, are significant."
+_MARKS = "Lines are 95% intervals, and filled marks (with many models, framed cells) are significant."
 
 FIGURES = {
-    "bias": f"Each type's frequency in the model less that in the training days, with 95% intervals. {_MARKS}",
+    "bias": f"Each type's frequency in the model less that in the training days. {_MARKS}",
     "spells": f"Each type's mean spell in the model less that in the training days. {_MARKS}",
     "change": f"Each type's frequency in the second period less that in the first. {_MARKS}",
-    "patterns": "The pattern correlation and the RMSE of each model's anomaly composites with the training ones.",
+    "patterns": "Pattern correlation and RMSE between each model's anomaly composites and the training ones.",
     "composites": "The model's own mean map (lines), anomaly (shading) and share of the days, for each type.",
     "transitions": "Tomorrow's type after each of today's: in the training days, and the model's departure.",
 }
 
 
+def _models(found: Projection) -> Iterator[Row]:
+    return (dict(one) | {"months": " ".join(map(str, one.months))} for one in found.models)
+
+
 def _transitions(found: Projection) -> Iterator[Row]:
     for row in found.transitions:
         for number, (share, usual) in enumerate(zip(row.shares, row.training_shares, strict=True), 1):
-            yield {"label": row.label, "from": row.type, "to": number, "share": share, "training_share": usual}
+            yield {
+                "label": row.label,
+                "from": row.type,
+                "to": number,
+                "share": share,
+                "training_share": usual,
+            }
 
 
-TABLES: dict[str, Callable[[Projection], Iterator[Row]]] = {
-    "table": lambda found: map(dict, found.table),
-    "change": lambda found: map(dict, found.change),
-    "models": lambda found: (dict(one) | {"months": " ".join(map(str, one.months))} for one in found.models),
-    "agreement": lambda found: map(dict, found.agreement),
-    "transitions": _transitions,
-}
-INDEXES = {
-    "table": ["label", "type"],
-    "change": ["label", "type"],
-    "models": ["label"],
-    "agreement": ["of", "type"],
-    "transitions": ["label", "from", "to"],
+TABLES = {
+    "table": Table(["label", "type"], lambda found: map(dict, found.table)),
+    "change": Table(["label", "type"], lambda found: map(dict, found.change)),
+    "models": Table(["label"], _models),
+    "agreement": Table(["of", "type"], lambda found: map(dict, found.agreement)),
+    "transitions": Table(["label", "from", "to"], _transitions),
 }
 
 
@@ -63,22 +64,27 @@ def _findings(found: Projection) -> Iterator[str]:
             "So a bias here is one of the day-to-day weather, and not of the mean map."
         )
     else:
-        yield "The models were typed as they came, so a bias includes the effect of any error in the mean map."
+        yield "Each model was typed as it came, so a bias includes the effect of any error in its mean map."
     if len(found.models) > 1:
         yield from _across(found)
     if len(found.models) <= _MOST_DESCRIBED:
         for model in found.models:
             yield from _of_model(found, model)
-    if far := [one.label for one in found.models if max(one.outliers, one.second_outliers or 0) > _MANY_OUTLIERS]:
+    if far := [
+        one.label for one in found.models if max(one.outliers, one.second_outliers or 0) > _MANY_OUTLIERS
+    ]:
         yield (
-            f"In {wording.listed(far)}, over {_MANY_OUTLIERS:.0%} of a period's days lie far from every type, "
-            "where 1% of the training days do. The types describe those days poorly."
+            f"In {wording.listed(far)}, over {_MANY_OUTLIERS:.0%} of a period's days are outliers, "
+            "where 1% of the training days are. The types describe those days poorly."
         )
 
 
 def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
     label, units = model.label, found.units
-    biases, changes = [r for r in found.table if r.label == label], [r for r in found.change if r.label == label]
+    biases, changes = (
+        [r for r in found.table if r.label == label],
+        [r for r in found.change if r.label == label],
+    )
     perfect = model.overlap_if_perfect
     yield (
         f"{label} was compared in {wording.months(model.months)}, from {model.start} to {model.end} "
@@ -89,9 +95,10 @@ def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
     if None not in (model.pattern_correlation, model.rmse, model.mean_error):
         worst = min(biases, key=lambda row: 2 if row.pattern_correlation is None else row.pattern_correlation)
         yield (
-            f"{label}'s composites have a mean pattern correlation of {model.pattern_correlation:.2f} with the "
-            f"training ones (the least is {worst.name}'s, {worst.pattern_correlation:.2f}) and an RMSE of "
-            f"{model.rmse:.2f} {units}. Its mean map, as it came, is off by {model.mean_error:.2f} {units}."
+            f"{label}'s composites have a mean pattern correlation of {model.pattern_correlation:.2f} with "
+            f"the training ones (least for {worst.name}, {worst.pattern_correlation:.2f}) and an RMSE of "
+            f"{model.rmse:.2f} {units}. Its mean map, as it came, has an RMSE of "
+            f"{model.mean_error:.2f} {units}."
         )
     if changes:
         span = f"{model.second_start} to {model.second_end} ({counted(model.second_years or 0, 'year')})"
@@ -128,7 +135,8 @@ def _across(found: Projection) -> Iterator[str]:
         f"The {count} models' frequencies overlap the training days' by {ranked[-1].overlap:.1%} "
         f"({ranked[-1].label}) to {ranked[0].overlap:.1%} ({ranked[0].label}). "
         f"Some type's bias is significant in {len(biased)} of them."
-        + f" Under six years, {untested} could not be tested." * bool(untested)
+        + f" Under six years, {untested} could not be tested."
+        * bool(untested)
     )
     if len({tuple(one.months) for one in found.models}) > 1:
         yield "The models hold different months, so their figures are not of the same season."
@@ -142,4 +150,4 @@ def _across(found: Projection) -> Iterator[str]:
         if robust:
             yield f"The models share a {of} in frequency for {wording.listed(robust, '; ')}."
         else:
-            yield f"They share no {of} in frequency: none has one sign in 80% of them and is significant in most."
+            yield f"They share no {of} in frequency that has one sign in 80% and is significant in most."

@@ -1,15 +1,14 @@
 """Trends as flat tables, captions and plain sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from statistics import median
-from typing import Any
 
 from ctc_engine.specs.trends import YEAR, Transitions, Trend, Trends
 from ctc_engine.text.climate import wording
+from ctc_engine.text.climate.table import Row, Table
 from ctc_engine.text.display import counted
-
-Row = dict[str, Any]
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES
 
 FIGURES = {
     "frequency": "Sen's slope of each type's frequency, with its 95% interval. Filled marks are significant.",
@@ -17,12 +16,13 @@ FIGURES = {
     "Filled marks are significant.",
     "series": "Each type's share of the days, year by year, and Sen's line (solid if it is significant). "
     "Crosses are incomplete seasons, which enter no trend.",
-    "transitions": "Where each type goes when it ends: the share of its changes (numbers), and their count "
-    "against chance (shading). Framed cells are significant.",
+    "transitions": CLASSIFICATION_FIGURES["transitions"],
 }
 
 
-def transition_rows(found: Transitions) -> Iterator[Row]:
+def transition_rows(found: Transitions | None) -> Iterator[Row]:
+    if found is None:
+        return
     for i, j in product(range(len(found.counts)), repeat=2):
         total = sum(found.counts[i])
         yield {
@@ -44,18 +44,20 @@ def _seasons(found: Trends) -> Iterator[Row]:
             yield place | dict(zip(("name", "frequency", "mean_spell"), own, strict=True)) | shared
 
 
-TABLES: dict[str, Callable[[Trends], Iterator[Row]]] = {
-    "frequency": lambda found: map(dict, found.frequency),
-    "persistence": lambda found: map(dict, found.persistence),
-    "seasons": _seasons,
-    "transitions": lambda found: transition_rows(found.transitions) if found.transitions else iter(()),
+TABLES = {
+    "frequency": Table(["season", "type"], lambda found: map(dict, found.frequency)),
+    "persistence": Table(["season", "type"], lambda found: map(dict, found.persistence)),
+    "seasons": Table(["season", "year", "type"], _seasons),
+    "transitions": Table(["from", "to"], lambda found: transition_rows(found.transitions)),
 }
-INDEXES = {
-    "frequency": ["season", "type"],
-    "persistence": ["season", "type"],
-    "seasons": ["season", "year", "type"],
-    "transitions": ["from", "to"],
-}
+
+
+def season_title(found: Trends, season: str) -> str:
+    """A season that lacks some of its usual months is called by those that it has."""
+    months = [wording.MONTHS[month - 1][:3] for month in found.months[season]]
+    if len(months) == (12 if season == YEAR else 3):
+        return "Year" if season == YEAR else season
+    return "".join(month[0] for month in months) if len(months) > 1 else months[0]
 
 
 def findings(found: Trends) -> list[str]:
@@ -64,21 +66,24 @@ def findings(found: Trends) -> list[str]:
     if lacking := [one for one in found.seasons if not one.complete]:
         named = [f"{one.season} {one.year} ({one.days} of {one.expected_days} days)" for one in lacking]
         sentences.append(f"Incomplete, and left out of every trend: {wording.listed(named)}.")
-    sentences += _of_trends(found.frequency, "frequency", "percentage points")
+    sentences += _of_trends(found, found.frequency, "frequency", "percentage points")
     if any(one.p is not None for one in found.frequency) and found.persistence:
-        sentences += _of_trends(found.persistence, "mean spell", "days")
+        sentences += _of_trends(found, found.persistence, "mean spell", "days")
     return sentences + (of_transitions(found.transitions, found.names) if found.transitions else [])
 
 
-def _of_trends(trends: list[Trend], measure: str, unit: str) -> list[str]:
+def _of_trends(found: Trends, trends: list[Trend], measure: str, unit: str) -> list[str]:
     tested = [one for one in trends if one.p is not None]
     if not tested:
         most = max(one.seasons for one in trends)
-        why = f"a test needs six complete seasons, and there are at most {most}" if most < 6 else "none varies"
+        why = (
+            f"a test needs six complete seasons, and there are at most {most}" if most < 6 else "none varies"
+        )
         return [f"No trend in {measure} could be tested: {why}."]
 
     def described(one: Trend) -> str:
-        when = "over the year" if one.season == YEAR else f"in {one.season}"
+        season = season_title(found, one.season)
+        when = "over the year" if season == "Year" else f"in {season}"
         slope = wording.estimate(one.slope or 0, one.slope_low, one.slope_high, f"{unit} a decade")
         return f"{one.name} {when}, {slope}"
 
@@ -86,7 +91,8 @@ def _of_trends(trends: list[Trend], measure: str, unit: str) -> list[str]:
     if significant := [one for one in tested if one.significant]:
         verb = "is" if len(significant) == 1 else "are"
         named = wording.listed(list(map(described, significant)), "; ")
-        return [f"Of {counted(len(tested), 'trend')} in {measure}, {len(significant)} {verb} significant: {named}."]
+        opening = f"Of {counted(len(tested), 'trend')} in {measure}"
+        return [f"{opening}, {len(significant)} {verb} significant: {named}."]
     sentences = [f"No trend in {measure} is significant, of {len(tested)} tested."]
     if alone := sum((one.p or 0) <= 0.05 for one in tested):
         sentences.append(
@@ -94,7 +100,9 @@ def _of_trends(trends: list[Trend], measure: str, unit: str) -> list[str]:
             f"The strongest is {described(tested[0])}."
         )
     reach = median(((one.slope_high or 0) - (one.slope_low or 0)) / 2 for one in tested)
-    sentences.append(f"A typical interval reaches {reach:.2g} {unit} a decade either way, so less may go unseen.")
+    sentences.append(
+        f"A typical interval reaches {reach:.2g} {unit} a decade either way, so less may go unseen."
+    )
     return [" ".join(sentences)]
 
 
@@ -112,7 +120,8 @@ def of_transitions(found: Transitions, names: list[str]) -> list[str]:
         f"and rarer {len(significant) - len(preferred)}."
     )
     clearest = [
-        f"{names[row['from'] - 1]} to {names[row['to'] - 1]} ({row['days']:,} times, against {row['expected']:,.0f})"
+        f"{names[row['from'] - 1]} to {names[row['to'] - 1]} "
+        f"({row['days']:,} times, against {row['expected']:,.0f})"
         for row in preferred[:3]
     ]
     return [sentence + (f" Most clearly preferred: {wording.listed(clearest)}." if clearest else "")]

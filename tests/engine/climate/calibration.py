@@ -23,7 +23,9 @@ def of_trends(records, years=30, k=5):
             tested = [one for one in getattr(result, name) if one.p is not None]
             found[f"{name} rejects"] += [one.p <= 0.05 for one in tested]
             found[f"{name} covers"] += [one.slope_low <= 0 <= one.slope_high for one in tested]
-        found["transitions rejects"] += [p <= 0.05 for row in result.transitions.p for p in row if p is not None]
+        found["transitions rejects"] += [
+            p <= 0.05 for row in result.transitions.p for p in row if p is not None
+        ]
         found["any transition is significant"].append(np.any(result.transitions.significant))
     return {name: np.mean(values) for name, values in found.items()}
 
@@ -38,7 +40,9 @@ def of_models(records, years=20, own_reference=False, months=(12, 1, 2)):
     rule = ctc.fit(weather(rng, trained), "kmeans", k=5, restarts=1).classification
     for _ in range(records):
         fitted = _retrained(rule, weather(rng, trained), own_reference)
-        result = project(fitted, "model", weather(rng, modelled, "360_day", offset=own_reference), spec).result
+        result = project(
+            fitted, "model", weather(rng, modelled, "360_day", offset=own_reference), spec
+        ).result
         for name, rows in {"bias": result.table, "change": result.change}.items():
             for prefix in "", "spell_":
                 ends = [[getattr(row, f"{prefix}{name}_{end}") for end in ("low", "high")] for row in rows]
@@ -60,9 +64,13 @@ def _mean_of(classification):
 
 
 if __name__ == "__main__":
-    cases = {f"Trends, {n} years, {k} types": (of_trends, n, k) for n, k in [(10, 5), (30, 3), (30, 9), (60, 27)]}
+    cases = {
+        f"Trends, {n} years, {k} types": (of_trends, n, k) for n, k in [(10, 5), (30, 3), (30, 9), (60, 27)]
+    }
     cases |= {
-        f"Models, {n} winters{', own reference' * own}": (of_models, n, own) for n in (8, 20) for own in (False, True)
+        f"Models, {n} winters{', own reference' * own}": (of_models, n, own)
+        for n in (8, 20)
+        for own in (False, True)
     }
     for title, (measure, *arguments) in cases.items():
         shares = measure(300, *arguments)

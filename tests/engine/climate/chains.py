@@ -42,6 +42,8 @@ def trends_of(days, types, calendar="standard", trained=None, period=None, **sel
 def weather(rng, days, calendar="standard", *, offset=0.0, memory=0.75, spread=1.0):
     """Red noise on four patterns. The first has an annual cycle, and `offset` shifts it."""
     scores = lfilter([np.sqrt(1 - memory**2)], [1, -memory], rng.normal(size=(len(days), 4)), axis=0)
-    scores[:, 0] = spread * scores[:, 0] + offset + 0.7 * np.cos(2 * np.pi * dates.year_fraction(days, calendar))
+    scores[:, 0] = (
+        spread * scores[:, 0] + offset + 0.7 * np.cos(2 * np.pi * dates.year_fraction(days, calendar))
+    )
     values = (1013 + scores @ _PATTERNS).astype("f4")
     return Field(values, days, calendar, GRID, Quantity(name="sea_level_pressure", units="hPa"), "psl")

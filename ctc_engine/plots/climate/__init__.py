@@ -1,0 +1,1 @@
+"""Figures of trends, impacts and climate models."""

@@ -1,0 +1,1 @@
+"""Reports on trends, impacts and climate models."""
