@@ -47,6 +47,7 @@ from ctc_api.routers import (
     outlooks,
     runs,
     studies,
+    updates,
     verification,
 )
 from ctc_store.records.catalogues import read_days
@@ -66,6 +67,7 @@ _V1 = (
     assignments,
     forecasts,
     runs,
+    updates,
     outlooks,
     verification,
     aliases,

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, Row, update
 
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content, as_json
@@ -15,7 +15,9 @@ from ctc_api.bulk.reader import Estimate, Question
 from ctc_api.jobs.watcher import Watcher
 from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.answers import Page, Stored
+from ctc_store.db import tables
 from ctc_store.files.volume import Volume
+from ctc_store.payloads.parts import Named
 from ctc_store.queueing import jobs
 from ctc_store.records import resources
 from ctc_store.store import Store
@@ -34,7 +36,7 @@ class One(Question):
         # What is posted to a classification shows the names of its types.
         owner = resources.find(connection, "classification", (row.result or {}).get("classification", ""))
         weight = weights.of_resource(connection, self.id) + self.weigh_details(connection)
-        return Estimate(weight, (row.status, owner and owner.edition))
+        return Estimate(weight, (row.status, row.name, row.edition, owner and owner.edition))
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
         row = resources.get(connection, self.kind, self.id)
@@ -88,6 +90,20 @@ class Collection:
         ) -> Response:
             await self.wait(store, watcher, id, wait)
             return await reader.respond(self.one(id))
+
+    def add_rename(self, router: APIRouter) -> None:
+        @router.patch(self.path + "/{id}", name=f"change_{self.kind}", response_model=self.model)
+        async def change(store: TheStore, reader: TheReader, id: PathId, body: Named) -> Response:
+            """Rename it. Null takes its name away, and its `spec` keeps the one that was posted."""
+            await run_in_threadpool(store.database.write_racing, lambda one: self.rename(one, id, body))
+            return await reader.respond(self.one(id))
+
+    def rename(self, connection: Connection, id: str, body: Named) -> None:
+        resources.get(connection, self.kind, id)
+        if "name" in body.model_fields_set:
+            connection.execute(
+                update(tables.resources).where(tables.resources.c.id == id).values(name=body.name)
+            )
 
     def add_list(self, router: APIRouter) -> None:
         @router.get(self.path, name=f"list_{self.path[1:]}", response_model=self._page)

@@ -22,6 +22,9 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
         },
     },
     "import_model": {"An uploaded model.nc": {"file": "MODEL_FILE_ID"}},
+    "change_dataset": {"A name": {"name": "Reanalysis"}},
+    "change_study": {"A name": {"name": "Five methods"}},
+    "change_classification": {"A name": {"name": "Europe"}, "Systems": {"systems": ["ecmwf", "gefs"]}},
     "rename_type": {"A name": {"name": "Blocking"}},
     "create_composite": {"Another field's mean maps": _DATASET},
     "create_evaluation": {

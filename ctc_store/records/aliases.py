@@ -1,12 +1,13 @@
-"""Names for classifications, which move only on request."""
+"""Names for classifications, which move only on request, and the history of their moves."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
-from ctc_store.db.tables import Now, aliases
-from ctc_store.errors import NotFound
-from ctc_store.records import resources
+from ctc_store.db.tables import alias_moves, aliases
+from ctc_store.errors import Conflict, NotFound
+from ctc_store.records import editions, resources, succession, updates
 
 
 def every() -> Select[Any]:
@@ -30,14 +31,67 @@ def get(connection: Connection, name: str) -> Row[Any]:
     return alias
 
 
-def put(connection: Connection, name: str, reference: str) -> Row[Any]:
+def history(connection: Connection, name: str) -> Sequence[Row[Any]]:
+    """Oldest first. It is empty for anything but an alias."""
+    own = select(alias_moves).where(alias_moves.c.alias == name)
+    return connection.execute(own.order_by(alias_moves.c.number)).all()
+
+
+def named_at(connection: Connection, name: str, as_of: float) -> str | None:
+    """Before it was made, the first that it named, whose own past is the alias's."""
+    moves = history(connection, name)
+    made = [move for move in moves if move.arrived_at <= as_of] or moves[:1]
+    return made[-1].classification if made else None
+
+
+def put(connection: Connection, name: str, reference: str, force: bool = False) -> Row[Any]:
     """Only a finished classification will do, so that a move never leaves readers without answers."""
     id = resources.get_input(connection, "classification", resolve(connection, reference)).id
-    resources.get_finished(connection, "classification", id)
-    moved = update(aliases).where(aliases.c.id == name).values(classification=id, updated_at=Now())
-    if not connection.execute(moved).rowcount:
-        connection.execute(insert(aliases), {"id": name, "classification": id})
+    new = resources.get_finished(connection, "classification", id)
+    left = connection.scalar(select(aliases.c.classification).where(aliases.c.id == name).with_for_update())
+    if left == id:
+        return get(connection, name)
+    # No change to either can now fall between the two feeds. Rival moves lock in the same order.
+    for one in sorted({id, left or id}):
+        editions.advance(connection, one)
+    forced = bool(left) and _hand_over(connection, name, left, new, force)
+    moves, (joined_after, changed_at) = history(connection, name), updates.last(connection, id)
+    at = max(editions.arrival(connection), changed_at, *(move.arrived_at for move in moves[-1:]))
+    if left:
+        connection.execute(
+            update(aliases).where(aliases.c.id == name).values(classification=id, updated_at=at)
+        )
+        ending = update(alias_moves).where(alias_moves.c.alias == name, alias_moves.c.number == len(moves))
+        connection.execute(ending.values(left_after=updates.last(connection, left)[0]))
+    else:
+        connection.execute(
+            insert(aliases), {"id": name, "classification": id, "created_at": at, "updated_at": at}
+        )
+    move = {"alias": name, "number": len(moves) + 1, "classification": id, "arrived_at": at}
+    connection.execute(insert(alias_moves), move | {"forced": forced, "joined_after": joined_after})
     return get(connection, name)
+
+
+def _hand_over(connection: Connection, name: str, left: str, new: Row[Any], force: bool) -> bool:
+    """Give the new classification what it can take of the old one's. Return whether that needed force."""
+    old = resources.get(connection, "classification", left)
+    numbers = succession.numbers(connection, old, new)
+    if (change := _change_of_meaning(old, new, numbers)) and not force:
+        raise Conflict("renumbers_types", f"Moving {name} would change what its numbers mean: {change}")
+    if numbers:
+        succession.carry_runs(connection, old, new, numbers)
+    succession.carry_systems(connection, old, new)
+    return bool(change)
+
+
+def _change_of_meaning(old: Row[Any], new: Row[Any], numbers: succession.Numbers | None) -> str | None:
+    if numbers is None:
+        return (
+            f"not every type of {old.id} is known to be one of {new.id}. Fit again with `match`, which keeps "
+            "the numbers, published days and forecasts, or set `force` to move without them."
+        )
+    moved = ", ".join(f"type {was} becomes {now}" for was, now in numbers.items() if was != now)
+    return f"{moved}. Set `force` once its readers expect that." if moved else None
 
 
 def remove(connection: Connection, name: str) -> None:

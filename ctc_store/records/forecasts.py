@@ -217,7 +217,10 @@ class InForce:
         return _plain(self.connection.execute(query).one())
 
     def named(self, outline: Row[Any]) -> IssuedRun:
-        return IssuedRun.model_validate(self.document(outline)).named(self._types)
+        return self.checked(self.document(outline))
+
+    def checked(self, document: dict[str, Any]) -> IssuedRun:
+        return IssuedRun.model_validate(document).named(self._types)
 
     def last_day(self) -> str | None:
         return self.connection.scalar(self.select(runs.c.last_day).order_by(runs.c.last_day.desc()).limit(1))

@@ -51,6 +51,12 @@ def order(connection: Connection, classification: str, as_of: float | None = Non
     return facts["systems"] if facts else []
 
 
+def set_at(connection: Connection, classification: str) -> float:
+    """When its `systems` last changed, or 0."""
+    own = updates.c.classification == classification, updates.c.kind == "systems"
+    return connection.scalar(select(func.max(updates.c.arrived_at)).where(*own)) or 0
+
+
 def known(connection: Connection, classification: str) -> list[str]:
     """Those that are listed, and then any other that has had a run."""
     return list(dict.fromkeys([*order(connection, classification), *with_runs(connection, classification)]))

@@ -18,7 +18,7 @@ _OUTAGE_SECONDS = 0.5
 class Watcher:
     def __init__(self, database: Database, stopping: Callable[[], bool]) -> None:
         self._database = database
-        self._stopping = stopping
+        self.stopping = stopping
         self._followers: Counter[str] = Counter()
         self._poll: asyncio.Task[dict[str, Row[Any] | None]] | None = None
 
@@ -26,7 +26,7 @@ class Watcher:
         """Yield the job's row as it is polled, until the job ends or is deleted, or the server stops."""
         self._followers[id] += 1
         try:
-            while not self._stopping():
+            while not self.stopping():
                 if self._poll is None or self._poll.done():
                     self._poll = asyncio.create_task(self._look())
                 # Shielded, because all followers share the poll and one of them may give up.

@@ -1,13 +1,13 @@
 """Keeps the answers to hot reads in memory, and gives them again without routing or serialising."""
 
 import re
+import time
 from collections import OrderedDict
 from collections.abc import Hashable
-from datetime import UTC, datetime
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-# What these answer depends only on the classification's edition, the query and today's date.
+# What these answer depends only on the classification's edition, the query and the hour, by which ages go.
 _HOT = re.compile(r"/classifications/[^/]+/(catalogue(/.+)?|types|forecasts/latest|verification)$")
 _BYTES_OF_AN_ENTRY = 2000
 _SMALL_BYTES = 2**16
@@ -47,7 +47,7 @@ class Caching:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if "edition" not in scope or scope["method"] != "GET" or not _HOT.search(scope["path"]):
             return await self._app(scope, receive, send)
-        key = scope["edition"], datetime.now(UTC).date(), scope["path"], scope["query_string"]
+        key = scope["edition"], time.time() // 3600, scope["path"], scope["query_string"]
         kept = self._small.get(key) or self._large.get(key)
         start, body = answer = kept or await self._answer(scope, receive)
         if not kept and start["status"] == 200:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Response
 
 from ctc_api.bulk.listing import Listing
 from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, TheReader, TheStore
-from ctc_api.schemas.aliases import Alias, AliasRequest
+from ctc_api.schemas.aliases import Alias, AliasHistory, AliasRequest
 from ctc_api.schemas.answers import Page
 from ctc_engine.errors import InputError
 from ctc_store.payloads.forms import WORD_PATTERN
@@ -19,10 +19,13 @@ AliasName = Annotated[str, Path(pattern=WORD_PATTERN)]
 
 @router.put("/{name}")
 def put_alias(store: TheStore, name: AliasName, body: AliasRequest) -> Alias:
-    """Make it, or move it. Jobs that were posted through it keep the classification that they had."""
+    """Make it, or move it. A move to a matched refit takes the published days and the forecasts along.
+
+    Any move that changes what the numbers mean is refused, unless forced.
+    """
     if name.startswith("classification_"):
         raise InputError("invalid_request", "Ids start with `classification_`. Choose another name.")
-    put = partial(aliases.put, name=name, reference=body.classification)
+    put = partial(aliases.put, name=name, reference=body.classification, force=body.force)
     return Alias.of(store.database.write_racing(put))
 
 
@@ -38,8 +41,16 @@ def get_alias(store: TheStore, name: AliasName) -> Alias:
         return Alias.of(aliases.get(connection, name))
 
 
+@router.get("/{name}/history")
+def get_alias_history(store: TheStore, name: AliasName) -> AliasHistory:
+    """Each classification that it has named, oldest first."""
+    with store.database.read() as connection:
+        moves = aliases.history(connection, aliases.get(connection, name).id)
+    return AliasHistory.model_validate({"name": name, "items": [move._asdict() for move in moves]})
+
+
 @router.delete("/{name}", status_code=204)
 def delete_alias(store: TheStore, name: AliasName) -> None:
-    """The classification stays."""
+    """Its history goes with it. The classification stays."""
     with store.database.write() as connection:
         aliases.remove(connection, name)

@@ -1,19 +1,20 @@
 """Classifications, their types and their files."""
 
 from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
 from ctc_api.collection import Collection
 from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheGallery, TheStore, TypeNumber
-from ctc_api.schemas.classifications import Classification, Renaming, Types
+from ctc_api.parameters import PathId, TheGallery, TheReader, TheStore, TypeNumber
+from ctc_api.schemas.classifications import Classification, ClassificationChange, Renaming, Types
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store.files.volume import COMPOSITES, MODEL
 from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
 from ctc_store.payloads.parts import Named, Sources
-from ctc_store.records import catalogues, resources
+from ctc_store.records import catalogues, resources, systems
 
 router = APIRouter(tags=["classifications"])
 CLASSIFICATIONS = Collection("classification", "/classifications", Classification)
@@ -52,6 +53,22 @@ async def import_model(post: Post, body: ModelRequest) -> Response:
 
 
 CLASSIFICATIONS.add_routes(router)
+
+
+@router.patch("/classifications/{id}", response_model=Classification)
+async def change_classification(
+    store: TheStore, reader: TheReader, id: PathId, body: ClassificationChange
+) -> Response:
+    """Set its `name`, or the order of its forecast `systems`. A field that is left out stays as it is."""
+
+    def change(connection: Connection) -> None:
+        CLASSIFICATIONS.rename(connection, id, body)
+        if "systems" in body.model_fields_set:
+            resources.get_finished(connection, CLASSIFICATIONS.kind, id)
+            systems.prefer(connection, id, body.systems or [])
+
+    await run_in_threadpool(store.database.write_racing, change)
+    return await reader.respond(CLASSIFICATIONS.one(id))
 
 
 @router.get("/classifications/{id}/types")

@@ -26,3 +26,4 @@ async def create_dataset(post: Post, body: DatasetRequest) -> Response:
 
 
 DATASETS.add_routes(router)
+DATASETS.add_rename(router)

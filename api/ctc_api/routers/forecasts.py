@@ -13,10 +13,11 @@ from ctc_api.jobs.posting import Plan, Post
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheStore
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.forecasts import Forecast, ListedForecast
+from ctc_api.schemas.runs import Run
 from ctc_store.files import imports
 from ctc_store.payloads.kinds import ForecastRequest
-from ctc_store.records import forecasts, resources
-from ctc_store.records.forecasts import InForce, IssuedRun
+from ctc_store.records import forecasts, resources, systems
+from ctc_store.records.forecasts import InForce
 
 
 class _WithRuns(One):
@@ -40,6 +41,7 @@ async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Resp
     def plan(connection: Connection) -> Plan:
         past = body.model_climatology
         draft = dependant(connection, id, FORECASTS.kind, body, body.uploads | (past.uploads if past else {}))
+        systems.admit(connection, id, body.system)
         for sources in filter(None, (body, past)):  # To refuse bad ones at once.
             sources.addresses(post.store.settings.prefixes)
             if sources.paths:
@@ -50,11 +52,11 @@ async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Resp
 
 
 @router.get("/classifications/{id}/forecasts/latest")
-def get_latest_run(store: TheStore, id: PathId, system: OneSystem = None, as_of: AsOf = None) -> IssuedRun:
-    """The run that starts last."""
+def get_latest_run(store: TheStore, id: PathId, system: OneSystem = None, as_of: AsOf = None) -> Run:
+    """The newest run of the preferred system."""
     with store.database.read() as connection:
-        resources.get_finished(connection, "classification", id)
-        return InForce(connection, id, system, as_of).newest()
+        row = resources.get_finished(connection, "classification", id)
+        return Run.of(InForce(connection, id, system, as_of).newest(), row, as_of)
 
 
 FORECASTS.add_routes(router)

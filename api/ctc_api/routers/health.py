@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
+from ctc_api.freshness import Freshness
 from ctc_api.metrics import JobMetrics
 from ctc_api.parameters import TheStore
 from ctc_store.db.tables import identity
@@ -56,6 +57,7 @@ def _broker_state(store: Store) -> Literal["ok", "unavailable"]:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(store: TheStore) -> Response:
-    """Queues, workers, job times and failures, for Prometheus."""
+    """Queues, workers, job times and failures, and the ages of the newest days and runs, for Prometheus."""
     with store.database.read() as connection:
-        return Response(generate_latest(JobMetrics(connection)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        text = generate_latest(JobMetrics(connection)) + generate_latest(Freshness(connection))
+        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -39,3 +39,4 @@ def _plan(body: StudyRequest) -> Plan:
 
 
 STUDIES.add_routes(router)
+STUDIES.add_rename(router)
