@@ -65,7 +65,8 @@ def _window(
             share=sum(day.probabilities[key] for day in days) / len(days),
             calibrated_share=mean(lambda day: day.calibrated),
             climatology=mean(lambda day: day.climatology),
-            change=sum(changes) / len(changes) if changes else None,
+            # Rounded, so that changes which cancel show as no fall.
+            change=round(sum(changes) / len(changes), 12) + 0 if changes else None,
             occurs=_lasting(held, 1) if members else None,
             lasts=_lasting(held, lasts) if members and unbroken and lasts <= len(days) else None,
             index=_index([(day.member_indices or {}).get(key, {}) for day in days]),

@@ -40,7 +40,7 @@ class Weather:
         return lfilter([np.sqrt(1 - self.memory**2)], [1, -self.memory], noise, axis=axis)
 
     def members(self, count=20, shared=0.0):
-        """Types by start, lead and member. They go on from the day before, and `shared` of their noise is one."""
+        """Types by start, lead and member. They go on from the day before, with some noise `shared`."""
         own, common = (self.random.normal(size=(self.days, self.leads, n, 2)) for n in (count, 1))
         fading = self.memory ** np.arange(1, self.leads + 1)[:, None, None]
         noise = self._wander(np.sqrt(1 - shared) * own + np.sqrt(shared) * common, 1)
