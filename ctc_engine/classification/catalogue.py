@@ -8,6 +8,8 @@ import numpy as np
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 
+INDEX_DIGITS = 3
+
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
@@ -24,9 +26,17 @@ class Catalogue:
     outlier: np.ndarray
     provisional: np.ndarray
     indices: dict[str, np.ndarray] = field(default_factory=dict)
-    """The method's own daily figures, such as Jenkinson's flow."""
+    """The method's own daily figures, such as Jenkinson's flow; and regime indices, by type."""
     flags: dict[str, np.ndarray] = field(default_factory=dict)
     """For each warning, the days to which it applies."""
+
+    @classmethod
+    def empty(cls, calendar: str) -> "Catalogue":
+        numbers, marks = np.empty(0, np.int32), np.empty(0, bool)
+        return cls(numbers, calendar, numbers, np.empty(0), numbers, marks, marks)
+
+    def flagged(self, flag: str) -> np.ndarray:
+        return self.flags.get(flag, np.zeros(len(self.dates), bool))
 
     def days(self) -> list[dict[str, Any]]:
         columns = {
@@ -40,7 +50,7 @@ class Catalogue:
             "reason": [None] * len(self.dates),
         }
         if self.indices:
-            figures = np.column_stack(list(self.indices.values())).round(3).tolist()
+            figures = np.column_stack(list(self.indices.values())).round(INDEX_DIGITS).tolist()
             columns["indices"] = [dict(zip(self.indices, row, strict=True)) for row in figures]
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 

@@ -6,19 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.classification import outliers, variation
+from ctc_engine.classification import outliers, regimes, variation
 from ctc_engine.classification.character import by_name, character
 from ctc_engine.classification.classification import Classification
-from ctc_engine.classification.model import Model
+from ctc_engine.classification.model import Model, untypable
+from ctc_engine.classification.regime_index import RegimeIndex
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.methods.protocol import Fit
 from ctc_engine.methods.table import entry_of
+from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.preprocessing.coverage import around
 from ctc_engine.preprocessing.learning import Preparations
-from ctc_engine.preprocessing.preparation import Normals, Prepared
-from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
+from ctc_engine.preprocessing.preparation import Normals, Prepared, faults
+from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Reach, Regimes, Summary, TypeInfo
 from ctc_engine.specs.methods import AnyMethod
 from ctc_engine.text.display import counted
 
@@ -52,24 +55,40 @@ def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
 def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Classification:
     """Number a fit's types, find their composites, and freeze it."""
     maps, main = prepared.maps, prepared.preparation.main
-    misfit = entry_of(spec.method).algorithm.misfit(spec.method, found.rule, prepared)
+    misfit = deciding = entry_of(spec.method).algorithm.misfit(spec.method, found.rule, prepared)
     labels = misfit.argmin(axis=1) if found.labels is None else found.labels
-    sizes = np.bincount(labels, minlength=misfit.shape[1])
-    order = np.arange(len(sizes)) if found.numbered else _by_frequency(labels)
-
-    centroids = maps.centroids(labels, len(sizes))
-    within = maps.squares_within(centroids, labels)
-    between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
-    limits = outliers.limits(np.sqrt(within), dates.year_fraction(prepared.dates, prepared.calendar))
-    model = Model(spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limits)
+    order = np.arange(misfit.shape[1]) if found.numbered else _by_frequency(labels)
+    names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
+    said = by_name(names)
 
     notes, diagnostics = list(prepared.notes), dict(found.diagnostics)
     if found.labels is not None:
         diagnostics["rule_agreement"] = float(np.mean(misfit.argmin(axis=1) == labels))
     if prepared.axes is not None:
         diagnostics["components"] = len(prepared.axes)
-    if (used := np.count_nonzero(sizes)) < (asked := len(order) if found.numbered else spec.method.k):
+    if (used := len(np.unique(labels))) < (asked := len(order) if found.numbered else spec.method.k):
         notes.append(f"The days fill only {used} of the {asked} types.")
+
+    index = RegimeIndex.learnt(prepared, labels, misfit.shape[1]) if spec.regimes else None
+    if index and spec.life_cycles:
+        if NO_REGIME.casefold() in map(str.casefold, names):
+            raise InputError(
+                "name_taken", f"A type is called {NO_REGIME!r} already. Set `regimes.threshold` to null."
+            )
+        deciding = _by_life_cycles(index, prepared, spec.life_cycles)
+        labels, order, names = deciding.argmin(axis=1), np.append(order, misfit.shape[1]), [*names, NO_REGIME]
+        if idle := [str(number) for number, label in enumerate(order[:-1], 1) if label not in labels]:
+            notes.append(f"No training day is in a life cycle of type {', '.join(idle)}.")
+
+    sizes = np.bincount(labels, minlength=deciding.shape[1])
+    centroids = maps.centroids(labels, len(sizes))
+    within = maps.squares_within(centroids, labels)
+    between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
+    limits = outliers.limits(np.sqrt(within), dates.year_fraction(*prepared.days))
+    kept = index, _means(prepared, labels, sizes), _recent(prepared, spec)
+    model = Model(
+        spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limits, *kept
+    )
     summary = Summary(
         days=len(labels),
         points=np.count_nonzero(main.weights),
@@ -82,8 +101,6 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         notes=notes,
     )
     typical = np.sqrt((between + within.sum()) / len(labels))
-    names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
-    said = by_name(names)
     types = [
         TypeInfo(
             type=number,
@@ -96,8 +113,42 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         )
         for number, (label, name) in enumerate(zip(order, names, strict=True), 1)
     ]
-    catalogue = model.catalogue(prepared, misfit, labels, within)
+    catalogue = model.catalogue(prepared, misfit, deciding, labels, within)
     return Classification(model, catalogue, summary, types, found.runs)
+
+
+def _by_life_cycles(index: RegimeIndex, prepared: Prepared, spec: Regimes) -> np.ndarray:
+    """The training days' misfit. A life cycle may begin or end on days that were not selected."""
+    near = around(*prepared.days, Reach().widened(spec.min_days - 1))
+    others = np.setdiff1d(np.intersect1d(near, prepared.fields[0].dates), prepared.dates)
+    days, indices = prepared.dates, index.of(prepared)
+    if len(others) and len(others := others[faults(prepared.preparation, prepared.fields, others) == ""]):
+        beside = Prepared.of(prepared.preparation, prepared.fields, others)
+        days, indices = np.r_[days, others], np.vstack([indices, index.of(beside)])
+    order = days.argsort()
+    misfit = regimes.misfit(indices[order], dates.ordinals(days[order], prepared.calendar), spec)
+    return misfit[days[order].searchsorted(prepared.dates)]
+
+
+def _means(prepared: Prepared, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:
+    if not prepared.preparation.main.reshapes:
+        return None
+    shares = (labels[:, None] == np.arange(len(sizes))) / sizes.clip(1)
+    return np.hstack(
+        [weighted_sums(one.values, one.dates.searchsorted(prepared.dates), shares) for one in prepared.fields]
+    )
+
+
+def _recent(prepared: Prepared, spec: ClassificationSpec) -> tuple[Field, ...]:
+    if not spec.reach.back:
+        return ()
+    record = prepared.fields[0].dates
+    last = record[dates.within(record, spec.selection.period)][-1:]
+    kept = (
+        one.during(*dates.shifted(last, prepared.calendar, 1 - spec.reach.back), *last)
+        for one in prepared.fields
+    )
+    return tuple(replace(one, values=np.array(one.values), others=()) for one in kept)
 
 
 def _check(prepared: Prepared, method: AnyMethod) -> None:
@@ -113,12 +164,13 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
             f"k is {k}, but the selection holds only {counted(len(maps), 'day')}. "
             "Lower k, or select more days.",
         )
-    variation.require_some(prepared)
+    if maps.is_constant:
+        raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
     variation.require_no_spike(prepared)
 
 
 def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:
-    reason, days = entry_of(method).untypable(method, prepared)
+    reason, days = untypable(method, prepared)
     if not days.any():
         return prepared
     left_out = f"{method.name} cannot type {days.sum()} of the {len(days)} days ({reason.replace('_', ' ')})"

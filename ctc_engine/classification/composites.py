@@ -23,14 +23,18 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
     members = np.eye(len(model.order))[catalogue.types - 1]
     days = members.sum(axis=0)
     shares = ratio(members, days)
-    parts, first = [], 0
+    parts, first, when = [], 0, Days(catalogue.dates, catalogue.calendar)
     for number, normals in enumerate(model.preparation.variables, 1):
-        centroids = model.centroids[model.order, first : first + normals.grid.size]
-        centroids = np.where(days[:, None] > 0, centroids, np.nan)
-        before = normals.restored(centroids, Days(catalogue.dates, catalogue.calendar), shares)
-        # With no climatology removed, the anomaly shown is still the one from the training days' mean.
-        anomaly = before["weighting" if normals.anomaly == "none" else "centring"]
-        part = _maps(before["climatology"], anomaly, normals.grid, normals.quantity)
+        points, usual = slice(first, first + normals.grid.size), normals.usual(when, shares)
+        if model.means is None:
+            mean = normals.unweighted(model.centroids[model.order, points]) + usual
+        else:
+            mean = np.where(normals.weights > 0, model.means[model.order, points], np.nan)
+        mean[days == 0] = np.nan
+        anomaly = mean - usual
+        if normals.anomaly == "none":  # The anomaly shown is still the one from the training days' mean.
+            anomaly -= days[days > 0] @ anomaly[days > 0] / days.sum()
+        part = _maps(mean, anomaly, normals.grid, normals.quantity)
         parts.append(part.rename({name: f"{name}_{number}" for name in part.variables if number > 1}))
         first += normals.grid.size
     return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ctc_engine.classification import outliers
+from ctc_engine.classification import outliers, regimes
 from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.classification.regime_index import RegimeIndex
 from ctc_engine.data import dates
-from ctc_engine.methods.protocol import Rule
+from ctc_engine.data.field import Field
+from ctc_engine.methods.protocol import Rule, Untypable
 from ctc_engine.methods.table import entry_of
 from ctc_engine.preprocessing.preparation import Preparation, Prepared
 from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.methods import AnyMethod
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,28 +23,47 @@ class Model:
     axes: np.ndarray | None
     rule: Rule
     order: np.ndarray
-    """The rule's label for each type."""
+    """Each type's label. After the rule's own come "No regime", and numbers that a match left empty."""
     centroids: np.ndarray
     """Each label's mean prepared day."""
     trained: np.ndarray
     """Whether each label had any training days."""
     outlier_limits: np.ndarray
     """The distances beyond which a day is an outlier, through the year."""
+    index: RegimeIndex | None = None
+    means: np.ndarray | None = None
+    """Each label's mean map of each variable, if its centroid does not tell that."""
+    recent: tuple[Field, ...] = ()
+    """Each variable's last maps of the training record, if a day needs earlier ones."""
 
     def assign(self, prepared: Prepared) -> Catalogue:
-        """Type these days by the frozen rule."""
-        misfit = entry_of(self.spec.method).algorithm.misfit(self.spec.method, self.rule, prepared)
-        labels = self.order[misfit[:, self.order].argmin(axis=1)]
-        return self.catalogue(prepared, misfit, labels, prepared.maps.squares_within(self.centroids, labels))
+        """Type these days by the frozen rule. A life cycle is judged by them alone."""
+        misfit = deciding = entry_of(self.spec.method).algorithm.misfit(self.spec.method, self.rule, prepared)
+        if self.index and self.spec.life_cycles:
+            deciding = regimes.misfit(
+                self.index.of(prepared), dates.ordinals(*prepared.days), self.spec.life_cycles
+            )
+        labels = self.order[self._by_type(deciding).argmin(axis=1)]
+        within = prepared.maps.squares_within(self.centroids, labels)
+        return self.catalogue(prepared, misfit, deciding, labels, within)
 
     def catalogue(
-        self, prepared: Prepared, misfit: np.ndarray, labels: np.ndarray, within: np.ndarray
+        self,
+        prepared: Prepared,
+        misfit: np.ndarray,
+        deciding: np.ndarray,
+        labels: np.ndarray,
+        within: np.ndarray,
     ) -> Catalogue:
-        """The catalogue of days with these labels, at these squared distances from their centroids."""
-        chosen, others = (labels[:, None] == self.order).argmax(axis=1), misfit[:, self.order]
+        """The catalogue of days with these labels, at these squared distances from their centroids.
+
+        `misfit` is the method's, and `deciding` the one that the labels go by.
+        """
+        chosen, others = (labels[:, None] == self.order).argmax(axis=1), self._by_type(deciding)
         others[np.arange(len(labels)), chosen] = np.inf
         distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
-        limit = outliers.limit_at(dates.year_fraction(prepared.dates, prepared.calendar), self.outlier_limits)
+        limit = outliers.limit_at(dates.year_fraction(*prepared.days), self.outlier_limits)
+        indices = entry_of(self.spec.method).indices(self.spec.method, prepared)
         return Catalogue(
             dates=prepared.dates,
             calendar=prepared.calendar,
@@ -52,5 +74,20 @@ class Model:
             provisional=np.isin(
                 prepared.dates, [date for field in prepared.fields for date in field.provisional]
             ),
-            indices=entry_of(self.spec.method).indices(self.spec.method, prepared),
+            indices=indices | self._regime_indices(prepared),
+            flags={"open_window": prepared.open_windows} if self.preparation.main.filter.reach else {},
         )
+
+    def _regime_indices(self, prepared: Prepared) -> dict[str, np.ndarray]:
+        columns = self._by_type(self.index.of(prepared)).T if self.index else ()
+        return {str(number): index for number, index in enumerate(columns, 1) if np.isfinite(index).all()}
+
+    def _by_type(self, by_label: np.ndarray) -> np.ndarray:
+        """A label that has no column is infinitely far."""
+        lacking = len(self.centroids) - by_label.shape[1]
+        return np.pad(by_label, [(0, 0), (0, lacking)], constant_values=np.inf)[:, self.order]
+
+
+def untypable(method: AnyMethod, prepared: Prepared) -> Untypable:
+    reason, days = entry_of(method).untypable(method, prepared)
+    return reason if days.any() else "flat_map", days | prepared.flat

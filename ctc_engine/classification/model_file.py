@@ -17,10 +17,11 @@ from ctc_engine.classification import model_formats
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model
+from ctc_engine.classification.regime_index import RegimeIndex
+from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.preprocessing.preparation import Normals, Preparation
-from ctc_engine.preprocessing.steps import STEPS
+from ctc_engine.preprocessing.preparation import STEPS, Normals, Preparation
 from ctc_engine.readers.formats.netcdf.hdf5 import require_self_contained
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
@@ -33,7 +34,10 @@ class _Variable(BaseModel):
     variable: str
     samples: int
     steps: dict[str, dict[str, Any]]
-    """Each step's settings."""
+    """Each step's settings. A step that is left out does nothing."""
+    recent: list[int] = []
+    """The dates of the last maps of its record."""
+    provisional: list[int] = []
 
 
 class _Description(BaseModel):
@@ -41,6 +45,7 @@ class _Description(BaseModel):
     software: dict[str, str]
     spec: ClassificationSpec
     variables: list[_Variable]
+    span: tuple[int, int] = Preparation.span
     summary: Summary
     types: list[TypeInfo]
 
@@ -56,7 +61,12 @@ def save(classification: Classification, path: Path) -> None:
     model, catalogue = classification.model, classification.catalogue
     arrays = {"order": model.order, "centroids": model.centroids, "trained": model.trained}
     arrays |= {"outlier_limits": model.outlier_limits}
-    arrays |= {} if model.axes is None else {"axes": model.axes}
+    arrays |= {
+        name: one for name, one in {"axes": model.axes, "means": model.means}.items() if one is not None
+    }
+    arrays |= _prefixed("regime_", vars(model.index) if model.index else {}) | _prefixed(
+        "flag_", catalogue.flags
+    )
     arrays |= {name: getattr(catalogue, name) for name in _DAILY}
     arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
     variables = []
@@ -65,12 +75,17 @@ def save(classification: Classification, path: Path) -> None:
         for name, step in normals.steps.items():
             settings[name], maps = step.saved()
             own |= _prefixed(f"{name}_", maps)
+        described = vars(normals) | {"steps": settings}
+        if model.recent and len((last := model.recent[number]).dates):
+            own["recent"], days = last.values, last.dates.tolist()
+            described |= {"recent": days, "provisional": sorted(last.provisional.intersection(days))}
         arrays |= _prefixed(f"variable{number}_", own)
-        variables.append(_Variable.model_validate(vars(normals) | {"steps": settings}))
+        variables.append(_Variable.model_validate(described))
     description = _Description(
         software=software(),
         spec=model.spec,
         variables=variables,
+        span=model.preparation.span,
         summary=classification.summary,
         types=classification.types,
     ).model_dump_json()
@@ -119,28 +134,40 @@ def is_model(path: Path) -> bool:
 
 
 def _classification(described: _Description, arrays: dict[str, Any]) -> Classification:
-    spec, variables = described.spec, []
+    spec, calendar, variables, recent = described.spec, described.summary.calendar, [], []
     for number, variable in enumerate(described.variables):
         own = _unprefixed(f"variable{number}_", arrays)
         steps: dict[str, Any] = {
-            name: step(**variable.steps[name], **_unprefixed(f"{name}_", own)) for name, step in STEPS.items()
+            name: step(**variable.steps.get(name, {}), **_unprefixed(f"{name}_", own))
+            for name, step in STEPS.items()
         }
         place = Grid(own["lat"], own["lon"]), spec.selection.coarsen
         variables.append(
             Normals(variable.quantity, variable.variable, *place, own["monthly"], variable.samples, **steps)
         )
+        grid, days = variables[-1].grid, np.array(variable.recent, np.int32)
+        maps, provisional = (
+            own.get("recent", np.empty((0, grid.size), np.float32)),
+            frozenset(variable.provisional),
+        )
+        recent.append(Field(maps, days, calendar, grid, variable.quantity, variable.variable, provisional))
     model = Model(
         spec,
-        Preparation(tuple(variables), spec.preprocessing.sequence),
+        Preparation(tuple(variables), spec.preprocessing.sequence, described.span),
         arrays.get("axes"),
         _unprefixed("rule_", arrays),
         arrays["order"],
         arrays["centroids"],
         arrays["trained"],
         arrays["outlier_limits"],
+        RegimeIndex(**_unprefixed("regime_", arrays)) if spec.regimes else None,
+        arrays.get("means"),
+        tuple(recent) if spec.reach.back else (),
     )
     daily = {name: arrays[name] for name in _DAILY}
-    catalogue = Catalogue(calendar=described.summary.calendar, indices=_unprefixed("index_", arrays), **daily)
+    catalogue = Catalogue(
+        calendar=calendar, indices=_unprefixed("index_", arrays), flags=_unprefixed("flag_", arrays), **daily
+    )
     return Classification(model, catalogue, described.summary, described.types)
 
 

@@ -15,13 +15,6 @@ _LEAST_SHARE = 1e-4
 """Of the usual days' squared distance from the mean. Differences below it are lost in float32 products."""
 
 
-def require_some(prepared: Prepared) -> None:
-    maps = prepared.maps
-    rounding = maps.rounding
-    if all(np.abs(maps.dense(slice(day, day + 1))).max() <= rounding for day in range(len(maps))):
-        raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
-
-
 def require_no_spike(prepared: Prepared) -> None:
     """One huge value drags the mean so far that all other days look alike beside it.
 

@@ -57,6 +57,8 @@ def common(first: np.ndarray, calendar: str, second: np.ndarray, its: str) -> tu
 
 def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
     """Day numbers, so that consecutive days differ by one."""
+    if not len(dates):
+        return np.empty(0, np.int64)
     distinct, which = np.unique(dates // 100, return_inverse=True)
     firsts = [cftime.datetime(month // 100, month % 100, 1, calendar=calendar) for month in distinct.tolist()]
     return np.asarray(cftime.date2num(firsts, EPOCH, calendar), np.int64)[which] + dates % 100 - 1

@@ -119,6 +119,11 @@ class Field(Daily):
     def variables(self) -> tuple["Field", ...]:
         return self, *self.others
 
+    def during(self, first: int, last: int) -> "Field":
+        """This variable's days from one date to another, with no copy."""
+        days = slice(self.dates.searchsorted(first), self.dates.searchsorted(last, "right"))
+        return replace(self, values=self.values[days], dates=self.dates[days])
+
     def joined(self, other: "Field") -> "Field":
         """This field with one more variable, which may have another grid and other days."""
         if not dates.same_calendar(self.calendar, other.calendar):

@@ -8,10 +8,11 @@ from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.numerics.anomaly_matrix import Samples
 from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.preprocessing.coverage import throughout
 from ctc_engine.preprocessing.learning import Preparations, prepare
-from ctc_engine.preprocessing.preparation import Normals, Preparation, has_sequence
+from ctc_engine.preprocessing.preparation import Normals, Preparation
 from ctc_engine.preprocessing.selection import select_points
-from ctc_engine.specs.classification import Selection
+from ctc_engine.specs.classification import Reach, Selection
 from ctc_engine.text.display import counted
 
 _ROUNDING = 1e-4
@@ -31,7 +32,10 @@ def require_training_days(classification: Classification, field: Field) -> None:
     if not dates.same_calendar(catalogue.calendar, field.calendar):
         raise _refusal(f"The model's calendar is {catalogue.calendar}, and the data's {field.calendar}.")
     available = [one.dates for one in field.variables]
-    _require_all(has_sequence(available, catalogue.dates, field.calendar, learnt.sequence), catalogue.dates)
+    _require_all(
+        throughout(available, catalogue.dates, field.calendar, Reach(back=learnt.sequence - 1)),
+        catalogue.dates,
+    )
 
     maps = Preparations().as_trained(field, model.spec, learnt, catalogue.dates).maps
     if day := _most_changed(classification, maps):

@@ -59,10 +59,12 @@ class Samples:
     @classmethod
     def of(cls, array: np.ndarray) -> "Samples":
         """A small array as it stands, such as scores or loadings."""
-        days, points = array.shape
-        values = frozen(np.ascontiguousarray(array, np.float32))
-        layer = Layer(values, np.arange(days), np.ones(points), np.ones((days, 1)), np.zeros((1, points)))
-        return cls((layer,), np.ones(days), np.zeros(points), np.full(points, points**-0.5))
+        return cls.of_layer(Layer.of(np.ascontiguousarray(array, np.float32)))
+
+    @classmethod
+    def of_layer(cls, layer: Layer) -> "Samples":
+        points = len(layer.scale)
+        return cls((layer,), np.ones(len(layer.rows)), np.zeros(points), np.full(points, points**-0.5))
 
     def __len__(self) -> int:
         return len(self.gain)
@@ -75,6 +77,14 @@ class Samples:
     def rounding(self) -> float:
         """The most that taking the mean away may leave of a value that never changes."""
         return 1e-11 * max(np.abs(layer.maps).max() for layer in self.layers)
+
+    @property
+    def is_constant(self) -> bool:
+        rounding = self.rounding
+        return all(np.abs(self.dense(slice(day, day + 1))).max() <= rounding for day in range(len(self)))
+
+    def on(self, days: np.ndarray) -> "Samples":
+        return replace(self, layers=tuple(layer.on(days) for layer in self.layers), gain=self.gain[days])
 
     def strips(self, width: int = TILE_POINTS) -> list[Strip]:
         strips, first = [], 0
@@ -103,9 +113,8 @@ class Samples:
             parallel.each(
                 lambda days: kernels.gather(layer.values, layer.rows[days], own, stored[days]), blocks
             )
-            return Layer(
-                frozen(stored), self._indices, layer.scale[own], layer.terms, layer.maps.take(own, axis=1)
-            )
+            scale, maps = layer.scale[own], layer.maps.take(own, axis=1)
+            return layer._replace(values=frozen(stored), rows=self._indices, scale=scale, maps=maps)
 
         owned = [
             (layer, points[(points >= span.start) & (points < span.stop)] - span.start)
@@ -146,7 +155,9 @@ class Samples:
         """`combine` in float64, at a cost that follows the number of weights that are not zero."""
         weights, maps = weights * self.gain[days, None], []
         for layer in self.layers:
-            maps.append(kernels.weighted_sums(layer.values, layer.rows[days], weights))
+            maps.append(
+                kernels.weighted_sums(layer.values, layer.rows[days], weights * layer.factors[days, None])
+            )
             kernels.prepare_sums(layer, weights.T @ layer.terms[days], maps[-1])
         return _side_by_side(maps)
 
@@ -196,10 +207,7 @@ class Samples:
         """Each day standardised over its map, so that the product of two is their pattern correlation."""
         mean, spread, _ = self.moments
         layers = tuple(
-            layer._replace(
-                terms=np.column_stack([layer.terms, mean]),
-                maps=np.vstack([layer.maps[0] - self.offset[points], layer.maps[1:], self.flat[points]]),
-            )
+            layer.less(-self.offset[points]).less_terms(mean, self.flat[points])
             for layer, _, points in self.strips(self.points)
         )
         gain = np.divide(1, spread, out=np.zeros(len(self)), where=spread > 0)
@@ -208,12 +216,7 @@ class Samples:
     def less(self, mean: np.ndarray) -> "Samples":
         """With this map taken from every day."""
         term = np.divide(1, self.gain, out=np.zeros(len(self)), where=self.gain > 0)
-        layers = tuple(
-            layer._replace(
-                terms=np.column_stack([layer.terms, term]), maps=np.vstack([layer.maps, mean[points]])
-            )
-            for layer, _, points in self.strips(self.points)
-        )
+        layers = tuple(layer.less_terms(term, mean[points]) for layer, _, points in self.strips(self.points))
         return replace(self, layers=layers)
 
     @cached_property

@@ -1,6 +1,6 @@
 """The kernels that pass over the stored field, preparing it one cache-sized tile at a time."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,13 +12,40 @@ MAPS_AT_ONCE = 3
 
 
 class Layer(NamedTuple):
-    """One map a day. Day i is `values[rows[i]] * scale - terms[i] @ maps`, and 0 where NaN."""
+    """One map a day. Day i is `values[rows[i]] * scale * factors[i] - terms[i] @ maps`, and 0 where NaN.
+
+    The first term is 1 on every day.
+    """
 
     values: np.ndarray
     rows: np.ndarray
     scale: np.ndarray
+    factors: np.ndarray
     terms: np.ndarray
     maps: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        days, points = values.shape
+        terms, maps = np.ones((days, 1)), np.zeros((1, points))
+        return cls(frozen(values), np.arange(days), np.ones(points), np.ones(days), terms, maps)
+
+    def on(self, days: np.ndarray) -> Self:
+        return self._replace(rows=self.rows[days], factors=self.factors[days], terms=self.terms[days])
+
+    def less(self, constant: np.ndarray) -> Self:
+        return self._replace(maps=np.vstack([self.maps[0] + constant, self.maps[1:]]))
+
+    def less_terms(self, terms: np.ndarray, maps: np.ndarray) -> Self:
+        return self._replace(terms=np.column_stack([self.terms, terms]), maps=np.vstack([self.maps, maps]))
+
+    def times(self, factor: np.ndarray | float) -> Self:
+        return self._replace(scale=self.scale * factor, maps=self.maps * factor)
+
+    def times_daily(self, factors: np.ndarray) -> Self:
+        used = self.maps.any(axis=1)
+        bare = self._replace(factors=self.factors * factors, terms=self.terms[:, :1], maps=self.maps[:1] * 0)
+        return bare.less_terms(np.compress(used, self.terms, axis=1) * factors[:, None], self.maps[used])
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
@@ -69,7 +96,7 @@ def fill(
     layer: Layer, gain: np.ndarray, days: np.ndarray, start: int, out: np.ndarray, squares: np.ndarray
 ) -> None:
     """Write these days from point `start` on, and add to their sums of squares."""
-    values, rows, scale, terms, maps = layer
+    values, rows, scale, factors, terms, maps = layer
     stop = start + out.shape[1]
     scale, constant, cycle = scale[start:stop], maps[0, start:stop], np.empty(out.shape[1])
     for index, day in enumerate(days):
@@ -77,9 +104,10 @@ def fill(
         for term in range(1, terms.shape[1], 3):
             _add_terms(terms[day, term : term + 3], maps[term : term + 3], start, normal, cycle)
             normal = cycle
-        stored, prepared, day_gain, total = values[rows[day], start:stop], out[index], gain[day], 0.0
+        stored, prepared, total = values[rows[day], start:stop], out[index], 0.0
+        factor, day_gain = factors[day], gain[day]
         for point in range(len(stored)):
-            value = (stored[point] * scale[point] - normal[point]) * day_gain
+            value = (stored[point] * scale[point] * factor - normal[point]) * day_gain
             value = value if value == value else 0.0
             prepared[point] = value
             total += value * value

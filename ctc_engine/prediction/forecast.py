@@ -14,15 +14,20 @@ from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.numerics.parallel import reproducible
+from ctc_engine.prediction import history
 from ctc_engine.prediction.assignment import nothing_typed, type_days
 from ctc_engine.prediction.conform import place, targets
 from ctc_engine.prediction.drift import Drift, leads
+from ctc_engine.prediction.history import Maps, Recall
 from ctc_engine.preprocessing import annual_cycle
+from ctc_engine.preprocessing.coverage import around, throughout
 from ctc_engine.preprocessing.preparation import Preparation
 from ctc_engine.readers import Run, Source, read_runs
 from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.wording import ranges
+from ctc_engine.specs.classification import Reach
 from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.specs.day import Flag
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
 
 _LACKS_DATA = "missing_variable", "too_little_area"
@@ -31,7 +36,8 @@ _LACKS_DATA = "missing_variable", "too_little_area"
 class _Vote(NamedTuple):
     type: int
     outlier: bool
-    flags: list[str]
+    flags: list[Flag]
+    indices: dict[str, float]
 
 
 def read_runs_for(
@@ -58,10 +64,13 @@ def forecast(
     runs: Sequence[Run],
     spec: ForecastSpec | None = None,
     reforecasts: Sequence[Run] = (),
+    recall: Recall = history.nothing,
 ) -> list[ForecastRun]:
     """Type the runs. `reforecasts` are past runs of the same model, whose mean error by lead is removed."""
     drift = Drift(classification.model.preparation, reforecasts) if reforecasts else None
-    return [_typed_run(classification, run, drift, spec or ForecastSpec()) for run in progress.steps(runs)]
+    return [
+        _typed_run(classification, run, drift, spec or ForecastSpec(), recall) for run in progress.steps(runs)
+    ]
 
 
 def seasonal_frequency(trained: Catalogue, k: int, days: np.ndarray) -> list[np.ndarray | None]:
@@ -72,24 +81,30 @@ def seasonal_frequency(trained: Catalogue, k: int, days: np.ndarray) -> list[np.
 
 
 def _typed_run(
-    classification: Classification, run: Run, drift: Drift | None, spec: ForecastSpec
+    classification: Classification, run: Run, drift: Drift | None, spec: ForecastSpec, recall: Recall
 ) -> ForecastRun:
     model, trained, k = classification.model, classification.catalogue, len(classification.types)
     votes: dict[int, dict[int, _Vote]] = defaultdict(dict)
     brought: dict[int, int] = defaultdict(int)
     reasons: dict[int, str] = {}
+    start = dates.parse(run.start[:10])
+    analyses, on_analyses = _analyses(classification, start, recall)
     for number, field in sorted(run.members.items()):
         if not dates.same_calendar(field.calendar, trained.calendar):
             raise InputError(
                 "wrong_calendar", f"The run is in the {field.calendar} calendar, not {trained.calendar}."
             )
         fields, _ = place(model.preparation, field)
-        catalogue, untyped = type_days(model, trained, drift.removed(fields, run) if drift else fields)
+        fields = history.continued(analyses, drift.removed(fields, run) if drift else fields, start)
+        catalogue, untyped = type_days(model, trained, fields, field.dates)
         reasons |= untyped
         for date in field.dates.tolist():
             brought[date] += untyped.get(date) not in _LACKS_DATA
-        for day in catalogue.days() if catalogue else ():
-            votes[dates.parse(day["date"])][number] = _Vote(day["type"], day["outlier"], day["flags"])
+        for day in catalogue.days():
+            indices = {name: index for name, index in day.get("indices", {}).items() if name.isdigit()}
+            votes[dates.parse(day["date"])][number] = _Vote(
+                day["type"], day["outlier"], day["flags"], indices
+            )
     if not votes:
         raise nothing_typed(model, reasons.values())
     ends = dates.ordinals(np.array([min(brought), max(brought)]), trained.calendar)
@@ -105,9 +120,22 @@ def _typed_run(
     if (first := leads(run, span, trained.calendar)[0]) > 1:
         notes.append(f"The run's first whole day is at lead {first}.")
     lost = {date: reasons.get(date, "missing_data") for date in np.setdiff1d(span, days).tolist()}
-    return ForecastRun(start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span)]).named(
+    return ForecastRun(start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span), *on_analyses]).named(
         classification.types
     )
+
+
+def _analyses(classification: Classification, start: int, recall: Recall) -> tuple[Maps, list[str]]:
+    """Those that a run continues from, and a note if some are lacking. A later one would be hindsight."""
+    model, calendar = classification.model, classification.catalogue.calendar
+    wanted = around(np.array([start]), calendar, Reach(back=model.spec.reach.back))[:-1]
+    if not len(wanted):
+        return (), []
+    known = history.only(history.remembered(model, recall, wanted, calendar), wanted)
+    lacking = wanted[~throughout([one.dates for one in known], wanted, calendar, Reach())]
+    if not len(lacking):
+        return known, []
+    return known, [f"The members continue from the analyses, which lack {ranges(lacking, wanted)}."]
 
 
 def _require_whole(start: str, span: np.ndarray, members: dict[int, int], spec: ForecastSpec) -> None:
@@ -154,6 +182,11 @@ def _counted(date: int, lead: int, votes: dict[int, _Vote], usual: np.ndarray | 
         members=len(votes),
         probabilities=by_type(counts / len(votes)),
         member_types={str(number): vote.type for number, vote in votes.items()},
+        member_indices={
+            name: {str(number): vote.indices[name] for number, vote in votes.items()}
+            for name in next(iter(votes.values())).indices
+        }
+        or None,
         climatology=None if usual is None else by_type(usual),
         outliers=sum(vote.outlier for vote in votes.values()),
         flags=sorted({flag for vote in votes.values() for flag in vote.flags}),

@@ -31,6 +31,26 @@ def select_days(field: Field, selection: Selection, period: Period | None, calle
     return field.dates[chosen]
 
 
+def listed(days: np.ndarray, selection: Selection) -> tuple[np.ndarray, list[str]]:
+    """Those of the days that `dates` names, if it is set; and a note on any that it names in vain."""
+    if not selection.dates:
+        return days, []
+    wanted = np.unique(list(map(dates.parse, selection.dates)))
+    lacking = np.setdiff1d(wanted, days)
+    if len(lacking) == len(wanted):
+        raise InputError(
+            "empty_selection",
+            f"None of `selection.dates` ({dates.span(wanted)}) is among the selected days, "
+            f"{dates.span(days)}.",
+        )
+    notes = [
+        f"{len(lacking)} of the {len(wanted)} `selection.dates` are not among the dataset's selected days, "
+        f"the first being {dates.iso(first)}."
+        for first in lacking[:1]
+    ]
+    return days[np.isin(days, wanted)], notes
+
+
 def select_points(grid: Grid, region: Region | None, coarsen: int) -> tuple[Grid, np.ndarray]:
     """The grid inside the region, less any last rows and columns that fill no block, and its points."""
     whole = grid, np.arange(len(grid.lat)), np.arange(len(grid.lon))

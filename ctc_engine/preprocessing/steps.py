@@ -1,16 +1,17 @@
-"""The steps from a stored map to a prepared one. Each applies, inverts and saves itself.
+"""The steps from a stored map to a prepared one. Each applies and saves itself.
 
-No step touches the field, which may fill the memory. Each changes a `Formula`, and the kernels work that out
-one tile at a time. So any number of steps costs one pass.
+Only a filter touches the field, which may fill the memory. Every other step changes a `Layer`'s formula, and
+the kernels work that out one tile at a time. So any number of them costs one pass.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ctc_engine.data import dates
+from ctc_engine.numerics.kernels import Layer
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.specs.classification import Anomaly
 
@@ -19,37 +20,22 @@ class Days(NamedTuple):
     dates: np.ndarray
     calendar: str
 
-
-class Formula(NamedTuple):
-    """A prepared day is `stored * scale - terms[day] @ maps`. The first term is 1 on every day."""
-
-    scale: np.ndarray
-    terms: np.ndarray
-    maps: np.ndarray
-
-    @classmethod
-    def unchanged(cls, days: int, points: int) -> Self:
-        return cls(np.ones(points), np.ones((days, 1)), np.zeros((1, points)))
-
-    def less(self, constant: np.ndarray) -> Self:
-        return self._replace(maps=np.vstack([self.maps[0] + constant, self.maps[1:]]))
-
-    def times(self, factor: np.ndarray | float) -> Self:
-        return self._replace(scale=self.scale * factor, maps=self.maps * factor)
+    @property
+    def years(self) -> np.ndarray:
+        """Time, on a scale that all calendars share."""
+        return dates.years(self.dates) + dates.year_fraction(*self)
 
 
-class Step(ABC):
-    @abstractmethod
-    def apply(self, formula: Formula, days: Days) -> Formula: ...
-
-    @abstractmethod
-    def invert(self, means: np.ndarray, days: Days, shares: np.ndarray) -> np.ndarray:
-        """Mean maps as they were before this step. `shares` is days by maps: each day's weight in each."""
-
+class Saved:
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Its settings and its arrays, which together are its constructor's arguments."""
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return {name: value for name, value in vars(self).items() if name not in arrays}, arrays
+
+
+class Step(Saved, ABC):
+    @abstractmethod
+    def apply(self, layer: Layer, days: Days) -> Layer: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +48,8 @@ class Climatology(Step):
     reference: np.ndarray
     """The times of year of the days that it was fitted to."""
 
-    def apply(self, formula: Formula, days: Days) -> Formula:
-        scale, terms, maps = formula.less(self.maps[0])
-        return Formula(scale, np.hstack([terms, self.terms(days)[:, 1:]]), np.vstack([maps, self.maps[1:]]))
-
-    def invert(self, means: np.ndarray, days: Days, shares: np.ndarray) -> np.ndarray:
-        return means + shares.T @ self.terms(days) @ self.maps
+    def apply(self, layer: Layer, days: Days) -> Layer:
+        return layer.less(self.maps[0]).less_terms(self.terms(days)[:, 1:], self.maps[1:])
 
     def terms(self, days: Days) -> np.ndarray:
         return annual_cycle.terms(*days, len(self.maps) // 2)
@@ -81,16 +63,26 @@ class Climatology(Step):
 
 
 @dataclass(frozen=True, eq=False)
+class Trend(Step):
+    """Remove a line in time, which runs on past the days that it was fitted to."""
+
+    slope: np.ndarray | None = None
+    """For each point, in the field's units a year."""
+    middle: float = 0
+    """The year in which it is zero."""
+
+    def apply(self, layer: Layer, days: Days) -> Layer:
+        return layer if self.slope is None else layer.less_terms(days.years - self.middle, self.slope)
+
+
+@dataclass(frozen=True, eq=False)
 class Centring(Step):
     """Remove what is left of the training days' mean. No distance changes, and sums keep their digits."""
 
     centre: np.ndarray
 
-    def apply(self, formula: Formula, days: Days) -> Formula:
-        return formula.less(self.centre)
-
-    def invert(self, means: np.ndarray, days: Days, shares: np.ndarray) -> np.ndarray:
-        return means + self.centre
+    def apply(self, layer: Layer, days: Days) -> Layer:
+        return layer.less(self.centre)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +92,8 @@ class Weighting(Step):
     weights: np.ndarray
     """They sum to one, and are zero where the point is masked."""
 
-    def apply(self, formula: Formula, days: Days) -> Formula:
-        return formula.times(np.sqrt(self.weights))
-
-    def invert(self, means: np.ndarray, days: Days, shares: np.ndarray) -> np.ndarray:
-        return means / np.sqrt(np.where(self.weights > 0, self.weights, np.nan))
+    def apply(self, layer: Layer, days: Days) -> Layer:
+        return layer.times(np.sqrt(self.weights))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,21 +104,9 @@ class Balancing(Step):
     factor: float = 1
     """It makes this variable's anomalies as large as the first one's."""
 
-    def apply(self, formula: Formula, days: Days) -> Formula:
-        return formula.times(self.gain)
-
-    def invert(self, means: np.ndarray, days: Days, shares: np.ndarray) -> np.ndarray:
-        return means / self.gain
+    def apply(self, layer: Layer, days: Days) -> Layer:
+        return layer.times(self.gain)
 
     @property
     def gain(self) -> float:
         return self.share**0.5 * self.factor
-
-
-STEPS: dict[str, type[Step]] = {
-    "climatology": Climatology,
-    "centring": Centring,
-    "weighting": Weighting,
-    "balancing": Balancing,
-}
-"""In the order in which they apply, under the names that `Normals` and `model.nc` give them."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from itertools import permutations
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import Period, Region, Spec
+from ctc_engine.specs.base import Date, Period, Region, Spec
 from ctc_engine.specs.methods import MethodSpec
 
 MAX_VARIABLES = 8
@@ -17,6 +17,19 @@ Month = Annotated[int, Field(ge=1, le=12)]
 Step = Annotated[int, Field(ge=1, le=1000)]
 Pca = Annotated[int, Field(ge=1, le=10_000)] | Annotated[float, Field(gt=0, lt=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+FilterPeriod = Annotated[int, Field(ge=3, le=180)]
+Normalise = Literal["none", "seasonal", "point", "map"]
+NO_REGIME = "No regime"
+
+
+class Reach(NamedTuple):
+    """How many days before and after a day bear on it."""
+
+    back: int = 0
+    ahead: int = 0
+
+    def widened(self, days: int) -> "Reach":
+        return Reach(self.back + days, self.ahead + days)
 
 
 class Selection(Spec):
@@ -25,6 +38,12 @@ class Selection(Spec):
     months: list[Month] | None = Field(None, min_length=1, max_length=12)
     coarsen: Step = Field(1, description="Take means of n x n points.")
     every: Step = Field(1, description="Take every nth day.")
+    dates: list[Date] | None = Field(
+        None,
+        min_length=1,
+        max_length=50_000,
+        description="Classify only these days, such as floods. The climatology is still of all days.",
+    )
 
     def takes_month(self, month: int) -> bool:
         return not self.months or month in self.months
@@ -52,6 +71,42 @@ class Preprocessing(Spec):
     pca: Pca | None = Field(
         None, description="Give the method only the leading components: a count, or a share of variance."
     )
+    detrend: Literal["none", "area_mean", "point"] = Field(
+        "none", description="Remove a line in time, fitted to the area's mean anomaly or at each point."
+    )
+    low_pass: FilterPeriod | None = Field(
+        None, description="Keep what varies more slowly than this period in days, by a Lanczos filter."
+    )
+    high_pass: FilterPeriod | None = Field(
+        None, description="Keep what varies faster than this period in days."
+    )
+    normalise: Normalise = Field(
+        "none",
+        description="Give every time of year, every point or every day's map the same standard deviation.",
+    )
+
+    @model_validator(mode="after")
+    def _usable_filter(self) -> Self:
+        if self.low_pass and self.high_pass and self.low_pass >= self.high_pass:
+            raise ValueError(
+                "a band keeps the periods from low_pass up to high_pass, so low_pass is the less"
+            )
+        if self.anomaly == "none" and (self.low_pass or self.high_pass or self.normalise == "seasonal"):
+            raise ValueError("filters and seasonal normalisation work on anomalies; leave out anomaly: none")
+        return self
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(back=self.sequence - 1).widened(max(self.low_pass or 0, self.high_pass or 0))
+
+
+class Regimes(Spec):
+    """Give each day an index for each type. With a threshold, the indices' life cycles decide its type."""
+
+    threshold: float | None = Field(
+        1, gt=0, le=10, description="In standard deviations. With null, days keep the method's types."
+    )
+    min_days: int = Field(5, ge=1, le=60, description="How long an index must stay above the threshold.")
 
 
 class ClassificationSpec(Spec):
@@ -59,12 +114,33 @@ class ClassificationSpec(Spec):
     preprocessing: Preprocessing = Preprocessing()
     method: MethodSpec
     seed: Seed = 0
+    regimes: Regimes | None = None
 
     @model_validator(mode="after")
     def _pca_suits_method(self) -> Self:
         if self.preprocessing.pca and self.method.needs_maps:
             raise ValueError(f"{self.method.name} works on whole maps; leave out preprocessing.pca")
         return self
+
+    @property
+    def life_cycles(self) -> Regimes | None:
+        """`regimes`, if they decide the types. The last type is then "No regime"."""
+        return self.regimes if self.regimes and self.regimes.threshold else None
+
+    @property
+    def margin(self) -> int:
+        """How many prepared days on either side may decide whether a day is in a life cycle."""
+        return self.life_cycles.min_days - 1 if self.life_cycles else 0
+
+    @property
+    def reach(self) -> Reach:
+        return self.preprocessing.reach.widened(self.margin)
+
+
+class Match(BaseModel):
+    type: int
+    was: int | None = Field(description="Its partner in the matched classification. Null if it is new.")
+    correlation: float | None = Field(description="Of its composite anomaly with that of its best partner.")
 
 
 class Summary(BaseModel):
@@ -79,6 +155,7 @@ class Summary(BaseModel):
     )
     diagnostics: dict[str, float] = Field(description="Figures particular to the method.")
     notes: list[str]
+    match: list[Match] | None = Field(None, description="How each type was paired, if `match` was given.")
 
 
 class TypeInfo(BaseModel):

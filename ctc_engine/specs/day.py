@@ -25,6 +25,7 @@ Reason = TypeAliasType(
         "withdrawn",
         "month_not_selected",
         "skipped_by_every",
+        "date_not_selected",
     ],
 )
 

@@ -40,6 +40,10 @@ def estimate(field: Field, specs: Sequence[ClassificationSpec], *, evaluated: bo
             anomaly_of(one, specs[0].preprocessing, period) == "seasonal" for one in field.variables
         )
         held += 4 * max(days, seasonal * int(dates.within(field.dates, period).sum())) * selected
+    preprocessing = specs[0].preprocessing
+    if preprocessing.low_pass or preprocessing.high_pass:
+        every_day = int(dates.within(field.dates, preprocessing.reference or selection.period).sum())
+        held += 4 * max(days, every_day * (preprocessing.normalise == "seasonal")) * selected
     passing = max(_while_fitting(spec, days, points, fine) for spec in specs)
     if evaluated:
         passing = max(passing, 8 * days * (2 * short + len(specs) * max(spec.method.k for spec in specs)))

@@ -8,12 +8,14 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.prediction import assignment
+from ctc_engine.prediction import assignment, history
 from ctc_engine.prediction.assignment import Assignment
-from ctc_engine.prediction.conform import read_for
+from ctc_engine.prediction.conform import place, read_for
 from ctc_engine.prediction.forecast import forecast as type_runs
 from ctc_engine.prediction.forecast import read_runs_for
+from ctc_engine.prediction.history import Maps, Recall
 from ctc_engine.readers import Source
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
@@ -27,6 +29,7 @@ def assign(
     reading: DatasetSpec,
     spec: AssignmentSpec,
     allowance: Allowance = LOCAL,
+    recall: Recall = history.nothing,
 ) -> Assignment:
     needed = assignment.widened(reading, classification, spec)
     with progress.stage("reading", 0, 0.6):
@@ -39,7 +42,7 @@ def assign(
                 "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
             )
     with progress.stage("assigning", 0.6, 1):
-        return assignment.assign(classification, _within(data, needed.period), spec, reading.period)
+        return assignment.assign(classification, _within(data, needed.period), spec, reading.period, recall)
 
 
 def forecast(
@@ -49,6 +52,7 @@ def forecast(
     spec: ForecastSpec,
     reforecasts: Sequence[Source] = (),
     allowance: Allowance = LOCAL,
+    recall: Recall = history.nothing,
 ) -> list[ForecastRun]:
     preparation = classification.model.preparation
     with progress.stage("reading", 0, 0.5):
@@ -58,7 +62,24 @@ def forecast(
         any_period = reading.model_copy(update={"period": None})
         past = read_runs_for(preparation, reforecasts, any_period, allowance.limits) if reforecasts else []
     with progress.stage("assigning", 0.8, 1):
-        return type_runs(classification, runs, spec, past)
+        return type_runs(classification, runs, spec, past, recall)
+
+
+def recalling(classification: Classification, earlier: Field | Sequence[Source]) -> Recall:
+    """Days that the caller holds, where a server would remember them."""
+    preparation, calendar = classification.model.preparation, classification.catalogue.calendar
+    with blaming("`earlier`"):
+        if not isinstance(earlier, Field):
+            earlier = read_for(preparation, earlier, DatasetSpec(), LOCAL.limits)
+        if not dates.same_calendar(earlier.calendar, calendar):
+            raise InputError("wrong_calendar", f"Its calendar is {earlier.calendar}, not {calendar}.")
+
+    def recall(first: int, last: int) -> Maps:
+        main, *others = (one.during(first, last) for one in earlier.variables)
+        with blaming("`earlier`"):
+            return place(preparation, replace(main, others=tuple(others)))[0]
+
+    return recall
 
 
 def _within(field: Field, period: Period | None) -> Field:

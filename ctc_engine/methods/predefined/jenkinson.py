@@ -76,7 +76,7 @@ def indices(spec: Jenkinson, prepared: Prepared) -> dict[str, np.ndarray]:
 
 def _pressures(spec: Jenkinson, prepared: Prepared) -> np.ndarray:
     """Days by the sixteen points."""
-    shares, field = _stencil(spec, prepared), prepared.fields[0]
+    shares, field = _stencil(spec, prepared), prepared.whole
     used = np.flatnonzero(shares.any(axis=0))
     return field.values[np.ix_(np.searchsorted(field.dates, prepared.dates), used)] @ shares[:, used].T
 

@@ -104,5 +104,5 @@ def test_inverting_each_step_gives_the_stored_days_back(anomaly):
     for normals, maps, own in zip(
         days.preparation.variables, np.hsplit(days.maps.dense(), 2), (field, other), strict=True
     ):
-        before = normals.restored(maps, (days.dates, days.calendar), np.eye(400))
-        np.testing.assert_allclose(before["climatology"], own.values, atol=1e-8, rtol=0)
+        restored = normals.unweighted(maps) + normals.usual(days.days, np.eye(400))
+        np.testing.assert_allclose(restored, own.values, atol=1e-8, rtol=0)

@@ -1,0 +1,31 @@
+"""The regime index of Michel and Rivière (2011): a day's standardised projection on a type's composite."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ctc_engine.preprocessing.preparation import Prepared
+
+
+@dataclass(frozen=True, eq=False)
+class RegimeIndex:
+    patterns: np.ndarray
+    """For each label, the composite anomaly of the days that the method gave it."""
+    spread: np.ndarray
+    """That of the training days' projections, whose mean is zero. NaN for a label that has no index."""
+
+    @classmethod
+    def learnt(cls, prepared: Prepared, labels: np.ndarray, k: int) -> Self:
+        variables, sequence = prepared.preparation.variables, prepared.preparation.sequence
+        # Prepared days are centred, but a composite departs from the climatology, if there is one.
+        centre = np.concatenate(
+            [one.centring.centre * one.scale * (one.anomaly != "none") for one in variables]
+        )
+        patterns = prepared.maps.centroids(labels, k) + np.tile(centre, sequence)
+        spread = prepared.maps.products(patterns).std(axis=0)
+        return cls(patterns, np.where(np.isin(range(k), labels) & (spread > 0), spread, np.nan))
+
+    def of(self, prepared: Prepared) -> np.ndarray:
+        """Days by labels."""
+        return prepared.maps.products(self.patterns) / self.spread

@@ -1,0 +1,78 @@
+"""Life cycles of regime indices, after Grams et al. (2017). The API loads this, so it needs NumPy alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ctc_engine.classification.catalogue import INDEX_DIGITS, Catalogue
+from ctc_engine.data import dates
+from ctc_engine.specs.classification import Regimes
+from ctc_engine.specs.regimes import LifeCycle
+
+
+def misfit(indices: np.ndarray, numbers: np.ndarray, spec: Regimes) -> np.ndarray:
+    """Of days by types, with these day numbers. The last column, which is added, is "No regime"."""
+    # Rounded, so that a reader of the catalogue finds the same life cycles.
+    active = _lasting(indices.round(INDEX_DIGITS) > spec.threshold, numbers, spec.min_days)
+    return np.column_stack([np.where(active, -indices, np.inf), np.zeros(len(indices))])
+
+
+def undecided(catalogue: Catalogue, spec: Regimes, doubtful: np.ndarray) -> np.ndarray:
+    """The days whose life cycles hang on a day that is lacking, or whose indices are doubtful."""
+    numbers = dates.ordinals(catalogue.dates, catalogue.calendar)
+    span = np.unique(numbers[:, None] + np.arange(1 - spec.min_days, spec.min_days))
+    rows, above = (
+        span.searchsorted(numbers),
+        np.column_stack(list(indices_of(catalogue).values())) > spec.threshold,
+    )
+    outcomes = []
+    for doubt in True, False:
+        supposed = np.full((len(span), above.shape[1]), doubt)
+        supposed[rows] = np.where(doubtful[:, None], doubt, above)
+        outcomes.append(_lasting(supposed, span, spec.min_days)[rows])
+    return (above & (outcomes[0] != outcomes[1])).any(axis=1)
+
+
+def life_cycles(catalogue: Catalogue, spec: Regimes | None) -> list[LifeCycle]:
+    """By onset. Without a threshold of its own, a classification's are by the usual one."""
+    spec = spec if spec and spec.threshold else Regimes(min_days=(spec or Regimes()).min_days)
+    numbers, found = dates.ordinals(catalogue.dates, catalogue.calendar), []
+    for number, index in indices_of(catalogue).items():
+        for run in _runs(index > spec.threshold, numbers):
+            days = catalogue.dates[run]
+            if len(days) >= spec.min_days:
+                onset, maximum, decay = map(dates.iso, days[[0, int(index[run].argmax()), -1]])
+                found.append(
+                    LifeCycle(
+                        type=number,
+                        onset=onset,
+                        maximum=maximum,
+                        decay=decay,
+                        days=len(days),
+                        peak=index[run].max(),
+                    )
+                )
+    return sorted(found, key=lambda cycle: (cycle.onset, cycle.type))
+
+
+def indices_of(catalogue: Catalogue) -> dict[int, np.ndarray]:
+    """The regime indices by type, as the catalogue shows them."""
+    return {
+        int(name): index.round(INDEX_DIGITS) for name, index in catalogue.indices.items() if name.isdigit()
+    }
+
+
+def _lasting(above: np.ndarray, numbers: np.ndarray, least: int) -> np.ndarray:
+    """Which entries lie in a run of so many days in a row, or more."""
+    run = np.cumsum(~above | (np.diff(numbers, prepend=numbers[0]) > 1)[:, None], axis=0)
+    run += np.arange(above.shape[1]) * (len(above) + 1)
+    return above & (np.bincount(run.ravel(), above.ravel())[run] >= least)
+
+
+def _runs(above: np.ndarray, numbers: np.ndarray) -> Iterator[slice]:
+    joined = above[1:] & above[:-1] & (np.diff(numbers) == 1)
+    starts, ends = (
+        np.flatnonzero(above & ~np.r_[False, joined]),
+        np.flatnonzero(above & ~np.r_[joined, False]),
+    )
+    return map(slice, starts, ends + 1)
