@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ctc_engine.interface.findings import Findings, SurfaceData, evaluate, run_study
     from ctc_engine.interface.fitted import Fitted, fit, load
     from ctc_engine.specs.base import Period, Region
-    from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
+    from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Regimes, Selection
     from ctc_engine.specs.dataset import DatasetSpec
     from ctc_engine.specs.evaluation import StabilitySpec
     from ctc_engine.specs.methods import (
@@ -75,6 +75,7 @@ __all__ = [
     "Period",
     "Preprocessing",
     "Pxe",
+    "Regimes",
     "Region",
     "Sandra",
     "Selection",
@@ -105,7 +106,7 @@ _HOMES = {
     "interface.findings": "Findings SurfaceData evaluate run_study",
     "interface.fitted": "Fitted fit load",
     "specs.base": "Period Region",
-    "specs.classification": "ClassificationSpec Preprocessing Selection",
+    "specs.classification": "ClassificationSpec Preprocessing Regimes Selection",
     "specs.dataset": "DatasetSpec",
     "specs.evaluation": "StabilitySpec",
     "specs.study": "StudyMethod StudySpec",

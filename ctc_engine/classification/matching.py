@@ -10,6 +10,8 @@ from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model
 from ctc_engine.data.field import Field
+from ctc_engine.data.grid import Grid
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.errors import InputError
 from ctc_engine.numerics.contingency import plain, ratio
 from ctc_engine.readers.regrid.windows import regrid
@@ -77,14 +79,10 @@ def _correlations(new: Classification, old: Classification) -> np.ndarray:
 
     ours, theirs = maps(new), maps(old)
     grid = ours.grid
-    pair = ours.values.astype(float), regrid(theirs, grid).values.astype(float)
+    with blaming("`match`"):
+        pair = ours.values.astype(float), regrid(theirs, grid).values.astype(float)
     shared = ~np.isnan(pair[0]).all(axis=0) & ~np.isnan(pair[1]).all(axis=0)
-    back = regrid(ours, theirs.grid).values
-    overlap = max(
-        np.average(shared, weights=grid.area),
-        np.average(~np.isnan(back).all(axis=0), weights=theirs.grid.area),
-    )
-    if overlap < _LEAST_OVERLAP:
+    if _cells(grid)[shared].sum() < _LEAST_OVERLAP * min(_cells(one).sum() for one in (grid, theirs.grid)):
         raise InputError(
             "region_outside_grid",
             f"The classification in `match` covers {theirs.extent}, and this one {grid.extent}. "
@@ -94,6 +92,11 @@ def _correlations(new: Classification, old: Classification) -> np.ndarray:
     centred = [(one[:, shared] - (one[:, shared] @ weights)[:, None]) * np.sqrt(weights) for one in pair]
     first, second = (ratio(one, np.linalg.norm(one, axis=1, keepdims=True)) for one in centred)
     return first @ second.T
+
+
+def _cells(grid: Grid) -> np.ndarray:
+    """Areas that compare between grids."""
+    return grid.area * np.prod([np.ptp(axis) / len(axis) for axis in (grid.lat, grid.lon)])
 
 
 def _partners(new: Classification, old: Classification, correlations: np.ndarray) -> dict[int, int]:

@@ -20,6 +20,8 @@ from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.writing import replacing
+from ctc_engine.prediction import history
+from ctc_engine.readers import Source
 from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.remote import copies
@@ -29,6 +31,7 @@ from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import (
     ClassificationSpec,
     Preprocessing,
+    Regimes,
     Selection,
     Summary,
     require_distinct,
@@ -171,7 +174,12 @@ class Fitted(Desk):
         return replace(self, classification=replace(self.classification, types=types))
 
     def assign(
-        self, data: Data, *, own_reference: Period | dict[str, str] | None = None, **reading: Any
+        self,
+        data: Data,
+        *,
+        own_reference: Period | dict[str, str] | None = None,
+        earlier: Data | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
         """Type new days by the frozen rule.
 
@@ -181,6 +189,9 @@ class Fitted(Desk):
             Maps of the variables that were classified, on any grid that covers the region.
         own_reference : Period or dict, optional
             For a climate model: take anomalies from its own climatology of this period, to remove its bias.
+        earlier : data, optional
+            The analyses before these days, which a sequence, a filter or a life cycle needs. The model
+            itself holds those that end its training record.
         **reading
             The options of `read`. Of data that has been read, only `period`.
 
@@ -197,8 +208,9 @@ class Fitted(Desk):
         (30, 90)
         """
         spec = AssignmentSpec.model_validate({"own_reference": own_reference})
-        given = field_of(data) if isinstance(data, Field | Stations) else sources(data)
-        result = predicting.assign(self.classification, given, DatasetSpec(**reading), spec)
+        result = predicting.assign(
+            self.classification, _new(data), DatasetSpec(**reading), spec, recall=self._recalling(earlier)
+        )
         days = days_frame(with_names(result.days(), self.classification.types), result.summary.calendar)
         days.attrs["summary"] = result.summary
         return days
@@ -211,6 +223,7 @@ class Fitted(Desk):
         expected_days: int | None = None,
         allow_gaps: bool = False,
         model_climatology: Raw | Sequence[Raw] | None = None,
+        earlier: Data | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
         """Turn ensemble runs into each type's probability.
@@ -227,6 +240,8 @@ class Fitted(Desk):
             Take a run that lacks a day between its first and its last.
         model_climatology : as `data`, optional
             Ten years or more of that model's runs. Their mean error by lead is removed.
+        earlier : data, optional
+            The analyses from which the members continue, as in `assign`.
         **reading
             The options of `read`.
 
@@ -246,11 +261,23 @@ class Fitted(Desk):
             expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
         )
         past = [] if model_climatology is None else sources(model_climatology)
-        runs = predicting.forecast(self.classification, sources(data), DatasetSpec(**reading), asked, past)
+        runs = predicting.forecast(
+            self.classification,
+            sources(data),
+            DatasetSpec(**reading),
+            asked,
+            past,
+            recall=self._recalling(earlier),
+        )
         shares = {(run.start, day.date): list(day.probabilities.values()) for run in runs for day in run.days}
         table = pd.DataFrame(shares, index=self.types.index).T.rename_axis(["start", "date"])
         table.attrs["runs"] = runs
         return table
+
+    def _recalling(self, earlier: Data | None) -> history.Recall:
+        return (
+            history.nothing if earlier is None else predicting.recalling(self.classification, _new(earlier))
+        )
 
     def plot(
         self, name: str = "composites", *, type: int | None = None, of: Data | None = None, **style: Any
@@ -342,6 +369,8 @@ def fit(
     selection: Selection | dict[str, Any] | None = None,
     preprocessing: Preprocessing | dict[str, Any] | None = None,
     seed: int | None = None,
+    regimes: Regimes | dict[str, Any] | None = None,
+    match: Fitted | str | PathLike[str] | None = None,
     others: Sequence[Data] = (),
     catalogue: Raw | None = None,
     **parameters: Any,
@@ -356,12 +385,18 @@ def fit(
         A name such as `"kmeans"`, a spec such as `Kmeans(k=9)`, or the whole spec.
         The arguments below take the place of what a spec holds.
     selection : Selection or dict, optional
-        The `region` (degrees), `period`, `months` (1 to 12), `coarsen` (points) and `every` (days).
-        By default, all of the data.
+        The `region` (degrees), `period`, `months` (1 to 12), `coarsen` (points), `every` (days) and a list
+        of `dates`. By default, all of the data.
     preprocessing : Preprocessing or dict, optional
-        The `anomaly`, its `reference` period, `area_weight`, `sequence` (days), `variable_weights` and `pca`.
+        The `anomaly`, its `reference` period, `detrend`, `low_pass` and `high_pass` (days), `normalise`,
+        `area_weight`, `sequence` (days), `variable_weights` and `pca`.
     seed : int, optional
         For the random starts. By default 0.
+    regimes : Regimes or dict, optional
+        Give each day an index for each type. Unless `threshold` is None, a day has a type only while that
+        index stays above it for `min_days`, and is otherwise of one more type, "No regime".
+    match : Fitted or path, optional
+        A classification whose numbers and names the new types take. `summary.match` has the correlations.
     others : list of data
         Further variables, classified together with the first.
     catalogue : path, address or pandas object, optional
@@ -381,12 +416,15 @@ def fit(
     >>> ctc.fit(maps, ctc.Kmeans(k=4, restarts=5), selection=ctc.Selection(months=[1, 2])).summary.days
     59
     """
-    spec = _spec(method, parameters, selection=selection, preprocessing=preprocessing, seed=seed)
+    spec = _spec(
+        method, parameters, selection=selection, preprocessing=preprocessing, seed=seed, regimes=regimes
+    )
+    like = None if match is None else (match if isinstance(match, Fitted) else load(match)).classification
     field = field_of(data, others)
     if catalogue is None:
-        return Fitted(fitting.fit(field, spec), field)
+        return Fitted(fitting.fit(field, spec, match=like), field)
     with fetched(sources(catalogue), Limits()) as (source,):
-        return Fitted(fitting.fit(field, spec, source), field)
+        return Fitted(fitting.fit(field, spec, source, match=like), field)
 
 
 def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequence[Data] = ()) -> Fitted:
@@ -424,6 +462,11 @@ def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequenc
             loaded = Fitted(model_file.load(file.resolve()))
     field = training_field(data, others)
     return loaded if field is None else with_field(loaded, field, shown(path))
+
+
+def _new(data: Data) -> Field | list[Source]:
+    """Files are left unread, as a model needs only some of their points."""
+    return field_of(data) if isinstance(data, Field | Stations) else sources(data)
 
 
 def _spec(method: MethodGiven, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:

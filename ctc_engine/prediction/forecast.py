@@ -120,9 +120,9 @@ def _typed_run(
     if (first := leads(run, span, trained.calendar)[0]) > 1:
         notes.append(f"The run's first whole day is at lead {first}.")
     lost = {date: reasons.get(date, "missing_data") for date in np.setdiff1d(span, days).tolist()}
-    return ForecastRun(start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span), *on_analyses]).named(
-        classification.types
-    )
+    return ForecastRun(
+        start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span), *on_analyses]
+    ).named(classification.types)
 
 
 def _analyses(classification: Classification, start: int, recall: Recall) -> tuple[Maps, list[str]]:

@@ -52,9 +52,6 @@ class ForecastDay(BaseModel):
     members: int = Field(description="Those that have this day whole.")
     probabilities: dict[str, float] = Field(description="Each type's share of the members.")
     member_types: dict[str, int] = Field(description="By member number. The control is 0.")
-    member_indices: dict[str, dict[str, float]] | None = Field(
-        None, description="Regime indices by type, then by member, if the classification has `regimes`."
-    )
     climatology: dict[str, float] | None = Field(
         description="Each type's share of the training days within 15 days of this time of year, if any."
     )

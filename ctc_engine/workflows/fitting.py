@@ -3,6 +3,7 @@
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.classify import classify
 from ctc_engine.classification.importing import import_catalogue
+from ctc_engine.classification.matching import matched
 from ctc_engine.data.field import Field
 from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec
@@ -11,9 +12,16 @@ from ctc_engine.workflows.allowance import LOCAL, Allowance
 
 
 def fit(
-    field: Field, spec: ClassificationSpec, catalogue: Source | None = None, allowance: Allowance = LOCAL
+    field: Field,
+    spec: ClassificationSpec,
+    catalogue: Source | None = None,
+    allowance: Allowance = LOCAL,
+    match: Classification | None = None,
 ) -> Classification:
     memory.check(field, [spec], allowance.memory_bytes)
-    if catalogue is None:
-        return classify(field, spec)
-    return import_catalogue(field, spec, catalogue, allowance.limits)
+    found = (
+        classify(field, spec)
+        if catalogue is None
+        else import_catalogue(field, spec, catalogue, allowance.limits)
+    )
+    return matched(found, match) if match else found

@@ -12,8 +12,12 @@ SHAPES = np.random.default_rng(0).standard_normal((5, 8, 9))
 
 def planted(*days, seed=0):
     """So many days of each shape, in spells of ten."""
-    labels = np.random.default_rng(seed).permutation(np.repeat(range(len(days)), np.array(days) // 10)).repeat(10)
-    return field_of(1013 + 5 * SHAPES[labels] + np.random.default_rng(seed).standard_normal((len(labels), 8, 9)))
+    labels = (
+        np.random.default_rng(seed).permutation(np.repeat(range(len(days)), np.array(days) // 10)).repeat(10)
+    )
+    return field_of(
+        1013 + 5 * SHAPES[labels] + np.random.default_rng(seed).standard_normal((len(labels), 8, 9))
+    )
 
 
 def test_a_refit_on_eight_of_ten_years_keeps_its_numbers_and_names(record):
@@ -65,6 +69,6 @@ def test_a_fixed_rule_matches_itself_whatever_its_rare_types_look_like(record):
 
 def test_another_part_of_the_world_cannot_be_matched():
     field = planted(50, 50)
-    elsewhere = replace(field, grid=Grid(field.grid.lat, field.grid.lon + 100))
+    elsewhere = replace(field, grid=Grid(field.grid.lat, field.grid.lon + 35))
     with pytest.raises(ctc.InputError, match="share under half"):
         ctc.fit(elsewhere, "ward", k=2, match=ctc.fit(field, "ward", k=2))

@@ -43,7 +43,9 @@ def test_indices_are_earthkits(record, months):
     patterns = earthkit.ConstantPatterns(list("1234"), maps, grid=grid)
     projections = earthkit.project(days, patterns, real.grid.area.reshape(real.grid.shape))
     theirs = earthkit.regime_index(projections, projections.mean(axis=0), projections.std(axis=0))
-    np.testing.assert_allclose(np.column_stack([found.catalogue.indices[n] for n in "1234"]), theirs, atol=1e-8)
+    np.testing.assert_allclose(
+        np.column_stack([found.catalogue.indices[n] for n in "1234"]), theirs, atol=1e-8
+    )
 
 
 def test_the_indices_of_published_regimes_follow_the_nao(record, shared):
@@ -73,7 +75,9 @@ def test_a_life_cycle_runs_on_through_days_that_were_not_selected(field, selecti
     every_day = ctc.load(tmp_path / "model.nc").assign(field)
     assert every_day.type[fitted.catalogue.index].equals(fitted.catalogue.type)
     assert fitted.types.days.min() > 0
-    assert ctc.evaluate(ctc.load(tmp_path / "model.nc", field)).metrics.ev.item() == pytest.approx(fitted.summary.ev)
+    assert ctc.evaluate(ctc.load(tmp_path / "model.nc", field)).metrics.ev.item() == pytest.approx(
+        fitted.summary.ev
+    )
 
 
 def test_a_final_day_never_changes_as_the_record_grows(field):

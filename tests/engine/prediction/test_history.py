@@ -31,17 +31,20 @@ def fitted(request, field, tmp_path_factory):
 
 
 def test_a_saved_model_types_the_day_after_its_record(field, fitted):
-    assert fitted.assign(part_of(field, slice(400, 401))).equals(fitted.assign(part_of(field, slice(401)))[-1:])
+    alone, together = (fitted.assign(part_of(field, slice(first, 401))) for first in (400, 0))
+    assert alone.to_csv() == together[-1:].to_csv()
 
 
 def test_earlier_days_can_be_passed_in(field, fitted):
-    alone = fitted.assign(part_of(field, slice(410, 411)), earlier=part_of(field, slice(400, 410)).to_xarray())
-    assert alone.equals(fitted.assign(part_of(field, slice(411)))[-1:])
+    alone = fitted.assign(
+        part_of(field, slice(410, 411)), earlier=part_of(field, slice(400, 410)).to_xarray()
+    )
+    assert alone.to_csv() == fitted.assign(part_of(field, slice(411)))[-1:].to_csv()
 
 
 def test_a_period_is_typed_with_the_days_around_it(field, fitted):
     day = fitted.assign(field.to_xarray(), period={"start": "2002-02-28", "end": "2002-03-01"})
-    assert day.equals(fitted.assign(field)["2002-02-28":"2002-03-01"])
+    assert day.to_csv() == fitted.assign(field)["2002-02-28":"2002-03-01"].to_csv()
 
 
 def test_members_have_a_type_from_lead_0_and_see_no_later_analysis(field, fitted):
@@ -61,4 +64,6 @@ def test_a_run_from_midday_is_joined_to_the_analyses(field, fitted):
     (run,) = forecast(fitted.classification, [Run("2002-02-25T12:00", {0: member})], recall=recall)
     joined = part_of(field, slice(430))
     joined.values[420] = (joined.values[419] + joined.values[421]) / 2
-    assert [(day.lead_days, day.type) for day in run.days] == list(enumerate(fitted.assign(joined).type[-9:], 1))
+    assert [(day.lead_days, day.type) for day in run.days] == list(
+        enumerate(fitted.assign(joined).type[-9:], 1)
+    )

@@ -76,7 +76,9 @@ def test_no_pattern_of_gaps_magnifies_a_day(field):
         assert np.abs(anomalies(some, low_pass=30)).max() <= 3 * np.abs(departures(some)).max()
 
 
-@pytest.mark.parametrize("selection", [{"months": [12, 1, 2]}, {"every": 7}, {"dates": ["2002-03-04", "2003-01-01"]}])
+@pytest.mark.parametrize(
+    "selection", [{"months": [12, 1, 2]}, {"every": 7}, {"dates": ["2002-03-04", "2003-01-01"]}]
+)
 def test_the_filter_runs_before_days_are_selected(field, selection):
     selection |= {"region": {"south": 35, "north": 70, "west": -20, "east": 30}}
     settings = {"anomaly": "seasonal", "low_pass": 10, "normalise": "seasonal"}
@@ -157,7 +159,9 @@ def test_composites_are_means_of_the_stored_maps(field, normalise):
     maps = fitted.composites()
     means = pd.DataFrame(gappy.values).groupby(fitted.catalogue.types).mean().to_numpy()
     np.testing.assert_allclose(maps["mean"].values.reshape(3, -1), means, atol=1e-3)
-    np.testing.assert_allclose(maps["anomaly"].values.reshape(3, -1), means - gappy.values.mean(0, "f8"), atol=1e-3)
+    np.testing.assert_allclose(
+        maps["anomaly"].values.reshape(3, -1), means - gappy.values.mean(0, "f8"), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD, ids=lambda method: method["name"])
@@ -168,7 +172,9 @@ def test_every_method_sees_the_steps_and_a_saved_model_applies_them(field, metho
     loaded = model_file.load(tmp_path / "model.nc")
     require_training_days(loaded, field)
     again = assign(loaded, field).catalogue
-    assert np.mean(again.types == fitted.catalogue.types) == fitted.summary.diagnostics.get("rule_agreement", 1)
+    assert np.mean(again.types == fitted.catalogue.types) == fitted.summary.diagnostics.get(
+        "rule_agreement", 1
+    )
     changes = [np.count_nonzero(np.diff(one.catalogue.types)) for one in (fitted, run(field, **method))]
     assert changes[0] < 0.85 * changes[1]
 
@@ -179,6 +185,8 @@ def test_listed_days_depart_from_the_climate_of_all(field):
     assert [day["date"] for day in fitted.days()] == floods
     assert "1 of the 13 `selection.dates`" in fitted.summary.notes[0]
     maps = fitted.composites()
-    np.testing.assert_allclose((maps["mean"] - maps["anomaly"])[0].values.ravel(), field.values.mean(0, "f8"), atol=1e-3)
+    np.testing.assert_allclose(
+        (maps["mean"] - maps["anomaly"])[0].values.ravel(), field.values.mean(0, "f8"), atol=1e-3
+    )
     with pytest.raises(InputError, match="None of `selection"):
         run(field, "ward", k=2, selection={"dates": ["1999-01-01"]})
