@@ -11,9 +11,9 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
-from ctc_engine.readers.refusals import blaming
 from ctc_engine.errors import InputError
 from ctc_engine.numerics.contingency import plain, ratio
+from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.regrid.windows import regrid
 from ctc_engine.specs.classification import Match, TypeInfo
 
