@@ -1,11 +1,10 @@
 """The client, which joins the requests that compute to those that read."""
 
-from ctc_client.computing import Computing
+from ctc_client.climate import Climate
 from ctc_client.desk import Desk
-from ctc_client.results import Results
 
 
-class Client(Computing, Desk, Results):
+class Client(Climate, Desk):
     """A ctc server, with pandas and xarray in and out.
 
     A call that computes waits for its job, and gives the resource as a dict. Any call takes that dict, its

@@ -1,13 +1,15 @@
 """Answers that a client saves as files. Their names are made of ids, and never of users' text."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import Any
 
-from fastapi import Response
+from fastapi import Query, Response
 from fastapi.responses import FileResponse
 
 from ctc_api.bulk.bodies import Content
 from ctc_api.figures import subjects
 from ctc_api.figures.gallery import Gallery
+from ctc_engine.errors import InputError
 from ctc_store.records import resources
 from ctc_store.store import Store
 
@@ -23,6 +25,20 @@ MEDIA_TYPES = {"csv": "text/csv", "cla": "text/plain", "parquet": "application/v
 def attachment(name: str, parts: Iterable[str | bytes]) -> Content:
     encoded = (part.encode() if isinstance(part, str) else part for part in parts)
     return Content(encoded, MEDIA_TYPES[name.rpartition(".")[2]], _saved_as(name))
+
+
+def table_query(tables: Collection[str]) -> Any:
+    first = next(iter(tables))
+    return Query(description=f"For CSV. By default, `{first}`.", json_schema_extra={"enum": list(tables)})
+
+
+def csv_table(format: str, table: str | None, tables: Collection[str]) -> str | None:
+    """The name of the table to give, or None for JSON."""
+    if table is not None and (format != "csv" or table not in tables):
+        raise InputError(
+            "invalid_request", f"`table` goes with `format=csv`, and is one of {', '.join(tables)}."
+        )
+    return (table or next(iter(tables))) if format == "csv" else None
 
 
 async def netcdf(gallery: Gallery, kind: str, id: str, name: str) -> Response:

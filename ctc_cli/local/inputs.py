@@ -75,6 +75,21 @@ def surfaces(texts: Sequence[str] | None) -> dict[str, Surface]:
     return found
 
 
+def models(texts: Sequence[str], reading: options.Reading) -> dict[str, Input]:
+    """By `label=`, or else by path. Those of one label are one model's runs, and are read together."""
+    found: dict[str, Input] = {}
+    for text in texts:
+        path, own = _parsed(text, "FILE")
+        label = str(own.pop("label", text.replace(path, shown(path))))
+        model = found.setdefault(label, Input([], options.checked(reading | own)))
+        if model.reading != reading | own:
+            raise InputError(
+                "mixed_settings", f"The files of {label} are read together. Give each the same settings."
+            )
+        found[label] = Input([*model.files, path], model.reading)
+    return found
+
+
 def paths(given: Iterable[Input]) -> list[Path]:
     return [source.path for one in given for source in sources(one.files) if not source.address]
 

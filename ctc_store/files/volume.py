@@ -21,6 +21,7 @@ UPLOADS, RESULTS, SCRATCH = "uploads", "results", "scratch"
 MARKER = "database-id"
 MODEL, COMPOSITES = "model.nc", "composites.nc"
 IMPACT, IMPACT_TABLES, DISTRIBUTIONS = "impact.nc", "tables.json", "distributions.json"
+PROJECTION = "projection.json"
 UNFINISHED = ".unfinished"
 """The ending of an upload that is still arriving, and a file in the folder of a result still being made."""
 
@@ -36,6 +37,7 @@ _CONTENTS = {
     "composite": [COMPOSITES],
     "impact": [IMPACT],
 }
+_CONTENTS |= {kind: [PROJECTION, COMPOSITES] for kind in ("projection", "simulation")}
 _FULL_BYTES = 2**20
 
 

@@ -62,7 +62,7 @@ class Training(Variables):
     dataset: Id = Field(description="A dataset's id. It may still be being read.")
 
 
-class NewData(Sources, Named):
+class ToType(Sources):
     """The classification says which quantity and which points to read."""
 
     variable: Annotated[str | None, DatasetSpec.model_fields["variable"]] = None
@@ -71,3 +71,7 @@ class NewData(Sources, Named):
     units: Annotated[str | None, DatasetSpec.model_fields["units"]] = None
     accumulation: Annotated[Accumulation | None, DatasetSpec.model_fields["accumulation"]] = None
     period: Period | None = None
+
+
+class NewData(ToType, Named):
+    pass

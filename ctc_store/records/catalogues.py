@@ -106,6 +106,17 @@ def get_days(
     return {row[0]: _as_day(row) for row in rows}
 
 
+def types_in_force(
+    connection: Connection, classification: str, as_of: float | None
+) -> list[tuple[str, int, bool]]:
+    """In order, each date that has a type, that type, and whether it was a training day."""
+    query = _revisions(classification, "0000-01-01", "9999-12-31", as_of, "date", "type", "posted_at")
+    rows = connection.execute(query).all()
+    trained = {row[0] for row in rows if row[2] is None}
+    newest = {row[0]: row[1] for row in rows}
+    return [(date, number, date in trained) for date, number in newest.items() if number]
+
+
 def assigned_days(connection: Connection, assignment: str) -> Iterator[list[Day]]:
     """In batches. An assignment's days have no revisions."""
     query = select(*days.c[_STORED]).where(days.c.classification == assignment).order_by(days.c.date)

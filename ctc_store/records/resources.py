@@ -61,6 +61,14 @@ def study_of(connection: Connection, part: Row[Any]) -> Row[Any] | None:
     return connection.execute(of_kind("study").where(resources.c.job == part.job)).first()
 
 
+def steps_of(connection: Connection, resource: Row[Any]) -> list[Row[Any]]:
+    """What is made for it alone, each by a job of its own. They are cancelled and deleted with it."""
+    if not (ids := (resource.result or {}).get("steps")):
+        return []
+    found = connection.execute(_WITH_STATUS.where(resources.c.id.in_(ids)))
+    return sorted(found, key=lambda step: ids.index(step.id))
+
+
 def datasets_of(spec: Mapping[str, Any]) -> list[str]:
     """The id of each variable's dataset, the main one first. An imported classification has none."""
     return [spec["dataset"], *spec["other_datasets"]] if spec.get("dataset") else []
@@ -96,7 +104,8 @@ def get_input(connection: Connection, kind: str, id: str) -> Row[Any]:
 
 def refuse_failed(resource: Row[Any]) -> None:
     if resource.status == "failed":
-        raise Conflict(f"{resource.kind}_failed", f"{resource.id} failed: {resource.error['detail']}")
+        called = f"{resource.id} ({resource.name})" if resource.name else resource.id
+        raise Conflict(f"{resource.kind}_failed", f"{called} failed: {resource.error['detail']}")
     if resource.status == "dismissed":
         raise Conflict(f"{resource.kind}_dismissed", f"{resource.id} was cancelled. Post it again.")
 
@@ -137,6 +146,14 @@ def refuse_full_queue(connection: Connection, queue: QueueName, limit: int) -> N
         )
 
 
+def cancel(connection: Connection, job: str) -> None:
+    """With the jobs of its resource's steps."""
+    asked = jobs.get(connection, job)
+    if jobs.dismiss(connection, job) and (resource := find(connection, asked.kind, asked.resource)):
+        for step in steps_of(connection, resource):
+            jobs.dismiss(connection, step.job)
+
+
 def remove(connection: Connection, kind: str, id: str) -> list[str]:
     """Delete a resource and those of its parts that nothing else uses, cancelling its job.
 
@@ -157,7 +174,10 @@ def remove(connection: Connection, kind: str, id: str) -> list[str]:
         left = used
     unused = ~exists().where(resources.c.job == resource.job)
     connection.execute(delete(tables.jobs).where(tables.jobs.c.id == resource.job, unused))
-    return [row.location for row in (resource, *parts) if row.location and row not in left]
+    steps = [
+        place for one in steps_of(connection, resource) for place in remove(connection, one.kind, one.id)
+    ]
+    return steps + [row.location for row in (resource, *parts) if row.location and row not in left]
 
 
 def delete_unless_used(connection: Connection, id: str) -> Sequence[str]:

@@ -30,6 +30,8 @@ class Plan(NamedTuple):
     queue: QueueName
     main: Draft
     parts: Sequence[Draft] = ()
+    steps: Sequence[Draft] = ()
+    """Inputs of `main` that are made for it alone, each by a job of its own."""
 
 
 @dataclass
@@ -79,6 +81,8 @@ class Creation:
 
     def _add_job(self, plan: Plan, connection: Connection) -> str:
         resources.refuse_full_queue(connection, plan.queue, self.store.settings.max_waiting_jobs)
+        for step in plan.steps:
+            resources.submit(connection, plan.queue, step)
         id = resources.submit(connection, plan.queue, plan.main, *plan.parts)
         if self.publisher:
             resources.set_publisher(connection, id, self.publisher.id)

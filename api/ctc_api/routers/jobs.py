@@ -14,6 +14,7 @@ from ctc_api.schemas.answers import Page
 from ctc_api.schemas.jobs import Job
 from ctc_store.errors import Conflict
 from ctc_store.queueing import jobs
+from ctc_store.records import resources
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
 
@@ -57,7 +58,7 @@ async def follow_job(watcher: TheWatcher, job: TheJob) -> AsyncIterable[Job]:
 def cancel_job(store: TheStore, id: PathId) -> Job:
     """Stop a job that has not ended. Jobs that were waiting for it fail."""
     with store.database.write() as connection:
-        jobs.dismiss(connection, id)
+        resources.cancel(connection, id)
     job = _fetch(store, id)
     if job.status != "dismissed":
         raise Conflict("job_ended", f"{id} has ended as {job.status}. To remove it, delete {job.resource}.")
