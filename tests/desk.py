@@ -73,7 +73,7 @@ class Desk(Service):
     def with_ids(self, example):
         return json.loads(re.sub(r"\b[A-Z_]+_ID\b", lambda word: self.ids[word[0]], json.dumps(example)))
 
-    def follow(self, name, title=None, **instead):
+    def follow(self, name, title=None, /, **instead):
         """Make a request as the document shows it, and see that it and any job of its succeed."""
         method, path, operation = self.operations[name]
         given = {"path": {}, "query": {}}
