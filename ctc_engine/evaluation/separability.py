@@ -9,6 +9,7 @@ import scipy  # Its parts load on first use, and this one is slow to.
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
+from ctc_engine.data.impacts import point_names
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.significance import shuffled_p
@@ -61,8 +62,7 @@ class Surface:
         if self.spec.by != "point":
             return {f"mean over {grid.extent}": _box_mean(self.data.values, points.ravel(), grid.area)}
         self._require_few(grid.size, "Narrow its `region`.")
-        names = [f"{lat:g}, {lon:g}" for lat in grid.lat for lon in (grid.lon + 180) % 360 - 180]
-        return dict(zip(names, self.data.values[:, points.ravel()].T, strict=True))
+        return dict(zip(point_names(grid), self.data.values[:, points.ravel()].T, strict=True))
 
     @cached_property
     def anomalies(self) -> dict[str, np.ndarray]:

@@ -4,6 +4,8 @@ Types and weather both last for days and share the seasons, so days are no indep
 are. Chance is therefore what the same types achieve on the weather of other years.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
@@ -12,6 +14,9 @@ from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.resampling import LEAST_YEARS
 
 _SHUFFLES = 999
+LEAST_P = 2 / (1 + _SHUFFLES)
+"""The least two-sided p that the shuffles can give."""
+_PLACES = 12 * 31
 _WHOLE = 0.6
 """The share of the fullest year's days that a year needs in order to count."""
 
@@ -20,16 +25,14 @@ def shuffled_p(
     typed: np.ndarray, types: np.ndarray, measured: np.ndarray, values: np.ndarray
 ) -> float | None:
     """The p of the Kruskal-Wallis statistic among shuffled years. `typed` and `measured` are dates."""
-    years, counts = np.unique(dates.season_years(np.intersect1d(typed, measured)), return_counts=True)
-    years = years[counts >= _WHOLE * counts.max()]
+    years = _whole_years(np.intersect1d(typed, measured))
     if len(years) < LEAST_YEARS:
         return None
     used = np.isin(dates.season_years(measured), years) & np.isin(dates.months(measured), dates.months(typed))
     ranks = _by_year(measured[used], scipy.stats.rankdata(values[used]), years)
     present = (ranks > 0) * 1.0
 
-    order = np.tile(np.arange(len(years)), (1 + _SHUFFLES, 1))
-    order[1:] = np.random.default_rng(0).permuted(order[1:], axis=1)
+    order = _orders(len(years))
     sums, sizes = np.zeros((2, len(order), types.max()))
     for own, partners in zip(_by_year(typed, types, years), order.T, strict=True):
         members = own[:, None] == np.arange(1, types.max() + 1)
@@ -39,9 +42,79 @@ def shuffled_p(
     return float(np.mean(between >= between[0]))
 
 
+class Shuffles:
+    """The same test of many series at once, on their values in place of ranks, and of each type too.
+
+    A type's sum in any shuffle is made of the sums of one year's weather on another year's days of that type.
+    Those are worked out once.
+    """
+
+    def __init__(self, days: np.ndarray, types: np.ndarray, k: int) -> None:
+        """`types` count from 0. A day of type `k` or more has weather, and no type."""
+        years = _whole_years(days[types < k])
+        own = dates.season_years(days)
+        self._count, self._kept = len(years), np.flatnonzero(np.isin(own, years))
+        year, place, types = (
+            np.searchsorted(years, own[self._kept]),
+            _places(days[self._kept]),
+            types[self._kept],
+        )
+        self._cells = place * len(years) + year
+        self._members = [
+            _ones(year[types == one], place[types == one], (len(years), _PLACES)) for one in range(k)
+        ]
+        pairs = _orders(len(years)) + np.arange(len(years)) * len(years)
+        self._pairings = _ones(np.indices(pairs.shape)[0], pairs, (len(pairs), len(years) ** 2))
+        self._sizes = np.array(list(self._sums(np.ones((len(days), 1)))))
+
+    def p(self, anomalies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of the variance between types, by series; and of each type's mean, two-sided, by type too."""
+        between, total, by_type = 0.0, 0.0, []
+        for sums, sizes in zip(self._sums(anomalies), self._sizes, strict=True):
+            scores = sums / np.sqrt(np.maximum(sizes, 1))
+            between, total = between + scores**2, total + sums
+            tail = np.minimum(_reached(scores), _reached(-scores))
+            by_type.append(np.minimum(2 * tail, 1))
+        overall = _reached(between - np.square(total) / np.maximum(self._sizes.sum(axis=0), 1))
+        untested = np.nan if self._count < LEAST_YEARS else 0
+        return overall + untested, np.array(by_type) + untested
+
+    def _sums(self, anomalies: np.ndarray) -> Iterator[np.ndarray]:
+        """For each type, shuffles by series. A missing value adds nothing."""
+        table = np.zeros((_PLACES * self._count, anomalies.shape[1]), np.float32)
+        table[self._cells] = anomalies[self._kept]
+        table[np.isnan(table)] = 0
+        for members in self._members:
+            yield self._pairings @ (members @ table.reshape(_PLACES, -1)).reshape(self._count**2, -1)
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> "scipy.sparse.csr_array":
+    return scipy.sparse.csr_array((np.ones(rows.size, np.float32), (rows.ravel(), columns.ravel())), shape)
+
+
+def _reached(statistic: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(statistic >= statistic[0], axis=0) / len(statistic)
+
+
+def _whole_years(days: np.ndarray) -> np.ndarray:
+    years, counts = np.unique(dates.season_years(days), return_counts=True)
+    return years[counts >= _WHOLE * counts.max()]
+
+
+def _orders(years: int) -> np.ndarray:
+    """The true order, and then the shuffled ones."""
+    order = np.tile(np.arange(years), (1 + _SHUFFLES, 1))
+    order[1:] = np.random.default_rng(0).permuted(order[1:], axis=1)
+    return order
+
+
+def _places(days: np.ndarray) -> np.ndarray:
+    return (dates.months(days) - 1) * 31 + days % 100 - 1
+
+
 def _by_year(days: np.ndarray, values: np.ndarray, years: np.ndarray) -> np.ndarray:
     """These years by the days of the year, with 0 for a day that is absent."""
-    table, own = np.zeros((len(years), 12 * 31)), dates.season_years(days)
-    kept, place = np.isin(own, years), (dates.months(days) - 1) * 31 + days % 100 - 1
+    table, own = np.zeros((len(years), _PLACES)), dates.season_years(days)
+    kept, place = np.isin(own, years), _places(days)
     table[np.searchsorted(years, own[kept]), place[kept]] = values[kept]
     return table

@@ -63,6 +63,19 @@ def effective(sizes: np.ndarray) -> Any:
     )
 
 
+def are_enough(sizes: np.ndarray) -> Any:
+    """Whether years of so many days, along the first axis, can give a p or an interval."""
+    return np.round(effective(sizes)) >= LEAST_YEARS
+
+
+def error(influences: np.ndarray, blocks: Any) -> Any:
+    """The standard error that endless resamples would give, mended for few blocks as in `margin`.
+
+    `influences`, along the first axis, are how far each block moves the statistic.
+    """
+    return np.sqrt(np.square(influences).sum(axis=0) * np.abs(ratio(blocks, np.subtract(blocks, 1))))
+
+
 def margin(replicates: np.ndarray, blocks: Any) -> Any:
     """Half the width of a 95% interval, from a statistic's value in each resample, along the first axis.
 

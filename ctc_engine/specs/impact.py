@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Date, Period, Region, Spec
 from ctc_engine.specs.evaluation import SurfaceSpec
 
@@ -58,6 +59,15 @@ class ImpactSpec(SurfaceSpec):
             if not (early.end and late.start and early.end < late.start):
                 raise ValueError("the two `periods` overlap; end one before the other starts")
         return self
+
+
+def require_listed(series: int) -> None:
+    if series > MAX_LISTED:
+        raise InputError(
+            "too_many_series",
+            f"The impact has {series:,} series, and more than {MAX_LISTED:,} are given as NetCDF alone. "
+            "Take that, or narrow the `region`.",
+        )
 
 
 class ImpactSummary(BaseModel):
@@ -127,8 +137,8 @@ class Change(BaseModel):
     frequency_high: float | None
     within_low: float | None
     within_high: float | None
-    combined_low: float | None
-    combined_high: float | None
+    total_p: float | None
+    total_significant: bool = Field(description="At a false discovery rate of 5% over all series.")
 
 
 class ImpactTables(BaseModel):

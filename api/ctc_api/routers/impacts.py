@@ -1,0 +1,113 @@
+"""Impacts: what weather a classification's types bring, with its uncertainty."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from sqlalchemy import Connection, Row
+
+from ctc_api.bulk.bodies import Content, as_json
+from ctc_api.collection import Collection, One
+from ctc_api.downloads import NetcdfResponse, attachment, netcdf
+from ctc_api.jobs import queues
+from ctc_api.jobs.posting import Plan, Post
+from ctc_api.parameters import PathId, TheGallery, TheReader, TheStore, TheWatcher, Wait
+from ctc_api.routers.classifications import dependant
+from ctc_api.schemas.impacts import Impact, ListedImpact
+from ctc_engine.errors import InputError
+from ctc_engine.specs.impact import MAX_LISTED, ImpactTables, require_listed
+from ctc_engine.text.climate.impacts import TABLES, rows
+from ctc_engine.text.exports import table_as_csv
+from ctc_store.files.volume import IMPACT, IMPACT_TABLES, Volume
+from ctc_store.payloads.kinds import ImpactRequest
+from ctc_store.records import catalogues, resources
+
+_DAYS_OF_A_ROW = 4
+"""What a row of `table` weighs."""
+
+
+class _WithTables(One):
+    def weigh_details(self, connection: Connection) -> int:
+        row = resources.get(connection, self.kind, self.id)
+        if not _is_listed(row):
+            return 0
+        types = catalogues.get_types(connection, row.result["classification"])
+        return _DAYS_OF_A_ROW * len(types) * row.result["summary"]["series"]
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        row = resources.get(connection, self.kind, self.id)
+        if not _is_listed(row) or volume.has_lost(row):
+            return super().answer(connection, volume)
+        return as_json(self.model.of(row, **dict(_tables(connection, volume, row))))
+
+
+@dataclass(frozen=True)
+class _AsCsv(_WithTables):
+    table: str
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        row = resources.get_finished(connection, self.kind, self.id)
+        require_listed(row.result["summary"]["series"])
+        found = rows(_tables(connection, volume, row), self.table)
+        return attachment(f"{self.id}_{self.table}.csv", [table_as_csv(found)])
+
+
+def _is_listed(row: Row[Any]) -> bool:
+    return row.status == "successful" and row.result["summary"]["series"] <= MAX_LISTED
+
+
+def _tables(connection: Connection, volume: Volume, row: Row[Any]) -> ImpactTables:
+    """With the types' present names."""
+    found = ImpactTables.model_validate_json((volume.path_of(row) / IMPACT_TABLES).read_bytes())
+    types = catalogues.get_types(connection, row.result["classification"])
+    for one in found.table:
+        one.name = types[one.type - 1].name
+    return found
+
+
+router = APIRouter(tags=["impacts"])
+IMPACTS = Collection("impact", "/impacts", Impact, ListedImpact, _WithTables)
+Table = Annotated[
+    str | None, Query(description="For CSV. By default, `table`.", json_schema_extra={"enum": list(TABLES)})
+]
+
+
+@router.post("/classifications/{id}/impacts", status_code=202, response_model=Impact)
+async def create_impact(post: Post, id: PathId, body: ImpactRequest) -> Response:
+    """Set a dataset against the types of the training days: at stations, over a box, or at every point."""
+
+    def plan(connection: Connection) -> Plan:
+        draft = dependant(connection, id, IMPACTS.kind, body, {body.dataset: "dataset"})
+        return Plan(queues.for_datasets(connection, post.store.settings, [body.dataset]), draft)
+
+    return await post.submit(IMPACTS, body, plan)
+
+
+@router.get("/impacts/{id}", response_model=Impact)
+async def get_impact(
+    store: TheStore,
+    watcher: TheWatcher,
+    reader: TheReader,
+    id: PathId,
+    wait: Wait = 0,
+    format: Literal["json", "csv"] = "json",
+    table: Table = None,
+) -> Response:
+    """The findings and all the tables as JSON, or one table as CSV."""
+    if table is not None and (format != "csv" or table not in TABLES):
+        raise InputError(
+            "invalid_request", f"`table` is for `format=csv`, and is one of {', '.join(TABLES)}."
+        )
+    await IMPACTS.wait(store, watcher, id, wait)
+    asked = IMPACTS.one(id) if format == "json" else _AsCsv(IMPACTS.kind, Impact, id, table or "table")
+    return await reader.respond(asked)
+
+
+IMPACTS.add_list_and_delete(router)
+IMPACTS.add_list_by_classification(router)
+
+
+@router.get("/impacts/{id}/impact.nc", response_class=NetcdfResponse)
+async def get_impact_arrays(gallery: TheGallery, id: PathId) -> Response:
+    """Every column of the tables as CF NetCDF: by type and series, or for a grid's points as maps."""
+    return await netcdf(gallery, IMPACTS.kind, id, IMPACT)

@@ -1,0 +1,1 @@
+"""What weather each type brings, at stations, over a box or at every point of a grid."""

@@ -1,0 +1,164 @@
+"""An impact study's figures, as CF data by series and type."""
+
+import numpy as np
+import xarray as xr
+
+from ctc_engine.climate.impacts import change, events
+from ctc_engine.climate.impacts.sample import Sample, Weather
+from ctc_engine.data import dates, impacts
+from ctc_engine.errors import InputError
+from ctc_engine.evaluation.significance import LEAST_P, Shuffles
+from ctc_engine.numerics import parallel, resampling
+from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.contrasts import Design, Tally
+from ctc_engine.specs.base import Period, Region
+from ctc_engine.specs.impact import ImpactSummary
+from ctc_engine.text.display import counted
+
+Figures = dict[str, np.ndarray]
+"""Each is by series, or by type and series."""
+
+
+@parallel.reproducible
+def estimate(sample: Sample, extent: Region | None) -> xr.Dataset:
+    periods = change.periods(sample)
+    shuffles = Shuffles(sample.every_day.dates, sample.every_day.groups, sample.k)
+
+    def of_strip(strip: slice) -> Figures:
+        weather = sample.weather(strip)
+        found = _amounts(sample, weather) | _anomalies(sample, weather, shuffles) | _events(sample, weather)
+        if periods:
+            found |= change.split(*(one.tallies(weather.anomalies, "year group")[0] for one in periods))
+        return found
+
+    strips = parallel.each(of_strip, sample.strips)
+    found = {name: np.concatenate([one[name] for one in strips], axis=-1) for name in strips[0]}
+    if not found["days"].any():
+        raise InputError(
+            "no_common_days",
+            f"The weather is missing on all the days with a type, {dates.span(sample.typed.dates)}. "
+            "Choose another region or other months.",
+        )
+    found |= {
+        "significant": resampling.discoveries(found["anomaly_p"]),
+        "p_adjusted": resampling.adjusted(found["p"]),
+    }
+    if periods:
+        found["total_significant"] = resampling.discoveries(found["total_p"])
+    return impacts.labelled(found, sample.grid or sample.names, _summary(sample, extent, periods, found))
+
+
+def _amounts(sample: Sample, weather: Weather) -> Figures:
+    (by_year,) = sample.typed.tallies(weather.values, "year group")
+    total, yearly = by_year.total(), by_year.counts.sum(axis=1)
+    found = {
+        "days": total.counts.astype(np.int32),
+        "mean": total.mean,
+        "day_share": ratio(total.counts, total.counts.sum(axis=0)),
+        "years": np.round(resampling.effective(yearly)).astype(np.int32),
+    }
+    return found | _rain_shares(by_year) if sample.is_rain else found
+
+
+def _rain_shares(by_year: Tally) -> Figures:
+    """The interval is symmetric in the logit, as a small share errs further up than down."""
+    rain, days = by_year.sums.sum(axis=1, keepdims=True), by_year.counts
+    share = ratio(by_year.sums.sum(axis=0), rain.sum(axis=0))
+    enough = resampling.are_enough(days.sum(axis=1)) & (
+        np.count_nonzero(days, axis=0) >= resampling.LEAST_YEARS
+    )
+    years = np.where(enough & (share > 0) & (share < 1), resampling.effective(days), np.nan)
+    error = ratio(
+        resampling.error(by_year.sums - share * rain, years), rain.sum(axis=0) * share * (1 - share)
+    )
+    low, high = (
+        share / (share + (1 - share) * np.exp(side * resampling.student(years - 1) * error))
+        for side in (1, -1)
+    )
+    return {"rain_share": share, "rain_share_low": low, "rain_share_high": high}
+
+
+def _anomalies(sample: Sample, weather: Weather, shuffles: Shuffles) -> Figures:
+    contrast, k = sample.every_day.contrast(weather.anomalies), sample.k
+    anomaly, margin = contrast.difference[:k], (resampling.student(contrast.years - 1) * contrast.error)[:k]
+    types = Tally(*(table[:k] for table in contrast.groups))
+    explained = 1 - ratio(types.scatter.sum(axis=0), types.total().scatter)
+    p, by_type = shuffles.p(weather.anomalies)
+    tested = resampling.are_enough(contrast.year_group.counts[:, :k].sum(axis=1)) & ~np.isnan(explained)
+    # The false discovery rate of a long table needs smaller p-values than the shuffles reach.
+    student = contrast.p[:k]
+    by_type = np.where(by_type <= LEAST_P, np.minimum(by_type, student), by_type)
+    return {
+        "anomaly": anomaly,
+        "anomaly_low": anomaly - margin,
+        "anomaly_high": anomaly + margin,
+        "anomaly_p": np.where(np.isnan(student), np.nan, by_type),
+        "explained_variance": explained,
+        "p": np.where(tested & (np.count_nonzero(types.counts, axis=0) > 1), p, np.nan),
+    }
+
+
+def _events(sample: Sample, weather: Weather) -> Figures:
+    every_day = sample.every_day
+    by_type, by_month = sample.typed.tallies(weather.events, "year group", "year month")
+    by_year, usual = every_day.tallies(weather.events, "year group", "month")
+    excess = every_day.contrast(weather.events, (np.eye(12)[dates.months(every_day.dates) - 1], usual.mean))
+    return events.risks(by_year, excess, sample.k, weather.threshold) | {
+        "brier_skill": events.brier_skill(by_type, by_month),
+        "events": by_type.sums.sum(axis=(0, 1)).astype(np.int32),
+        "threshold": weather.threshold,
+    }
+
+
+def _summary(sample: Sample, extent: Region | None, periods: list[Design], found: Figures) -> ImpactSummary:
+    def spanned(days: np.ndarray) -> Period:
+        return Period(start=dates.iso(days[0]), end=dates.iso(days[-1]))
+
+    days = sample.typed.dates
+    return ImpactSummary(
+        quantity=sample.quantity.name,
+        long_name=sample.quantity.long_name,
+        units=sample.quantity.units,
+        extent=extent,
+        series=len(sample.names),
+        days=len(days),
+        years=round(float(resampling.effective(sample.typed.years.sizes))),
+        **dict(spanned(days)),
+        months=np.unique(dates.months(days)).tolist(),
+        lag=sample.spec.lag,
+        event=events.describe(sample.spec.event, sample.quantity),
+        periods=[spanned(one.dates) for one in periods] or None,
+        notes=_notes(sample, periods, found),
+    )
+
+
+def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
+    held, least = found["days"].any(axis=0), resampling.LEAST_YEARS
+    long = found["years"] >= least
+    rare = (found["days"] > 0) & np.isnan(found["anomaly_low"]) & long
+    cases = {
+        "no weather on these days": ~held,
+        f"under {least} years of data, and so no p-values or intervals": held & ~long,
+        "no event, and so no risk ratios or skill": held & (found["events"] == 0),
+        f"types that occur in under {least} years, which get no p-values or intervals": rare.any(axis=0),
+    }
+    if periods:
+        cases[f"under {least} years in a period, and so no interval of the change"] = held & np.isnan(
+            found["total_low"]
+        )
+    notes = [
+        f"{_so_many(int(which.sum()), len(sample.names))} {what}."
+        for what, which in cases.items()
+        if which.any()
+    ]
+    if len({frozenset(dates.months(one.dates).tolist()) for one in periods}) > 1:
+        notes.append("The two periods hold different months, so their types differ by the season too.")
+    if untyped := len(sample.every_day.rows) - len(sample.typed.rows):
+        notes.append(f"The usual weather also takes in {counted(untyped, 'day')} without a type.")
+    return notes
+
+
+def _so_many(count: int, total: int) -> str:
+    if total == 1:
+        return "The series has"
+    return f"{count:,} of the {total:,} series {'has' if count == 1 else 'have'}"

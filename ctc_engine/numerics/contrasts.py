@@ -1,0 +1,183 @@
+"""How a group's days differ from all days of the same months, and how surely, at every point at once.
+
+One pass tallies the values by year. What each year adds to an estimate then gives the spread that
+resampling whole years tends to, without the cost of drawing them at each point of a map.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy  # Its parts load on first use.
+
+from ctc_engine.data import dates
+from ctc_engine.numerics import resampling
+from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.kernels import frozen
+from ctc_engine.numerics.parallel import kernel
+
+Normals = tuple[np.ndarray, np.ndarray]
+"""Days by terms, and terms by points. Their product is taken from the values."""
+
+
+class Tally(NamedTuple):
+    """Of the values that are not NaN. Points are the last axis."""
+
+    sums: np.ndarray
+    counts: np.ndarray
+    squares: np.ndarray
+
+    def total(self) -> "Tally":
+        return Tally(*(table.sum(axis=0) for table in self))
+
+    @property
+    def mean(self) -> np.ndarray:
+        return ratio(self.sums, self.counts)
+
+    @property
+    def scatter(self) -> np.ndarray:
+        """The sum of squares about the mean."""
+        return np.maximum(self.squares - self.sums**2 / np.maximum(self.counts, 1), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Some rows of a record, with the date and the group of each. Groups count from 0."""
+
+    rows: np.ndarray
+    dates: np.ndarray
+    groups: np.ndarray
+    size: int
+
+    @cached_property
+    def years(self) -> resampling.Years:
+        return resampling.Years.of(self.dates)
+
+    def tallies(
+        self, values: np.ndarray, *by: str, less: Normals | None = None, points: slice = slice(None)
+    ) -> list[Tally]:
+        """In one pass, a table for each of `by`, such as "year group" or "month"."""
+        axes = {
+            "year": (self.years.index, len(self.years)),
+            "month": (dates.months(self.dates) - 1, 12),
+            "group": (self.groups, self.size),
+        }
+        labels, shapes = zip(
+            *(zip(*map(axes.__getitem__, one.split()), strict=True) for one in by), strict=True
+        )
+        starts = np.cumsum([0, *map(np.prod, shapes)])
+        cells = np.column_stack(list(map(np.ravel_multi_index, labels, shapes))) + starts[:-1]
+        start, stop, _ = points.indices(values.shape[1])
+        terms, normals = map(np.ascontiguousarray, less or (np.empty((len(cells), 0)), np.empty((0, 0))))
+        tables = np.zeros((3, starts[-1], stop - start))
+        _add(frozen(np.ascontiguousarray(values)), self.rows, start, terms, normals, cells, tables)
+        parts = np.split(tables, starts[1:-1], axis=1)
+        return [Tally(*part.reshape(3, *shape, -1)) for part, shape in zip(parts, shapes, strict=True)]
+
+    def contrast(
+        self, values: np.ndarray, less: Normals | None = None, points: slice = slice(None)
+    ) -> "Contrast":
+        """The values must be free of the annual cycle, once `less` is taken away."""
+        by = "year group", "year month", "month group"
+        return Contrast(*self.tallies(values, *by, less=less, points=points))
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Its figures are groups by points."""
+
+    year_group: Tally
+    year_month: Tally
+    month_group: Tally
+
+    @cached_property
+    def groups(self) -> Tally:
+        return self.month_group.total()
+
+    @cached_property
+    def difference(self) -> np.ndarray:
+        """Each group's mean, less that of all days, with the months weighted as the group's are."""
+        usual = (self.month_group.counts * self._normals[:, None]).sum(axis=0)
+        return ratio(self.groups.sums - usual, self.groups.counts)
+
+    @cached_property
+    def through_normals(self) -> np.ndarray:
+        """What each year adds to a group's sum by moving the months' means, which are estimates too."""
+        shares = self.month_group.counts / np.maximum(self._months.counts, 1)[:, None]
+        departures = self.year_month.sums - self.year_month.counts * self._normals
+        return np.einsum("mgp,ymp->ygp", shares, departures)
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        """How many equal years each group's days are worth; NaN if they are too few to judge by."""
+        counts = self.year_group.counts
+        enough = resampling.are_enough(self.year_month.counts.sum(axis=1))
+        enough = enough & (np.count_nonzero(counts, axis=0) >= resampling.LEAST_YEARS)
+        return np.where(enough, resampling.effective(counts), np.nan)
+
+    @cached_property
+    def error(self) -> np.ndarray:
+        """The standard error of the difference."""
+        own = self.year_group.sums - self.year_group.counts * self.groups.mean
+        return ratio(resampling.error(own - self.through_normals, self.years), self.groups.counts)
+
+    @cached_property
+    def independent_variance(self) -> np.ndarray:
+        """That of a group's sum, less the usual, were its days drawn one by one from their months."""
+        days, months = self.month_group.counts, self._months
+        total = np.maximum(months.counts, 1)[:, None]
+        return (days * (1 - days / total) * months.scatter[:, None] / total).sum(axis=0)
+
+    @property
+    def p(self) -> np.ndarray:
+        """Two-sided, by Student's t.
+
+        A rare group that happens to miss all heavy rain also varies little, and would look surely dry.
+        So its error is taken as no less than that of independent days.
+        """
+        least = ratio(np.sqrt(self.independent_variance), self.groups.counts)
+        t = ratio(np.abs(self.difference), np.where(least > 0, np.maximum(self.error, least), 0))
+        return 2 * scipy.special.stdtr(self.years - 1, -t)
+
+    @cached_property
+    def _months(self) -> Tally:
+        return self.year_month.total()
+
+    @cached_property
+    def _normals(self) -> np.ndarray:
+        return np.nan_to_num(self._months.mean)
+
+
+@kernel
+def _add(
+    values: np.ndarray,
+    rows: np.ndarray,
+    start: int,
+    terms: np.ndarray,
+    normals: np.ndarray,
+    cells: np.ndarray,
+    tables: np.ndarray,
+) -> None:
+    width = tables.shape[2]
+    row, known = np.empty(width), np.empty(width)
+    for day in range(len(rows)):
+        stored = values[rows[day], start : start + width]
+        for point in range(width):
+            row[point] = stored[point]
+        for term in range(terms.shape[1]):
+            factor, normal = terms[day, term], normals[term]
+            if factor != 0:
+                for point in range(width):
+                    row[point] -= factor * normal[point]
+        for point in range(width):
+            value = row[point]
+            known[point], row[point] = (1.0, value) if value == value else (0.0, 0.0)
+        for cell in cells[day]:
+            sums, counts, squares = tables[0, cell], tables[1, cell], tables[2, cell]
+            for point in range(width):
+                sums[point] += row[point]
+            for point in range(width):
+                counts[point] += known[point]
+            for point in range(width):
+                squares[point] += row[point] * row[point]
