@@ -34,7 +34,8 @@ def split(first: Tally, second: Tally) -> dict[str, np.ndarray]:
         _variance(_parts(before, _without_each(second)), second),
     )
     error = np.sqrt(one + other)
-    freedom = ratio((one + other) ** 2, one**2 / (m - 1) + other**2 / (n - 1))  # Welch's.
+    # One period's freedom, after Cochran. Welch's rejected 6%, as neighbouring years are a little alike.
+    freedom = ratio(one * (m - 1) + other * (n - 1), one + other)
     found = dict(zip(PARTS, parts, strict=True))
     # `combined` is a product of two small and noisy changes, for which no such interval holds.
     for name, part, half in zip(PARTS[:3], parts, resampling.student(freedom) * error, strict=False):

@@ -11,6 +11,8 @@ from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.plots.climate.impacts import impact_figure
 from ctc_engine.plots.elements.sheet import units_of
 from ctc_engine.report import _page, _picture
+from ctc_engine.numerics.contingency import plain
+from ctc_engine.report.climate.cells import marked, probability
 from ctc_engine.report.tables import Table
 from ctc_engine.text.climate.impacts import FIGURES, estimate, number
 
@@ -149,8 +151,7 @@ def _estimate(found: ImpactFigures, name: str, at: Any, scale: float = 1, signed
 
 
 def _p(p: float, significant: bool = False) -> str:
-    shown = "<0.001" if p < 0.001 else number(p) if np.isnan(p) else f"{p:.3f}"
-    return shown + " *" * bool(significant)
+    return marked(probability(plain(p)), bool(significant))
 
 
 def _units(found: ImpactFigures) -> str:
