@@ -119,6 +119,13 @@ class Computing(Resources):
         """Average another gridded dataset by type. `composites` reads the maps."""
         return self.submit(addresses.under(classification, "composites"), dataset=id_of(dataset), **fields)
 
+    def create_impact(self, classification: Reference, dataset: Reference, **fields: Any) -> Resource:
+        """Find what weather the types bring. Its `findings` say so in words, and `impact` reads its tables.
+
+        The fields are `region`, `by`, `event`, `lag`, `months` and `periods`.
+        """
+        return self.submit(addresses.under(classification, "impacts"), dataset=id_of(dataset), **fields)
+
     def push(
         self,
         classification: Reference,

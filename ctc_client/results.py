@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
+    from ctc_engine.data.impacts import ImpactFigures
+
 Instant = str | datetime | None
 
 
@@ -93,11 +95,13 @@ class Results(Resources):
 
     def composites(self, resource: Reference) -> "xr.Dataset":
         """Each type's mean map and anomaly, of a classification or of a composite."""
-        import xarray as xr
+        return self._netcdf(resource, "composites.nc")
 
-        with TemporaryDirectory() as folder:
-            self.download(resource, "composites.nc", path := Path(folder, "composites.nc"))
-            return xr.load_dataset(path)
+    def impact(self, impact: Reference) -> "ImpactFigures":
+        """An impact's `table`, `tests`, `change`, `summary` and `to_xarray()`, as in Python."""
+        from ctc_engine.data.impacts import ImpactFigures
+
+        return ImpactFigures(self._netcdf(self._holding(impact, "impacts", "summary"), "impact.nc"))
 
     def table(self, evaluation: Reference, name: str = "metrics") -> "pd.DataFrame":
         """One table of an evaluation or a study, such as `metrics`, `separability` or `rankings`."""
@@ -111,6 +115,13 @@ class Results(Resources):
             evaluation = self.get(evaluation)["evaluation"]
         found = Evaluation.model_validate(self._holding(evaluation, "evaluations", "results"))
         return _frame(list(TABLES[name](found)))
+
+    def _netcdf(self, resource: Reference, name: str) -> "xr.Dataset":
+        import xarray as xr
+
+        with TemporaryDirectory() as folder:
+            self.download(resource, name, path := Path(folder, name))
+            return xr.load_dataset(path)
 
     def _read(self, classification: Reference, *parts: object, as_of: Instant = None, **query: Any) -> Any:
         path = addresses.under(classification, *parts)

@@ -40,7 +40,7 @@ class Shown(BaseModel):
 class Drawing(BaseModel):
     """All that the content depends on, so that equal drawings may share a file."""
 
-    of: Literal["classification", "evaluation", "composite"]
+    of: Literal["classification", "evaluation", "composite", "impact"]
     format: Literal[Picture, "html", "nc"]
     folder: Path
     """That of the resource asked about, so that deleting the resource frees the drawing's space."""

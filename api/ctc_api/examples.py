@@ -27,6 +27,15 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
     "change_classification": {"A name": {"name": "Europe"}, "Systems": {"systems": ["ecmwf", "gefs"]}},
     "rename_type": {"A name": {"name": "Blocking"}},
     "create_composite": {"Another field's mean maps": _DATASET},
+    "create_impact": {
+        "The highest tenth of days": _DATASET,
+        "A day later, at every point": {
+            **_DATASET,
+            "by": "point",
+            "lag": 1,
+            "event": {"above_percentile": 95},
+        },
+    },
     "create_evaluation": {
         "Metrics": {"classifications": ["CLASSIFICATION_ID"]},
         "With stability": {"classifications": ["CLASSIFICATION_ID"], "stability": {"coarsen": 2, "every": 4}},

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from ctc_engine.data.grid import Grid
 from ctc_engine.specs.impact import (
-    Change,
+    ImpactChange,
     ImpactSummary,
     ImpactTables,
     SeriesTest,
@@ -102,7 +102,7 @@ class ImpactFigures:
         >>> fitted.impact(maps, periods=[{"end": "2001-02-14"}, {"start": "2001-02-15"}]).change.shape
         (1, 12)
         """
-        return self._frame(Change) if "total" in self.arrays else None
+        return self._frame(ImpactChange) if "total" in self.arrays else None
 
     def to_xarray(self) -> xr.Dataset:
         """Copy all the tables' columns into xarray, to map them or to save them as NetCDF.

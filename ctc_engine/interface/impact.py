@@ -1,19 +1,24 @@
 """An impact study in Python: its tables, findings, figures and report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
+from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
 from ctc_engine.climate.impacts.distributions import distributions
 from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.climate.impacts.sample import Sample
 from ctc_engine.data.impacts import ImpactFigures
+from ctc_engine.interface.data import Data, read
 from ctc_engine.interface.writing import replacing
-from ctc_engine.specs.impact import Distributions
+from ctc_engine.specs.base import Period, Region
+from ctc_engine.specs.impact import Distributions, Event, ImpactSpec
 from ctc_engine.specs.style import Style
+from ctc_engine.workflows.impacts import impact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -112,3 +117,67 @@ class Impact(ImpactFigures):
         page = impact_report(self, self.classification, title=title, settings=self.settings)
         with replacing(path) as draft:
             draft.write_text(page, "utf-8")
+
+
+class Impacts:
+    """The part of `Fitted` that asks what its types bring."""
+
+    classification: Classification
+
+    def impact(
+        self,
+        data: Data,
+        *,
+        region: Region | dict[str, float] | None = None,
+        by: Literal["mean", "point"] | None = None,
+        event: Event | dict[str, float] | None = None,
+        lag: int = 0,
+        months: Sequence[int] | None = None,
+        periods: Sequence[Period | dict[str, str]] | None = None,
+        **reading: Any,
+    ) -> Impact:
+        """Find what weather each type brings, with intervals and tests that take whole years as their unit.
+
+        Parameters
+        ----------
+        data : data
+            Stations or maps of any quantity, on some of the training days. Intervals need six years.
+        region : Region or dict, optional
+            The part of the maps to take, in degrees.
+        by : str, optional
+            `mean` over the region (the default for maps), or each `point` or station (that for stations).
+        event : Event or dict, optional
+            One of `above` and `below` (a value in degC, mm/day, hPa, m or the data's own units),
+            `above_percentile` and `below_percentile`. By default, above the 90th percentile: of wet days
+            for rain, and by time of year otherwise.
+        lag : int
+            Take the weather so many days after the type, from -90 to 90.
+        months : list of int, optional
+            Keep to the types' days in these months, from 1 to 12.
+        periods : list of two Period or dict, optional
+            Split the change from the first to the second into its parts.
+        **reading
+            The options of `read`.
+
+        Returns
+        -------
+        Impact
+            The `table`, `tests` and `change`, with findings, figures and a report.
+
+        Examples
+        --------
+        >>> box = ctc.Region(south=40, north=50, west=-10, east=0)
+        >>> fitted.impact(maps, region=box, event={"below": 1010}, lag=1).table.index.names
+        FrozenList(['series', 'type'])
+        """
+        given = {"region": region, "by": by, "event": event, "lag": lag, "months": months, "periods": periods}
+        spec = ImpactSpec.model_validate({name: one for name, one in given.items() if one is not None})
+        weather = read(data, **reading)
+        found, sample = impact(self.classification, weather.variable, weather, spec)
+        settings = {
+            "spec": spec.model_dump(mode="json"),
+            "dataset": weather.report().model_dump(mode="json"),
+            "classification": self.classification.model.spec.model_dump(mode="json"),
+            "software": model_file.software(),
+        }
+        return Impact(found.arrays, self.classification, sample, settings)

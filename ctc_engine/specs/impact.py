@@ -123,7 +123,7 @@ class SeriesTest(BaseModel):
     threshold: float | None = Field(description="Of the event. Null if it follows the time of year.")
 
 
-class Change(BaseModel):
+class ImpactChange(BaseModel):
     """The second period's mean anomaly less the first's, and three parts that add up to it."""
 
     series: str
@@ -144,7 +144,7 @@ class Change(BaseModel):
 class ImpactTables(BaseModel):
     table: list[TypeImpact]
     tests: list[SeriesTest]
-    change: list[Change] | None
+    change: list[ImpactChange] | None
 
 
 class Distribution(BaseModel):

@@ -10,6 +10,7 @@ from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import StabilitySpec, SurfaceSpec
 from ctc_engine.specs.forecast import ForecastSpec
+from ctc_engine.specs.impact import ImpactSpec
 from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
 from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN, Id
 from ctc_store.payloads.parts import Named, NewData, Sources, Training, Variables
@@ -39,6 +40,10 @@ class ModelRequest(Named):
 
 class CompositeRequest(Named):
     dataset: Id = Field(description="A gridded dataset of any quantity, on any grid.")
+
+
+class ImpactRequest(ImpactSpec, Named):
+    dataset: Id = Field(description="Stations or a grid, of temperature, rain or anything else.")
 
 
 class SurfaceRequest(SurfaceSpec):

@@ -9,12 +9,15 @@ import xarray as xr
 from ctc_engine import plots, report
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data.impacts import ImpactFigures
+from ctc_engine.plots.climate.impacts import impact_figure
 from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.probabilities import probabilities
 from ctc_engine.plots.forecasts.skill import skill_figure
+from ctc_engine.report.climate.impacts import impact_report
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.drawings import Drawing
-from ctc_store.files.volume import COMPOSITES, MODEL
+from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL
 
 
 def warm_up() -> None:
@@ -37,6 +40,8 @@ def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
     ((id, classification),) = shown.items()
     if drawing.format == "nc":
         return _saved(classification, drawing.folder / drawing.figure)
+    if drawing.of == "impact":
+        return _of_impact(drawing, classification)
     if drawing.format == "html":
         results = {result.classification: result for result in evaluation.results} if evaluation else {}
         return report.classification_report(
@@ -61,6 +66,13 @@ def _of_evaluation(drawing: Drawing, evaluation: Evaluation, shown: dict[str, Cl
     return report.evaluation_report(
         evaluation, shown, title=drawing.title, settings=drawing.settings, featured=drawing.pair
     ).encode()
+
+
+def _of_impact(drawing: Drawing, classification: Classification) -> bytes:
+    found = ImpactFigures(classification.named(xr.load_dataset(drawing.folder / IMPACT)))
+    if drawing.format == "html":
+        return impact_report(found, classification, title=drawing.title, settings=drawing.settings).encode()
+    return plots.render(impact_figure(drawing.figure, found, classification), drawing.format)
 
 
 def _saved(classification: Classification, stored: Path) -> bytes:

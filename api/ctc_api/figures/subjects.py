@@ -65,6 +65,22 @@ def of_composite(store: Store, id: str, format: Format) -> Drawing:
     return Drawing(of="composite", format=format, folder=store.volume.path_of(row), shown=[shown])
 
 
+def of_impact(store: Store, id: str, format: Format, figure: str = "") -> Drawing:
+    with store.database.read() as connection:
+        row = resources.get_finished(connection, "impact", id)
+        owner = resources.get_finished(connection, "classification", row.result["classification"])
+        shown = Shown.of(connection, store.volume, owner)
+    return Drawing(
+        of="impact",
+        format=format,
+        folder=store.volume.path_of(row),
+        shown=[shown],
+        figure=figure,
+        title=row.name or "Impacts of the circulation types",
+        settings=_settings(row) | {"classification": _settings(owner)},
+    )
+
+
 def of_evaluation(
     store: Store,
     kind: str,

@@ -15,6 +15,7 @@ from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, TheReader
 from ctc_api.routers.verification import Asked
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
+from ctc_engine.text.climate import impacts
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, SKILL_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
@@ -93,6 +94,24 @@ async def get_verification_plot(
 @router.get("/composites/{id}/plot.{format}", **_PICTURE)
 async def get_composite_plot(gallery: TheGallery, id: PathId, format: Picture, style: TheStyle) -> Response:
     return await _answer(gallery, await gallery.describe(subjects.of_composite, id, format), style)
+
+
+@router.get("/impacts/{id}/plots/{name}.{format}", **_PICTURE)
+async def get_impact_plot(
+    gallery: TheGallery,
+    id: PathId,
+    name: Annotated[str, _one_of(impacts.FIGURES)],
+    format: Picture,
+    style: TheStyle,
+) -> Response:
+    _require(name, impacts.FIGURES)
+    return await _answer(gallery, await gallery.describe(subjects.of_impact, id, format, name), style)
+
+
+@router.get("/impacts/{id}/report", response_class=HTMLResponse)
+async def get_impact_report(gallery: TheGallery, id: PathId) -> Response:
+    """A self-contained page of findings, figures, tables and methods."""
+    return await _answer(gallery, await gallery.describe(subjects.of_impact, id, "html"))
 
 
 def _add_evaluated(kind: str, path: str) -> None:

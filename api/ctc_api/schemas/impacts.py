@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ctc_api.schemas.answers import Computed
-from ctc_engine.specs.impact import Change, ImpactSummary, SeriesTest, TypeImpact
+from ctc_engine.specs.impact import ImpactChange, ImpactSummary, SeriesTest, TypeImpact
 from ctc_store.records.results import EvaluationProvenance
 
 
@@ -19,4 +19,4 @@ class Impact(ListedImpact):
 
     table: list[TypeImpact] | None = None
     tests: list[SeriesTest] | None = None
-    change: list[Change] | None = None
+    change: list[ImpactChange] | None = None

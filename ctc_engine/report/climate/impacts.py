@@ -8,10 +8,10 @@ import numpy as np
 from ctc_engine.classification.classification import Classification
 from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.data.impacts import ImpactFigures
+from ctc_engine.numerics.contingency import plain
 from ctc_engine.plots.climate.impacts import impact_figure
 from ctc_engine.plots.elements.sheet import units_of
 from ctc_engine.report import _page, _picture
-from ctc_engine.numerics.contingency import plain
 from ctc_engine.report.climate.cells import marked, probability
 from ctc_engine.report.tables import Table
 from ctc_engine.text.climate.impacts import FIGURES, estimate, number

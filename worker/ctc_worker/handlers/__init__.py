@@ -9,7 +9,16 @@ from pydantic import TypeAdapter
 from ctc_store.payloads import kinds
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
-from ctc_worker.handlers import assignment, classification, composite, dataset, evaluation, forecast, study
+from ctc_worker.handlers import (
+    assignment,
+    classification,
+    composite,
+    dataset,
+    evaluation,
+    forecast,
+    impact,
+    study,
+)
 from ctc_worker.orders import Order
 
 Payload = TypeVar("Payload")
@@ -30,6 +39,7 @@ HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
         TypeAdapter(kinds.ClassificationRequest | kinds.ModelRequest), classification.run
     ),
     "composite": Handler(TypeAdapter(kinds.CompositeRequest), composite.run),
+    "impact": Handler(TypeAdapter(kinds.ImpactRequest), impact.run),
     "evaluation": Handler(TypeAdapter(kinds.EvaluationRequest), evaluation.run),
     "study": Handler(TypeAdapter(kinds.StudyRequest), study.run),
     "assignment": Handler(TypeAdapter(kinds.AssignmentRequest), assignment.run),
