@@ -111,9 +111,9 @@ def types_in_force(
 ) -> list[tuple[str, int, bool]]:
     """In order, each date that has a type, that type, and whether it was a training day."""
     query = _revisions(classification, "0000-01-01", "9999-12-31", as_of, "date", "type", "posted_at")
-    rows = connection.execute(query).all()
-    trained = {row[0] for row in rows if row[2] is None}
-    newest = {row[0]: row[1] for row in rows}
+    rows: Sequence[Sequence[Any]] = connection.execute(query).all()
+    trained = {date for date, _, posted_at in rows if posted_at is None}
+    newest = {date: number for date, number, _ in rows}
     return [(date, number, date in trained) for date, number in newest.items() if number]
 
 

@@ -58,7 +58,10 @@ def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpe
             f"{' in both `periods`' * bool(spec.periods)}. Give daily data for the classified months.",
         )
     if months != wanted:
-        notes.append(f"It has only {wording.months(months)}, so only those months' training days are used.")
+        notes.append(
+            f"It has only {wording.months(months)}, and is held against the training days of those months. "
+            "The training composites are of all their months, so its own differ by the season too."
+        )
     typed, training = (one.only(np.isin(dates.months(one.dates), months)) for one in (typed, training))
     first, *second = (_in(typed, period) for period in periods)
     reference = _in(typed, spec.own_reference) if spec.own_reference else None

@@ -94,9 +94,10 @@ def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
     yield f"{label}: {_verdict(biases, 'bias', 'a bias')}"
     if None not in (model.pattern_correlation, model.rmse, model.mean_error):
         worst = min(biases, key=lambda row: 2 if row.pattern_correlation is None else row.pattern_correlation)
+        mean, least = (wording.signed(one.pattern_correlation or 0, 2).lstrip("+") for one in (model, worst))
         yield (
-            f"{label}'s composites have a mean pattern correlation of {model.pattern_correlation:.2f} with "
-            f"the training ones (least for {worst.name}, {worst.pattern_correlation:.2f}) and an RMSE of "
+            f"{label}'s composites have a mean pattern correlation of {mean} with "
+            f"the training ones (least for {worst.name}, {least}) and an RMSE of "
             f"{model.rmse:.2f} {units}. Its mean map, as it came, has an RMSE of "
             f"{model.mean_error:.2f} {units}."
         )

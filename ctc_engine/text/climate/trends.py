@@ -116,8 +116,8 @@ def of_transitions(found: Transitions, names: list[str]) -> list[str]:
         return [f"{opening}, none differs from chance."]
     preferred = [row for row in significant if row["days"] > row["expected"]]
     sentence = (
-        f"{opening}, the number that are significantly more common than by chance is {len(preferred)}, "
-        f"and rarer {len(significant) - len(preferred)}."
+        f"{opening}, {len(preferred)} {'is' if len(preferred) == 1 else 'are'} significantly more common "
+        f"than by chance, and {len(significant) - len(preferred)} rarer."
     )
     clearest = [
         f"{names[row['from'] - 1]} to {names[row['to'] - 1]} "
