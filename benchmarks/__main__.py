@@ -18,6 +18,7 @@ from benchmarks import (
     over_http,
     reads,
     rough,
+    skill,
     small,
     whole_way,
 )
@@ -47,6 +48,7 @@ def main() -> None:
         ),
         "reads": reads.run,
         "crowd": crowd.run,
+        "skill": skill.run,
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),
     }
     parser = argparse.ArgumentParser(description=__doc__)
