@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.classification import outliers, regimes, variation
+from ctc_engine.classification import outliers, regimes, short_records, variation
 from ctc_engine.classification.character import by_name, character
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model, untypable
@@ -45,9 +45,8 @@ def classify_all(field: Field, specs: Sequence[ClassificationSpec]) -> list[Clas
 
 def fit(prepared: Prepared, spec: ClassificationSpec) -> Classification:
     """`classify`, on days that were prepared as the spec says."""
-    _check(prepared, spec.method)
     with progress.stage("", 0, 0.9):
-        prepared = _typable(prepared, spec.method)
+        prepared = typable(prepared, spec.method)
         found = entry_of(spec.method).algorithm.fit(spec.method, prepared, spec.seed)
     return described(prepared, spec, found)
 
@@ -61,13 +60,15 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
     said = by_name(names)
 
-    notes, diagnostics = list(prepared.notes), dict(found.diagnostics)
+    notes, diagnostics = [*prepared.notes, *found.notes], dict(found.diagnostics)
     if found.labels is not None:
         diagnostics["rule_agreement"] = float(np.mean(misfit.argmin(axis=1) == labels))
     if prepared.axes is not None:
         diagnostics["components"] = len(prepared.axes)
     if (used := len(np.unique(labels))) < (asked := len(order) if found.numbered else spec.method.k):
         notes.append(f"The days fill only {used} of the {asked} types.")
+    if short := short_records.is_short(spec, len(labels), len(order)):
+        notes.append(short_records.note(len(labels)))
 
     index = RegimeIndex.learnt(prepared, labels, misfit.shape[1]) if spec.regimes else None
     if index and spec.life_cycles:
@@ -85,6 +86,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     within = maps.squares_within(centroids, labels)
     between = sizes @ np.square(centroids - sizes @ centroids / len(labels)).sum(axis=1)
     limits = outliers.limits(np.sqrt(within), dates.year_fraction(*prepared.days))
+    limits = np.full_like(limits, np.nan) if short else limits
     kept = index, _means(prepared, labels, sizes), _recent(prepared, spec)
     model = Model(
         spec, prepared.preparation, prepared.axes, found.rule, order, centroids, sizes > 0, limits, *kept
@@ -93,7 +95,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         days=len(labels),
         points=np.count_nonzero(main.weights),
         k=len(order),
-        ev=between / (between + within.sum()),
+        ev=between / (between + within.sum() or 1),
         calendar=prepared.calendar,
         units=main.quantity.units,
         anomaly=[one.anomaly for one in prepared.preparation.variables],
@@ -107,7 +109,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
             name=name,
             days=sizes[label],
             frequency=sizes[label] / len(labels),
-            character=(said.get(name) or _character(main, centroids[label], typical))
+            character=(said.get(name) or (None if short else _character(main, centroids[label], typical)))
             if sizes[label]
             else None,
         )
@@ -158,6 +160,8 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
             "one_map_only",
             f"{method.name} is defined on one map a day. Leave out other variables and `sequence`.",
         )
+    if method.is_fixed:
+        return
     if k > len(maps):
         raise InputError(
             "too_many_types",
@@ -166,16 +170,18 @@ def _check(prepared: Prepared, method: AnyMethod) -> None:
         )
     if maps.is_constant:
         raise InputError("no_variation", "Every selected day is the same map. Select other days or points.")
+
+
+def typable(prepared: Prepared, method: AnyMethod) -> Prepared:
+    """The days that the method can type, once they are known to suit it."""
+    _check(prepared, method)
     variation.require_no_spike(prepared)
-
-
-def _typable(prepared: Prepared, method: AnyMethod) -> Prepared:
     reason, days = untypable(method, prepared)
     if not days.any():
         return prepared
     left_out = f"{method.name} cannot type {days.sum()} of the {len(days)} days ({reason.replace('_', ' ')})"
     left_out += f", the first being {dates.iso(prepared.dates[days][0])}."
-    if np.count_nonzero(~days) < method.k:
+    if np.count_nonzero(~days) < (1 if method.is_fixed else method.k):
         raise InputError("too_many_types", f"{left_out} Widen the region, or choose another method.")
     return replace(prepared.on(prepared.dates[~days]), notes=(*prepared.notes, left_out))
 

@@ -29,7 +29,7 @@ class Model:
     trained: np.ndarray
     """Whether each label had any training days."""
     outlier_limits: np.ndarray
-    """The distances beyond which a day is an outlier, through the year."""
+    """The distances beyond which a day is an outlier, through the year. NaN if too few days tell them."""
     index: RegimeIndex | None = None
     means: np.ndarray | None = None
     """Each label's mean map of each variable, if its centroid does not tell that."""
@@ -63,14 +63,15 @@ class Model:
         others[np.arange(len(labels)), chosen] = np.inf
         distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
         limit = outliers.limit_at(dates.year_fraction(*prepared.days), self.outlier_limits)
-        indices = entry_of(self.spec.method).indices(self.spec.method, prepared)
+        entry = entry_of(self.spec.method)
+        indices = entry.indices(self.spec.method, prepared) | entry.memberships(self._by_type(misfit))
         return Catalogue(
             dates=prepared.dates,
             calendar=prepared.calendar,
             types=chosen + 1,
             distance=distance,
             runner_up=np.where(np.isfinite(others.min(axis=1)), others.argmin(axis=1) + 1, 0),
-            outlier=~(distance <= limit),
+            outlier=~(distance <= limit) & ~np.isnan(limit),
             provisional=np.isin(
                 prepared.dates, [date for field in prepared.fields for date in field.provisional]
             ),

@@ -46,7 +46,7 @@ def require_training_days(classification: Classification, field: Field) -> None:
 def require_same_selection(classification: Classification, field: Field) -> None:
     """Refuse a field from which a refit would learn of other days than the classification did."""
     model = classification.model
-    if model.spec.method.name == "imported":
+    if model.spec.method.file:
         return  # It is never refitted.
     again, days = (
         prepare(field, model.spec.selection, model.spec.preprocessing),

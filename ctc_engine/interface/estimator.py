@@ -1,4 +1,4 @@
-"""The engine as a scikit-learn estimator. Only this module imports scikit-learn, which is slow to load."""
+"""The engine as a scikit-learn estimator. That is slow to load, so nothing imports this unasked."""
 
 from typing import Any, Self
 

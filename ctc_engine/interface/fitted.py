@@ -40,6 +40,7 @@ from ctc_engine.specs.dataset import DatasetSpec, Limits
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.specs.methods import AnyMethod, Method
+from ctc_engine.specs.recipes import RecipeName
 from ctc_engine.specs.style import Style
 from ctc_engine.text.exports import with_names
 from ctc_engine.workflows import fitting, predicting
@@ -364,8 +365,9 @@ class Fitted(Desk):
 
 def fit(
     data: Data,
-    method: MethodGiven,
+    method: MethodGiven | None = None,
     *,
+    preset: RecipeName | None = None,
     selection: Selection | dict[str, Any] | None = None,
     preprocessing: Preprocessing | dict[str, Any] | None = None,
     seed: int | None = None,
@@ -373,6 +375,7 @@ def fit(
     match: Fitted | str | PathLike[str] | None = None,
     others: Sequence[Data] = (),
     catalogue: Raw | None = None,
+    patterns: Raw | None = None,
     **parameters: Any,
 ) -> Fitted:
     """Sort days into circulation types. The same data, spec and seed give the same types.
@@ -384,6 +387,8 @@ def fit(
     method : str, a method's spec, or ClassificationSpec
         A name such as `"kmeans"`, a spec such as `Kmeans(k=9)`, or the whole spec.
         The arguments below take the place of what a spec holds.
+    preset : str, optional
+        `winter_regimes`, `year_round_regimes` or `cap`. It sets what you do not, the method included.
     selection : Selection or dict, optional
         The `region` (degrees), `period`, `months` (1 to 12), `coarsen` (points), `every` (days) and a list
         of `dates`. By default, all of the data.
@@ -401,6 +406,8 @@ def fit(
         Further variables, classified together with the first.
     catalogue : path, address or pandas object, optional
         Each day's type, for the method `imported`.
+    patterns : path, address or xarray object, optional
+        Anomaly maps along any one dimension, with optional names, for the method `patterns`.
     **parameters
         The method's own, such as `k`, the number of types.
 
@@ -415,15 +422,22 @@ def fit(
     4
     >>> ctc.fit(maps, ctc.Kmeans(k=4, restarts=5), selection=ctc.Selection(months=[1, 2])).summary.days
     59
+    >>> ctc.fit(maps, preset="cap", k=5).summary.k
+    5
+    >>> whole = {"anomaly": "none"}  # So short a record has no climate to take anomalies from.
+    >>> ctc.fit(maps[:10], "patterns", patterns=fitted.composites(), preprocessing=whole).summary.k
+    3
     """
-    spec = _spec(
-        method, parameters, selection=selection, preprocessing=preprocessing, seed=seed, regimes=regimes
-    )
+    parts = {"selection": selection, "preprocessing": preprocessing, "seed": seed, "regimes": regimes}
+    spec = _spec(method, parameters, preset=preset, **parts)
+    file = spec.method.file_among(catalogue=catalogue, patterns=patterns)
     like = None if match is None else (match if isinstance(match, Fitted) else load(match)).classification
     field = field_of(data, others)
-    if catalogue is None:
+    if file is None:
         return Fitted(fitting.fit(field, spec, match=like), field)
-    with fetched(sources(catalogue), Limits()) as (source,):
+    if len(found := sources(file)) > 1:
+        raise InputError("ambiguous_file", f"`{spec.method.file}` names {len(found)} files. Give one.")
+    with fetched(found, Limits()) as (source,):
         return Fitted(fitting.fit(field, spec, source, match=like), field)
 
 
@@ -469,12 +483,12 @@ def _new(data: Data) -> Field | list[Source]:
     return field_of(data) if isinstance(data, Field | Stations) else sources(data)
 
 
-def _spec(method: MethodGiven, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:
+def _spec(method: MethodGiven | None, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:
     whole: dict[str, Any] = (
         fields_of(method) if isinstance(method, ClassificationSpec) else {"method": method}
     )
     own = whole["method"]
-    own = fields_of(own) | {"name": own.name} if isinstance(own, Method) else {"name": own}
+    own = fields_of(own) | {"name": own.name} if isinstance(own, Method) else {"name": own} if own else {}
     whole |= {name: part for name, part in shared.items() if part is not None}
     return ClassificationSpec.model_validate(whole | {"method": own | parameters})
 

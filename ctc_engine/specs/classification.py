@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from itertools import permutations
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Date, Period, Region, Spec
 from ctc_engine.specs.methods import MethodSpec
+from ctc_engine.specs.recipes import RecipeName, completed
 
 MAX_VARIABLES = 8
 
@@ -110,11 +111,20 @@ class Regimes(Spec):
 
 
 class ClassificationSpec(Spec):
+    # A preset brings a method, so a request need not.
+    model_config = ConfigDict(json_schema_extra=lambda schema: schema["required"].remove("method"))
+
     selection: Selection = Selection()
     preprocessing: Preprocessing = Preprocessing()
     method: MethodSpec
     seed: Seed = 0
     regimes: Regimes | None = None
+    preset: RecipeName | None = Field(None, description="It sets what you do not, the method included.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _preset_defaults(cls, given: Any) -> Any:
+        return completed(given) if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _pca_suits_method(self) -> Self:

@@ -104,8 +104,10 @@ class StudySpec(Spec):
     def _usable(self) -> Self:
         if (self.preset is None) == (self.methods is None):
             raise ValueError("give either preset or methods")
-        if any(member.spec.method.name == "imported" for member in self.members()):
-            raise ValueError("import a catalogue as a classification, then evaluate it beside the others")
+        if any(member.spec.method.file for member in self.members()):
+            raise ValueError(
+                "import a catalogue or patterns as a classification, then evaluate it beside the others"
+            )
         return self
 
     def members(self) -> list[Member]:

@@ -70,10 +70,10 @@ def misfit(spec: Gmm, rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def memberships(misfit: np.ndarray) -> dict[str, np.ndarray]:
-    """The chance that each day came from each type's Gaussian."""
+    """The chance that each day came from each type's Gaussian. A type such as "No regime" has none."""
     densities = np.exp(misfit.min(axis=1, keepdims=True) - misfit)
     chances = densities / densities.sum(axis=1, keepdims=True)
-    return {f"membership_{number}": column for number, column in enumerate(chances.T, 1)}
+    return {f"membership_{n + 1}": chances[:, n] for n in np.flatnonzero(np.isfinite(misfit).all(axis=0))}
 
 
 def _scores(rule: Rule, prepared: Prepared) -> np.ndarray:

@@ -12,14 +12,21 @@ def fit(spec: Patterns, prepared: Prepared, seed: int) -> Fit:
     raise InputError("not_fitted_here", "Given patterns cannot be fitted, as they do not come from the days.")
 
 
+def by_distance(spec: Patterns, prepared: Prepared) -> bool:
+    """Among maps that are each standardised, the nearest is the best correlated."""
+    return spec.by == "distance" and prepared.preparation.main.normalising.size is None
+
+
 def rule_of(spec: Patterns, maps: np.ndarray, prepared: Prepared) -> Rule:
     """`maps` are in the units of the days' anomalies. One that is all NaN is a type that no day takes."""
     main, days = prepared.preparation.main, prepared.maps
     used = ~np.isnan(maps).all(axis=1)
     held = ~np.isnan(maps[used]).any(axis=0) & (main.weights > 0)
-    scale = days.layers[0].scale * held
-    maps = np.nan_to_num(maps)
-    if spec.by == "distance":
+    # A day's own factor, as for its season, brings it to the usual size. The patterns have that already.
+    scale, maps = main.scale * held, np.nan_to_num(maps)
+    if main.normalising.by_point is not None:
+        maps = maps * main.normalising.by_point
+    if by_distance(spec, prepared):
         return {"centres": (maps - main.centring.centre) * scale, "used": used}
     # Without its level over the shared points, a map's product with a day is their covariance there.
     flat = days.flat * held / np.linalg.norm(days.flat * held)
@@ -35,7 +42,7 @@ def rule_of(spec: Patterns, maps: np.ndarray, prepared: Prepared) -> Rule:
 
 
 def misfit(spec: Patterns, rule: Rule, prepared: Prepared) -> np.ndarray:
-    if spec.by == "distance":
+    if by_distance(spec, prepared):
         # Every centre is zero where the patterns have no value, so those points add the same to each.
         found = prepared.maps.squared_distances(rule["centres"])
     else:
@@ -44,6 +51,6 @@ def misfit(spec: Patterns, rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def untypable(spec: Patterns, prepared: Prepared) -> Untypable:
-    if spec.by == "distance":
+    if by_distance(spec, prepared):
         return "", np.zeros(len(prepared.dates), bool)
     return flat_maps(spec, prepared)

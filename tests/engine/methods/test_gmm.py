@@ -5,6 +5,7 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 
+import ctc_engine as ctc
 from ctc_engine.errors import InputError
 from ctc_engine.specs.dataset import Quantity
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
@@ -29,7 +30,23 @@ def test_types_are_scikit_learns(regimes, covariance, pca):
     labels = theirs.predict(scores)
     by_frequency = np.argsort(-np.bincount(labels))
     assert np.array_equal(by_frequency[found.catalogue.types - 1], labels)
+    assert list(found.catalogue.indices) == ["membership_1", "membership_2", "membership_3"]
+    memberships = np.column_stack(list(found.catalogue.indices.values()))
+    np.testing.assert_allclose(memberships, theirs.predict_proba(scores)[:, by_frequency], atol=1e-6)
     assert found.summary.diagnostics["bic"] == pytest.approx(theirs.bic(scores))
+
+
+def test_memberships_follow_a_match_and_stand_beside_regime_indices(regimes, tmp_path):
+    old = ctc.fit(regimes, "kmeans", k=4, restarts=2).composites().isel(type=[3, 2, 1, 0]).drop_vars("name")
+    old = ctc.fit(regimes, "patterns", patterns=old)
+    ctc.fit(regimes, "gmm", k=3, restarts=2, match=old, regimes={"threshold": None}).save(
+        tmp_path / "model.nc"
+    )
+    found = ctc.load(tmp_path / "model.nc")
+    for days in found.catalogue, found.assign(regimes):
+        memberships = days.filter(like="membership_").rename(columns=lambda name: int(name.split("_")[1]))
+        assert memberships.idxmax(axis=1).tolist() == days["type"].tolist()
+        assert [str(number) for number in memberships] == list(days.filter(regex=r"^\d")) != ["1", "2", "3"]
 
 
 def test_the_size_of_the_units_changes_no_type(regimes):

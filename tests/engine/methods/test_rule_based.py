@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import ctc_engine as ctc
+from ctc_engine.classification import model_file
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.methods.predefined.jenkinson import DIRECTIONS
-from tests.engine.fields import field_of, noise, run
+from ctc_engine.prediction.assignment import assign
+from tests.engine.fields import field_of, noise, part_of, run
 
 ALPS = {"lat": 45, "lon": 10}
 
@@ -89,3 +92,29 @@ def test_a_named_types_character_follows_its_name(era, method):
         usual = "smooth" if name == "U" else "high-low combination"
         assert character == {"C": "cyclonic", "A": "anticyclonic"}.get(name[0], usual), name
     assert {"CE", "A"} <= set(found)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("days", [1, 10])
+@pytest.mark.parametrize("method", [{"name": "jenkinson", "centre": ALPS}, {"name": "gwt", "k": 18}])
+def test_a_fixed_rule_needs_no_record_and_then_calls_no_day_an_outlier(method, days, tmp_path):
+    field = noise(400, 17, 21, 3)
+    expected = run(field, **method).catalogue
+    run(part_of(field, slice(days)), **method).save(tmp_path / "model.nc")
+    short = model_file.load(tmp_path / "model.nc")
+    later = assign(short, field).catalogue
+    assert np.array_equal(short.catalogue.types, expected.types[:days])
+    assert np.array_equal(later.types, expected.types)
+    assert expected.outlier.any() and not later.outlier.any()
+    assert any(f"of only {days} day" in note for note in short.summary.notes)
+
+
+def test_gwts_indifferent_types_need_no_record_either(record):
+    field = record("ncep_europe")
+    expected, short = run(field, "gwt", k=26), run(part_of(field, slice(10)), "gwt", k=26)
+    assert np.mean(assign(short, field).catalogue.types == expected.catalogue.types) > 0.98
+
+
+def test_indices_that_a_few_days_would_standardise_are_refused():
+    with pytest.raises(InputError, match="10 are too few"):
+        ctc.fit(noise(10, 17, 21, 3), "gwt", k=10, regimes={})
