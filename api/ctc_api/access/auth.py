@@ -17,10 +17,10 @@ _READING = "GET", "HEAD"
 
 
 class Access:
-    """Only a server that listens on `loopback`, and has never had a key, asks for none."""
+    """Only a server that listens on `loopback`, has no public address and never had a key asks for none."""
 
     def __init__(self, app: ASGIApp, settings: Settings, loopback: bool) -> None:
-        self._app, self._loopback = app, loopback
+        self._app, self._loopback = app, loopback and not settings.public_url
         self._sites = settings.public_origin, settings.cors_origins.split()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

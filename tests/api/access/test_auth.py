@@ -116,8 +116,9 @@ def test_only_a_key_opens_the_service_under_other_names(locked, idle):
     assert locked.http.get("files", headers=bearer(locked.keys["read"]) | {"Host": "ctc.example"}).is_success
 
 
-def test_an_app_that_is_not_told_it_is_on_loopback_is_shut_even_without_keys(idle):
-    with serving(create_app(Settings(data_dir=idle.data), drawing)) as client:
+@pytest.mark.parametrize(("loopback", "public"), [(False, None), (True, "https://ctc.example")])
+def test_an_app_that_others_may_reach_is_shut_even_without_keys(idle, loopback, public):
+    with serving(create_app(Settings(data_dir=idle.data, public_url=public), drawing, loopback=loopback)) as client:
         refusal(client.get("files"), 401, "key_required")
 
 
