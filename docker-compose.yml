@@ -8,6 +8,9 @@ x-ctc: &ctc
     # Kept out of the URL, where some characters would need escaping.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     CTC_BROKER_URL: redis://redis/0
+    CTC_PUBLIC_URL: ${CTC_PUBLIC_URL:-}
+    CTC_CORS_ORIGINS: ${CTC_CORS_ORIGINS:-}
+    CTC_UNUSED_UPLOAD_DAYS: ${CTC_UNUSED_UPLOAD_DAYS:-}
   volumes:
     - data:/data
 

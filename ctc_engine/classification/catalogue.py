@@ -7,6 +7,7 @@ import numpy as np
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
+from ctc_engine.specs.day import Flag
 
 INDEX_DIGITS = 3
 
@@ -27,7 +28,7 @@ class Catalogue:
     provisional: np.ndarray
     indices: dict[str, np.ndarray] = field(default_factory=dict)
     """The method's own daily figures, such as Jenkinson's flow; and regime indices, by type."""
-    flags: dict[str, np.ndarray] = field(default_factory=dict)
+    flags: dict[Flag, np.ndarray] = field(default_factory=dict)
     """For each warning, the days to which it applies."""
 
     @classmethod
@@ -35,7 +36,7 @@ class Catalogue:
         numbers, marks = np.empty(0, np.int32), np.empty(0, bool)
         return cls(numbers, calendar, numbers, np.empty(0), numbers, marks, marks)
 
-    def flagged(self, flag: str) -> np.ndarray:
+    def flagged(self, flag: Flag) -> np.ndarray:
         return self.flags.get(flag, np.zeros(len(self.dates), bool))
 
     def days(self) -> list[dict[str, Any]]:
@@ -56,9 +57,8 @@ class Catalogue:
 
     def only(self, kept: np.ndarray) -> "Catalogue":
         arrays = {name: value[kept] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        indices, flags = (
-            {name: on[kept] for name, on in named.items()} for named in (self.indices, self.flags)
-        )
+        indices = {name: values[kept] for name, values in self.indices.items()}
+        flags = {name: on[kept] for name, on in self.flags.items()}
         return replace(self, indices=indices, flags=flags, **arrays)
 
     def days_in(self, others: np.ndarray, calendar: str, name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import h5py
 import numpy as np
 import xarray as xr
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from ctc_engine.classification import model_formats
 from ctc_engine.classification.catalogue import Catalogue
@@ -25,6 +25,7 @@ from ctc_engine.preprocessing.preparation import STEPS, Normals, Preparation
 from ctc_engine.readers.formats.netcdf.hdf5 import require_self_contained
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.specs.day import Flag
 
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
 
@@ -166,7 +167,10 @@ def _classification(described: _Description, arrays: dict[str, Any]) -> Classifi
     )
     daily = {name: arrays[name] for name in _DAILY}
     catalogue = Catalogue(
-        calendar=calendar, indices=_unprefixed("index_", arrays), flags=_unprefixed("flag_", arrays), **daily
+        calendar=calendar,
+        indices=_unprefixed("index_", arrays),
+        flags=TypeAdapter(dict[Flag, Any]).validate_python(_unprefixed("flag_", arrays)),
+        **daily,
     )
     return Classification(model, catalogue, described.summary, described.types)
 
@@ -179,7 +183,7 @@ def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:
     return digest.hexdigest()
 
 
-def _prefixed(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def _prefixed(prefix: str, arrays: dict[Any, np.ndarray]) -> dict[str, np.ndarray]:
     return {prefix + name: array for name, array in arrays.items()}
 
 

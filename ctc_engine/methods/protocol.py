@@ -1,17 +1,18 @@
 """What a method is, and the parts that several share."""
 
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.specs.day import Reason
 from ctc_engine.specs.methods import Method
 
 Rule = dict[str, np.ndarray]
-Untypable = tuple[str, np.ndarray]
+Untypable = tuple[Reason | Literal[""], np.ndarray]
 """A reason, and the days that it leaves without a type."""
 Own = TypeVar("Own", bound=Method, contravariant=True)
 

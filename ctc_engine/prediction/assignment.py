@@ -27,12 +27,12 @@ from ctc_engine.specs.assignment import AssignmentSpec, AssignmentSummary, Occur
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Reach
 from ctc_engine.specs.dataset import DatasetSpec
-from ctc_engine.specs.day import Reason
+from ctc_engine.specs.day import Flag, Reason
 from ctc_engine.text import exports
 
-OUT_OF_SEASON = "outside_training_months"
-THIN = "thinly_sampled"
-NO_CLIMATOLOGY = "outside_climatology"
+OUT_OF_SEASON: Flag = "outside_training_months"
+THIN: Flag = "thinly_sampled"
+NO_CLIMATOLOGY: Reason = "outside_climatology"
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,11 +180,12 @@ def _typed(model: Model, trained: Catalogue, prepared: Prepared) -> Catalogue:
         list(zip(model.preparation.variables, prepared.fields, strict=True)),
     )
     whole = [f.dates[cover(f.values, np.arange(len(f.dates)), one.weights) >= 1] for one, f in pairs]
-    flags = {
+    flags: dict[Flag, np.ndarray] = {
         OUT_OF_SEASON: ~np.isin(dates.months(catalogue.dates), dates.months(trained.dates)),
         "partial_area": ~throughout(whole, *prepared.days, Reach(back=model.preparation.sequence - 1)),
         THIN: np.any([sampling.is_thinner(f, catalogue.dates, one.samples) for one, f in pairs], axis=0),
-    } | catalogue.flags
+        **catalogue.flags,
+    }
     provisional = prepared.unsettled | prepared.open_windows
     if rule := model.spec.life_cycles:
         flags["open_life_cycle"] = regimes.undecided(catalogue, rule, np.zeros_like(provisional))
@@ -192,7 +193,7 @@ def _typed(model: Model, trained: Catalogue, prepared: Prepared) -> Catalogue:
     return replace(catalogue, flags=flags, provisional=provisional)
 
 
-def nothing_typed(model: Model, reasons: Iterable[str]) -> InputError:
+def nothing_typed(model: Model, reasons: Iterable[Reason]) -> InputError:
     preparation, method = model.preparation, model.spec.method.name
     if "flat_map" in reasons:
         return InputError(

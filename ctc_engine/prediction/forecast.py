@@ -27,7 +27,7 @@ from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.wording import ranges
 from ctc_engine.specs.classification import Reach
 from ctc_engine.specs.dataset import DatasetSpec, Limits
-from ctc_engine.specs.day import Flag
+from ctc_engine.specs.day import Flag, Reason
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun, ForecastSpec
 
 _LACKS_DATA = "missing_variable", "too_little_area"
@@ -86,7 +86,7 @@ def _typed_run(
     model, trained, k = classification.model, classification.catalogue, len(classification.types)
     votes: dict[int, dict[int, _Vote]] = defaultdict(dict)
     brought: dict[int, int] = defaultdict(int)
-    reasons: dict[int, str] = {}
+    reasons: dict[int, Reason] = {}
     start = dates.parse(run.start[:10])
     analyses, on_analyses = _analyses(classification, start, recall)
     for number, field in sorted(run.members.items()):
@@ -162,7 +162,7 @@ def _require_whole(start: str, span: np.ndarray, members: dict[int, int], spec: 
         )
 
 
-def _on_lost(lost: dict[int, str], span: np.ndarray) -> Iterator[str]:
+def _on_lost(lost: dict[int, Reason], span: np.ndarray) -> Iterator[str]:
     for reason in dict.fromkeys(lost.values()):
         days = np.array([date for date in lost if lost[date] == reason])
         cause = reason.replace("_", " ")

@@ -20,6 +20,7 @@ from ctc_engine.preprocessing.selection import coarsened
 from ctc_engine.preprocessing.steps import Balancing, Centring, Climatology, Days, Saved, Trend, Weighting
 from ctc_engine.specs.classification import Anomaly, Reach
 from ctc_engine.specs.dataset import Quantity
+from ctc_engine.specs.day import Reason
 
 STEPS: dict[str, type[Saved]] = {
     "climatology": Climatology,
@@ -265,7 +266,7 @@ def faults(preparation: Preparation, fields: tuple[Field, ...], days: np.ndarray
     )
     usable = [one.usable(field, near) for one, field in pairs]
     known = np.all([one.climatology.holds_on(Days(days, calendar)) for one, _ in pairs], axis=0)
-    found = {
+    found: dict[Reason, np.ndarray] = {
         "missing_variable": ~throughout([field.dates for field in fields], days, calendar, Reach()),
         "outside_climatology": ~known,
         "too_little_area": ~throughout(usable, days, calendar, Reach()),

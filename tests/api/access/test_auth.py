@@ -118,7 +118,9 @@ def test_only_a_key_opens_the_service_under_other_names(locked, idle):
 
 @pytest.mark.parametrize(("loopback", "public"), [(False, None), (True, "https://ctc.example")])
 def test_an_app_that_others_may_reach_is_shut_even_without_keys(idle, loopback, public):
-    with serving(create_app(Settings(data_dir=idle.data, public_url=public), drawing, loopback=loopback)) as client:
+    with serving(
+        create_app(Settings(data_dir=idle.data, public_url=public), drawing, loopback=loopback)
+    ) as client:
         refusal(client.get("files"), 401, "key_required")
 
 
