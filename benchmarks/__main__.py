@@ -15,6 +15,7 @@ from benchmarks import (
     long,
     members,
     methods,
+    mixtures,
     over_http,
     reads,
     rough,
@@ -41,6 +42,7 @@ def main() -> None:
         "rough_large": lambda: rough.run(record.made(), ["2% noise", "wind"]),
         "many_types": lambda: methods.many_types(files()[0], medium.made()),
         "http": lambda: over_http.run(Record(given.folder, 11, 2.5).made(), record.made()),
+        "mixtures": lambda: mixtures.run(medium.made()),
         "small": lambda: small.run(files()),
         "methods": lambda: methods.run(files()[0], record.made()),
         "interfaces": lambda: interfaces.run(

@@ -11,7 +11,7 @@ from ctc_client.errors import ServiceError
 from ctc_client.resources import Resources
 from ctc_client.sources import Data, Item
 
-_OF_THE_REQUEST = "name", "selection", "preprocessing", "seed", "wait", "idempotency_key"
+_OF_THE_REQUEST = "name", "preset", "regimes", "selection", "preprocessing", "seed", "wait", "idempotency_key"
 
 
 class Computing(Resources):
@@ -43,21 +43,23 @@ class Computing(Resources):
     def classify(
         self,
         dataset: Reference,
-        method: str,
+        method: str | None = None,
         *,
         others: Sequence[Reference] = (),
         catalogue: Item | None = None,
+        patterns: Item | None = None,
         **parameters: Any,
     ) -> Resource:
         """Fit a method, as in `classify(dataset, "kmeans", k=9, selection={"months": [12, 1, 2]})`.
 
-        `name`, `selection`, `preprocessing` and `seed` are the spec's, and other keywords the method's.
-        `others` are datasets of further variables. The method `imported` takes its types from `catalogue`.
+        `name`, `preset`, `selection`, `preprocessing`, `regimes` and `seed` are the spec's, and other
+        keywords the method's. `others` are datasets of further variables. The method `imported` takes its
+        types from `catalogue`, and `patterns` its maps from `patterns`. Either is uploaded.
         """
         fields = {name: parameters.pop(name) for name in _OF_THE_REQUEST if name in parameters}
-        fields |= _variables(dataset, others) | {"method": {"name": method, **parameters}}
-        if catalogue is not None:
-            fields["catalogue"] = self.upload(catalogue)
+        fields |= _variables(dataset, others) | {"method": ({"name": method} if method else {}) | parameters}
+        files = {"catalogue": catalogue, "patterns": patterns}
+        fields |= {name: self.upload(file) for name, file in files.items() if file is not None}
         return self.submit("classifications", **fields)
 
     def import_model(self, path: str | PathLike[str], **fields: Any) -> Resource:

@@ -13,6 +13,7 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
     },
     "create_classification": {
         "k-means": _DATASET | {"method": {"name": "kmeans", "k": 9}},
+        "A preset": _DATASET | {"preset": "cap", "method": {"name": "kmeans", "k": 6}},
         "Oblique PCT": _DATASET | {"method": {"name": "pct", "k": 8, "rotation": "oblimin"}},
         "Ward, in spring": {**_DATASET, "method": {"name": "ward", "k": 6}, "selection": _SPRING},
         "SOM of seasonal anomalies": {

@@ -25,17 +25,18 @@ _OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
-    variables: list[Input], given: dict[str, Any], out: Path, catalogue: str | None, report: bool
+    variables: list[Input], given: dict[str, Any], out: Path, files: dict[str, Any], report: bool
 ) -> None:
-    spec = ClassificationSpec.model_validate(given).model_dump()
-    method = spec.pop("method")
+    """`files` are those that a method's types may come from."""
+    spec = ClassificationSpec.model_validate(given)
+    file = spec.method.file_among(**files)
     names = [*_OF_A_FIT, *[REPORT] * report]
-    spared = inputs.paths([*variables, Input([catalogue])] if catalogue else variables)
+    spared = inputs.paths([*variables, Input([file])] if file else variables)
     with out_folder.claimed(out, names, spared, CLASSIFICATION) as swap, printing.progress_bar():
         with progress.stage("reading", 0, 0.2):
             field, *others = inputs.read(variables)
         with progress.stage("", 0.2, 0.65 if report else 1):
-            fitted = ctc.fit(field, method.pop("name"), others=others, catalogue=catalogue, **spec, **method)
+            fitted = ctc.fit(field, spec, others=others, **files)
         with out_folder.writing(swap) as folder:
             _keep(fitted, folder)
             if report:

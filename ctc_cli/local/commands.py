@@ -72,11 +72,17 @@ def classify(
     reading: options.Reading,
     out: options.Out,
     method: Annotated[str, typer.Option(help="kmeans, ward, pct, som, jenkinson or any other.")] = "kmeans",
+    preset: Annotated[
+        str | None, typer.Option(help="winter_regimes, year_round_regimes or cap. It sets what you do not.")
+    ] = None,
     k: Annotated[int | None, typer.Option("-k", help="The number of types.")] = None,
     rows: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
     cols: Annotated[int | None, typer.Option(help="Of a SOM's lattice.")] = None,
     catalogue: Annotated[
         str | None, typer.Option(metavar="FILE", help="The file for --method imported.")
+    ] = None,
+    patterns: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The maps for --method patterns.")
     ] = None,
     others: Others = None,
     months: options.Months = None,
@@ -87,9 +93,12 @@ def classify(
     """Sort the files' days into types, with no server."""
     from ctc_cli.local import classifying, inputs
 
-    given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols, "seed": seed}
+    # The default method is every preset's too, so a preset keeps its own parameters.
+    given = {"method.name": method, "method.k": k, "method.rows": rows, "method.cols": cols}
+    given |= {"preset": preset, "seed": seed}
     spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
-    classifying.classify(inputs.variables(files, reading, others), spec, out, catalogue, report)
+    own = {"catalogue": catalogue, "patterns": patterns}
+    classifying.classify(inputs.variables(files, reading, others), spec, out, own, report)
 
 
 @app.command()

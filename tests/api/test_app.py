@@ -4,6 +4,7 @@ import sys
 import psutil
 import pytest
 
+from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.methods import METHODS
 from ctc_engine.specs.study import StudySpec
 
@@ -35,6 +36,14 @@ def test_each_method_is_described_by_its_schema(idle):
     methods = {method["name"]: method["parameters"] for method in idle.get("methods")["methods"]}
     assert methods.keys() == METHODS.keys()
     assert methods["kmeans"]["required"] == ["k"]
+
+
+def test_each_preset_of_a_classification_is_listed_with_what_it_sets(idle):
+    presets = idle.get("methods")["classification_presets"]
+    assert [preset["name"] for preset in presets] == ["winter_regimes", "year_round_regimes", "cap"]
+    for preset in presets:
+        named = ClassificationSpec(preset=preset["name"])
+        assert named.model_copy(update={"preset": None}) == ClassificationSpec(**preset["spec"])
 
 
 def test_each_preset_is_listed_with_methods_that_a_study_accepts(idle):

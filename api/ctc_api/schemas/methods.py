@@ -22,6 +22,13 @@ class PresetInfo(BaseModel):
     featured: tuple[str, str] = Field(description="The labels of the pair that figures show by default.")
 
 
+class ClassificationPreset(BaseModel):
+    name: str
+    description: str
+    spec: dict[str, Any] = Field(description="The fields that it sets, unless the request does.")
+
+
 class Methods(BaseModel):
     methods: list[MethodInfo]
     presets: list[PresetInfo]
+    classification_presets: list[ClassificationPreset]
