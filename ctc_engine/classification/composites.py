@@ -7,15 +7,18 @@ from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.model import Model
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
-from ctc_engine.numerics import parallel
+from ctc_engine.numerics import parallel, resampling
 from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.contrasts import Design
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.steps import Days
 from ctc_engine.specs.dataset import Quantity
 
-_STRIP = 128
+_STRIP = 512
+_ROUNDING = 1e-6
+"""Of a field's values. A point that varies less is constant."""
 
 
 def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
@@ -45,33 +48,51 @@ def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
     """On the days that both have. A missing value enters no mean.
 
     The anomaly is from the field's own annual cycle, or for pressure its mean, and is zero over those days.
+    `spread` is its standard deviation. `significant` marks where a type differs from the other days of its
+    months, with the false discovery rate held on each map.
     """
     ours, theirs = catalogue.days_in(field.dates, field.calendar, field.variable)
+    design = Design(theirs, field.dates[theirs], catalogue.types[ours] - 1, k)
     members = np.zeros((len(field.dates), k))
-    members[theirs, catalogue.types[ours] - 1] = 1
-    harmonics = annual_cycle.HARMONICS * annual_cycle.is_thermal(field.quantity)
-    terms = annual_cycle.terms(field.dates, field.calendar, harmonics)
-
-    # One pass serves all the points that are never missing. The others come out as NaN, and are done again.
-    weights = np.column_stack([members, annual_cycle.fitting(terms)[:, 1:]])
+    members[theirs, design.groups] = 1
+    terms = annual_cycle.terms(field.dates, field.calendar)
+    weights = np.column_stack([members, annual_cycle.fitting(terms)])
     sums, cycle = np.split(weighted_sums(field.values, np.arange(len(terms)), weights), [k])
-    departures = sums - members.T @ terms[:, 1:] @ cycle
-    counts = np.repeat(members.sum(axis=0)[:, None], field.grid.size, axis=1)
+    mean, shared_terms = ratio(sums, members.sum(axis=0)[:, None]), terms[theirs]
 
-    def with_gaps(points: np.ndarray) -> None:
-        values = field.values[:, points]
-        counts[:, points] = members.T @ ~np.isnan(values)
-        held = counts[:, points].any(axis=0)
-        sums[:, points] = departures[:, points] = 0
-        if held.any():
-            values, points = values[:, held], points[held]
-            sums[:, points] = members.T @ np.nan_to_num(values)
-            departures[:, points] = members.T @ np.nan_to_num(annual_cycle.anomalies(values, terms))
+    def of_strip(points: slice) -> np.ndarray:
+        # The first pass serves all the points that are never missing. The others are NaN, and done again.
+        level, has_gaps = mean[:, points], np.isnan(cycle[:, points]).any()
+        if has_gaps or not annual_cycle.is_thermal(field.quantity):
+            (raw,) = design.tallies(field.values, "group", points=points)
+            level = raw.mean
+        if has_gaps:
+            contrast = design.contrast(annual_cycle.anomalies(field.values[:, points], terms))
+        else:
+            contrast = design.contrast(field.values, (shared_terms, cycle[:, points]), points)
+        shown = contrast.groups if annual_cycle.is_thermal(field.quantity) else raw
+        anomaly = shown.mean - shown.total().mean
+        spread = np.sqrt(ratio(shown.scatter, np.maximum(shown.counts - 1, 0)))
+        overall = contrast.groups.total()
+        varies = np.sqrt(ratio(overall.scatter, overall.counts)) > _ROUNDING * np.abs(level)
+        # Pressure's anomaly keeps the annual cycle, which may outweigh what was tested.
+        p = np.where(anomaly * contrast.difference > 0, contrast.p, np.maximum(contrast.p, 1))
+        return np.array([level, anomaly, spread, np.where(varies, p, np.nan)])
 
-    gappy = np.flatnonzero(np.isnan(departures).any(axis=0))
-    parallel.each(with_gaps, [gappy[strip] for strip in parallel.blocks(len(gappy), _STRIP)])
-    anomaly = ratio(departures, counts) - ratio(departures.sum(axis=0), counts.sum(axis=0))
-    return _described(_maps(ratio(sums, counts), anomaly, field.grid, field.quantity), members.sum(axis=0))
+    level, anomaly, spread, p = np.dstack(parallel.each(of_strip, parallel.blocks(field.grid.size, _STRIP)))
+    maps = _maps(level, anomaly, field.grid, field.quantity)
+    return _described(_with_uncertainty(maps, spread, p), members.sum(axis=0))
+
+
+def _with_uncertainty(maps: xr.Dataset, spread: np.ndarray, p: np.ndarray) -> xr.Dataset:
+    like = maps["mean"]
+    significant = np.array(list(map(resampling.discoveries, p)))
+    spread_attrs = {"long_name": f"standard deviation of {maps['anomaly'].long_name}", "units": like.units}
+    maps = maps.assign(spread=(like.dims, spread.reshape(like.shape).astype("f4"), spread_attrs))
+    if np.isnan(p).all():  # Too few years to test, which is not the same as finding nothing.
+        return maps
+    attrs = {"long_name": "anomaly is significant, at a false discovery rate of 5% on the map"}
+    return maps.assign(significant=(like.dims, significant.reshape(like.shape), attrs))
 
 
 def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity) -> xr.Dataset:

@@ -14,8 +14,6 @@ from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.resampling import LEAST_YEARS
 
 _SHUFFLES = 999
-LEAST_P = 2 / (1 + _SHUFFLES)
-"""The least two-sided p that the shuffles can give."""
 _PLACES = 12 * 31
 _WHOLE = 0.6
 """The share of the fullest year's days that a year needs in order to count."""
@@ -43,7 +41,7 @@ def shuffled_p(
 
 
 class Shuffles:
-    """The same test of many series at once, on their values in place of ranks, and of each type too.
+    """The same test of many series at once, on their values in place of ranks.
 
     A type's sum in any shuffle is made of the sums of one year's weather on another year's days of that type.
     Those are worked out once.
@@ -67,17 +65,16 @@ class Shuffles:
         self._pairings = _ones(np.indices(pairs.shape)[0], pairs, (len(pairs), len(years) ** 2))
         self._sizes = np.array(list(self._sums(np.ones((len(days), 1)))))
 
-    def p(self, anomalies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of the variance between types, by series; and of each type's mean, two-sided, by type too."""
-        between, total, by_type = 0.0, 0.0, []
+    def p(self, anomalies: np.ndarray) -> np.ndarray:
+        """Of the variance between types, for each series."""
+        if self._count < LEAST_YEARS:
+            return np.full(anomalies.shape[1], np.nan)
+        between, total = np.zeros((2, 1 + _SHUFFLES, anomalies.shape[1]))
         for sums, sizes in zip(self._sums(anomalies), self._sizes, strict=True):
-            scores = sums / np.sqrt(np.maximum(sizes, 1))
-            between, total = between + scores**2, total + sums
-            tail = np.minimum(_reached(scores), _reached(-scores))
-            by_type.append(np.minimum(2 * tail, 1))
-        overall = _reached(between - np.square(total) / np.maximum(self._sizes.sum(axis=0), 1))
-        untested = np.nan if self._count < LEAST_YEARS else 0
-        return overall + untested, np.array(by_type) + untested
+            between += np.square(sums, dtype=float) / np.maximum(sizes, 1)
+            total += sums
+        between -= total**2 / np.maximum(self._sizes.sum(axis=0), 1)
+        return np.mean(between >= between[0], axis=0)
 
     def _sums(self, anomalies: np.ndarray) -> Iterator[np.ndarray]:
         """For each type, shuffles by series. A missing value adds nothing."""
@@ -90,10 +87,6 @@ class Shuffles:
 
 def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> "scipy.sparse.csr_array":
     return scipy.sparse.csr_array((np.ones(rows.size, np.float32), (rows.ravel(), columns.ravel())), shape)
-
-
-def _reached(statistic: np.ndarray) -> np.ndarray:
-    return np.count_nonzero(statistic >= statistic[0], axis=0) / len(statistic)
 
 
 def _whole_years(days: np.ndarray) -> np.ndarray:

@@ -134,11 +134,14 @@ class Contrast:
         """Two-sided, by Student's t.
 
         A rare group that happens to miss all heavy rain also varies little, and would look surely dry.
-        So its error is taken as no less than that of independent days.
+        So the difference must also be too large for independent days, drawn from the same months.
         """
-        least = ratio(np.sqrt(self.independent_variance), self.groups.counts)
-        t = ratio(np.abs(self.difference), np.where(least > 0, np.maximum(self.error, least), 0))
-        return 2 * scipy.special.stdtr(self.years - 1, -t)
+        size = np.abs(self.difference)
+        between_years = scipy.special.stdtr(self.years - 1, -ratio(size, self.error))
+        between_days = scipy.special.ndtr(
+            -ratio(size * self.groups.counts, np.sqrt(self.independent_variance))
+        )
+        return 2 * np.maximum(between_years, between_days)
 
     @cached_property
     def _months(self) -> Tally:

@@ -104,7 +104,7 @@ class TypeImpact(BaseModel):
     risk_ratio_high: float | None
     event_share_low: float | None
     event_share_high: float | None
-    anomaly_p: float | None = Field(description="Among shuffles of whole years.")
+    anomaly_p: float | None = Field(description="By Student's t between whole years.")
     significant: bool = Field(description="The anomaly, at a false discovery rate of 5% over the table.")
     day_share: float | None
     rain_share: float | None = Field(None, description="For rain: the share of it that falls on these days.")

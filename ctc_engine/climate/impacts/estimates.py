@@ -7,13 +7,13 @@ from ctc_engine.climate.impacts import change, events
 from ctc_engine.climate.impacts.sample import Sample, Weather
 from ctc_engine.data import dates, impacts
 from ctc_engine.errors import InputError
-from ctc_engine.evaluation.significance import LEAST_P, Shuffles
+from ctc_engine.evaluation.significance import Shuffles
 from ctc_engine.numerics import parallel, resampling
 from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.contrasts import Design, Tally
 from ctc_engine.specs.base import Period, Region
 from ctc_engine.specs.impact import ImpactSummary
-from ctc_engine.text.display import counted
+from ctc_engine.text.display import counted, first_few
 
 Figures = dict[str, np.ndarray]
 """Each is by series, or by type and series."""
@@ -83,18 +83,15 @@ def _anomalies(sample: Sample, weather: Weather, shuffles: Shuffles) -> Figures:
     anomaly, margin = contrast.difference[:k], (resampling.student(contrast.years - 1) * contrast.error)[:k]
     types = Tally(*(table[:k] for table in contrast.groups))
     explained = 1 - ratio(types.scatter.sum(axis=0), types.total().scatter)
-    p, by_type = shuffles.p(weather.anomalies)
     tested = resampling.are_enough(contrast.year_group.counts[:, :k].sum(axis=1)) & ~np.isnan(explained)
-    # The false discovery rate of a long table needs smaller p-values than the shuffles reach.
-    student = contrast.p[:k]
-    by_type = np.where(by_type <= LEAST_P, np.minimum(by_type, student), by_type)
+    tested &= np.count_nonzero(types.counts, axis=0) > 1
     return {
         "anomaly": anomaly,
         "anomaly_low": anomaly - margin,
         "anomaly_high": anomaly + margin,
-        "anomaly_p": np.where(np.isnan(student), np.nan, by_type),
+        "anomaly_p": contrast.p[:k],
         "explained_variance": explained,
-        "p": np.where(tested & (np.count_nonzero(types.counts, axis=0) > 1), p, np.nan),
+        "p": np.where(tested, shuffles.p(weather.anomalies), np.nan),
     }
 
 
@@ -136,9 +133,11 @@ def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
     held, least = found["days"].any(axis=0), resampling.LEAST_YEARS
     long = found["years"] >= least
     rare = (found["days"] > 0) & np.isnan(found["anomaly_low"]) & long
+    patchy = found["days"].sum(axis=0) < 0.9 * len(sample.typed.rows)
     cases = {
         "no weather on these days": ~held,
         f"under {least} years of data, and so no p-values or intervals": held & ~long,
+        "gaps on over a tenth of the days, which bias the figures if they go with the weather": held & patchy,
         "no event, and so no risk ratios or skill": held & (found["events"] == 0),
         f"types that occur in under {least} years, which get no p-values or intervals": rare.any(axis=0),
     }
@@ -146,11 +145,7 @@ def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
         cases[f"under {least} years in a period, and so no interval of the change"] = held & np.isnan(
             found["total_low"]
         )
-    notes = [
-        f"{_so_many(int(which.sum()), len(sample.names))} {what}."
-        for what, which in cases.items()
-        if which.any()
-    ]
+    notes = [f"{_those(sample, which)} {what}." for what, which in cases.items() if which.any()]
     if len({frozenset(dates.months(one.dates).tolist()) for one in periods}) > 1:
         notes.append("The two periods hold different months, so their types differ by the season too.")
     if untyped := len(sample.every_day.rows) - len(sample.typed.rows):
@@ -158,7 +153,10 @@ def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
     return notes
 
 
-def _so_many(count: int, total: int) -> str:
-    if total == 1:
+def _those(sample: Sample, which: np.ndarray) -> str:
+    if len(sample.names) == 1:
         return "The series has"
-    return f"{count:,} of the {total:,} series {'has' if count == 1 else 'have'}"
+    places = np.flatnonzero(which)
+    named = "" if sample.grid else f" ({first_few(sample.names[place] for place in places)})"
+    verb = "has" if len(places) == 1 else "have"
+    return f"Of the {len(sample.names):,} series, {len(places):,}{named} {verb}"

@@ -133,8 +133,11 @@ class _Voice:
         found = self._found
         if np.isnan(found["total"][series]):
             return ""
-        verdict = "is significant" if found["total_significant"][series] else "may be chance"
-        verdict = "cannot be tested" if np.isnan(found["total_p"][series]) else verdict
+        p = found["total_p"][series]
+        verdict = (
+            "cannot be tested" if np.isnan(p) else "may be chance" + " among so many series" * int(p <= LEVEL)
+        )
+        verdict = "is significant" if found["total_significant"][series] else verdict
         total, frequency, within = (self._estimate(name, series) for name in PARTS[:3])
         told = (
             f"the mean changed by {total}, which {verdict}. The types' frequencies give {frequency}, changes "

@@ -187,6 +187,7 @@ def test_what_cannot_be_measured_is_left_out_and_said():
     assert found.tests.p.isna().all()
     assert found.table[["anomaly_p", "risk_ratio_low"]].isna().all(axis=None)
     assert found.change.total.isna().tolist() == [True, False, True]
+    assert "over a tenth" in found.summary.notes.pop(2)
     assert [note.split(" has ")[1][:8] for note in found.summary.notes[:3]] == [
         "no weath",
         "under 6 ",
