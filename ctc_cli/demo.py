@@ -52,7 +52,7 @@ def _fill(client: Client) -> dict[str, Any]:
     record = client.upload(synthetic.pressure(str(first), days=1826), name="synthetic-record.nc")
     dataset = client.create_dataset(files=[record], **once("datasets", record))["id"]
     classification = client.classify(dataset, "kmeans", k=6, **once("classifications", dataset))
-    client.set_alias("synthetic-demo", classification)
+    client.set_alias("synthetic-demo", classification, force=True)
 
     since = np.datetime64(classification["trained"]["end"]) + 1
     weather = synthetic.pressure(str(since), days=int((today - since).astype(int)) + _FORECAST_DAYS, seed=1)

@@ -2,9 +2,10 @@
 
 from ctc_client.climate import Climate
 from ctc_client.desk import Desk
+from ctc_client.following import Following
 
 
-class Client(Climate, Desk):
+class Client(Climate, Desk, Following):
     """A ctc server, with pandas and xarray in and out.
 
     A call that computes waits for its job, and gives the resource as a dict. Any call takes that dict, its

@@ -55,9 +55,17 @@ class Resources(Connection):
             raise ServiceError("invalid_request", "A job is not deleted. Cancel it, or delete its resource.")
         self.request("DELETE", addresses.of(resource), holder=holder)
 
-    def set_alias(self, name: str, classification: Reference) -> None:
-        """Make or move a name that works wherever the classification's id does."""
-        self.request("PUT", addresses.path("aliases", name), {"classification": id_of(classification)})
+    def rename(self, resource: Reference, name: str | None) -> None:
+        """Give a dataset, a classification or a study another name, or none."""
+        self.request("PATCH", addresses.of(resource), {"name": name})
+
+    def set_alias(self, name: str, classification: Reference, *, force: bool = False) -> None:
+        """Make or move a name that works wherever the classification's id does.
+
+        A matched refit takes over the days and forecasts. A move that renumbers types needs `force`.
+        """
+        body = {"classification": id_of(classification), "force": force}
+        self.request("PUT", addresses.path("aliases", name), body)
 
     def delete_alias(self, name: str) -> None:
         """The classification stays."""

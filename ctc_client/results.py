@@ -11,6 +11,7 @@ from ctc_client.addresses import Reference, Resource
 from ctc_client.encoding import When
 from ctc_client.errors import ServiceError
 from ctc_client.resources import Resources
+from ctc_engine.specs.forecast import to_the_minute
 from ctc_engine.text.runs import run_rows
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class Results(Resources):
         *,
         as_of: Instant = None,
     ) -> "pd.DataFrame":
-        """One run that is in force, as `runs` gives it. Without a `start`, the run that starts last."""
+        """One run that is in force, as `runs` gives it. Without a `start`, the preferred system's newest."""
         if start is None:
             return _runs([self._read(classification, "forecasts", "latest", system=system, as_of=as_of)])
         address = "runs", system or "default", encoding.run_start(start)
@@ -143,7 +144,9 @@ def _days(days: list[dict[str, Any]], calendar: str) -> "pd.DataFrame":
 
 
 def _runs(found: list[dict[str, Any]]) -> "pd.DataFrame":
-    return _frame(list(run_rows(found)), "start", "date", runs=found)
+    """Indexed as `Fitted.forecast` is."""
+    rows = [row | {"start": to_the_minute(row["start"])} for row in run_rows(found)]
+    return _frame(rows, "start", "date", runs=found)
 
 
 def _frame(rows: list[dict[str, Any]], /, *index: str, **attributes: Any) -> "pd.DataFrame":

@@ -34,8 +34,8 @@ class Timeline:
         self.calendar: str = classification.result["summary"]["calendar"]
 
     def day(self, date: str) -> Day:
-        day = self._stored(date, date).get(date) or self._untyped(date, self._ordinal(date))
-        return self._named(self._with_forecasts([day]))[0]
+        ordinal = self._ordinal(date)
+        return self._days(range(ordinal, ordinal + 1), forecasts=True)[0]
 
     def latest(self) -> Day:
         if not self._span:
@@ -73,15 +73,13 @@ class Timeline:
     def batches(self, ordinals: range, *, forecasts: bool) -> Iterator[list[Day]]:
         """Every day of the range, but for untyped ones that the selection leaves out."""
         for first in range(0, len(ordinals), catalogues.BATCH_DAYS):
-            days = self._analysed(ordinals[first : first + catalogues.BATCH_DAYS])
-            if forecasts:
-                days = self._with_forecasts(days)
-            yield self._named([day for day in days if day["reason"] not in _LEFT_OUT])
+            days = self._days(ordinals[first : first + catalogues.BATCH_DAYS], forecasts=forecasts)
+            yield [day for day in days if day["reason"] not in _LEFT_OUT]
 
     def every_day(self, start: str, end: str) -> list[Day]:
         """What `day` gives for each day of a range."""
         ordinals = range(self._around(start)[1], self._around(end)[0] + 1)
-        return self._named(self._with_forecasts(self._analysed(ordinals)))
+        return self._days(ordinals, forecasts=True)
 
     def _named(self, days: list[Day]) -> list[Day]:
         return with_names(days, self._types)
@@ -90,12 +88,13 @@ class Timeline:
     def _types(self) -> list[TypeInfo]:
         return catalogues.get_types(self._connection, self._id)
 
-    def _analysed(self, ordinals: range) -> list[Day]:
-        stored = self._stored(*self._ends(ordinals))
-        if len(stored) == len(ordinals):
-            return list(stored.values())
-        numbered = zip(self._dates(ordinals), ordinals, strict=True)
-        return [stored.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered]
+    def _days(self, ordinals: range, *, forecasts: bool) -> list[Day]:
+        found = catalogues.get_days(self._connection, self._id, *self._ends(ordinals), self._as_of)
+        every = list(found if len(found) == len(ordinals) else self._dates(ordinals))
+        if forecasts:
+            found |= self._forecasts([date for date in every if not (date in found and found[date]["type"])])
+        numbered = zip(every, ordinals, strict=True)
+        return self._named([found.get(date) or self._untyped(date, ordinal) for date, ordinal in numbered])
 
     def _dates(self, ordinals: range) -> Iterator[str]:
         return map(
@@ -106,9 +105,8 @@ class Timeline:
         """One at a time, as a conversion costs by the months that it spans."""
         return next(self._dates(ordinals[:1])), next(self._dates(ordinals[-1:]))
 
-    def _with_forecasts(self, days: list[Day]) -> list[Day]:
+    def _forecasts(self, lacking: list[str]) -> dict[str, Day]:
         """Each system offers its newest run that has the day. Only the runs that are chosen are loaded."""
-        lacking = [day["date"] for day in days if day["type"] is None]
         offers: dict[str, list[Row[Any]]] = {date: [] for date in lacking}
         for span in self._runs.spans(lacking[0], lacking[-1]) if lacking else ():
             for date in lacking[bisect_left(lacking, span.first_day) : bisect_right(lacking, span.last_day)]:
@@ -116,7 +114,7 @@ class Timeline:
         load = lru_cache(_RUNS_AT_HAND)(self._forecast_days)
 
         def forecast(date: str) -> Day | None:
-            spans = offers.get(date)
+            spans = offers[date]
             while spans:
                 newest = {span.system: span for span in reversed(spans)}
                 chosen = systems.choose(newest.values(), self._runs.order)
@@ -125,14 +123,11 @@ class Timeline:
                 spans.remove(chosen)  # It has a gap there.
             return None
 
-        return [forecast(day["date"]) or day for day in days]
+        return {date: day for date in lacking if (day := forecast(date))}
 
     def _forecast_days(self, span: Row[Any]) -> dict[str, Day]:
         run = self._runs.document(span)
         return {day["date"]: _forecast(run, day) for day in run["days"]}
-
-    def _stored(self, start: str, end: str) -> dict[str, Day]:
-        return catalogues.get_days(self._connection, self._id, start, end, self._as_of)
 
     @cached_property
     def _span(self) -> tuple[str, str] | None:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select, update
 
 from ctc_engine.errors import InputError
-from ctc_store.db.tables import arrived_by, resources, runs, updates
+from ctc_store.db.tables import resources, runs, updates
 from ctc_store.errors import NotFound
 from ctc_store.records import editions
 from ctc_store.records.updates import Change, record
@@ -46,15 +46,26 @@ def with_runs(connection: Connection, classification: str) -> list[str]:
 
 def order(connection: Connection, classification: str, as_of: float | None = None) -> list[str]:
     """The classification's `systems`, as they stood at a time."""
-    own = updates.c.classification == classification, updates.c.kind == "systems", arrived_by(updates, as_of)
-    facts = connection.scalar(select(updates.c.facts).where(*own).order_by(updates.c.number.desc()).limit(1))
-    return facts["systems"] if facts else []
+    lists = [
+        row.facts["systems"]
+        for row in _settings(connection, classification)
+        if as_of is None or row.arrived_at <= as_of
+    ]
+    return lists[-1] if lists else []
 
 
 def set_at(connection: Connection, classification: str) -> float:
     """When its `systems` last changed, or 0."""
-    own = updates.c.classification == classification, updates.c.kind == "systems"
-    return connection.scalar(select(func.max(updates.c.arrived_at)).where(*own)) or 0
+    return max((row.arrived_at for row in _settings(connection, classification)), default=0)
+
+
+def _settings(connection: Connection, classification: str) -> Sequence[Row[Any]]:
+    """Oldest first. In two steps, or SQLite would walk the whole log rather than use the index."""
+    own = updates.c.classification == classification
+    numbers = select(updates.c.number).where(own, updates.c.kind == "systems")
+    return connection.execute(
+        select(updates).where(own, updates.c.number.in_(numbers)).order_by(updates.c.number)
+    ).all()
 
 
 def known(connection: Connection, classification: str) -> list[str]:

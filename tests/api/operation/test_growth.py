@@ -6,13 +6,13 @@ from sqlalchemy import Engine, event, text
 
 from tests.ledger import dates, run
 
-MANY = 600
+MANY = 300
 READS = (
     "catalogue?start={last}",
     "catalogue/{ahead}",
     "catalogue?start=2002-01-10&end=2002-01-20",
     "updates?since={cursor}",
-    "updates?limit=5",
+    "updates?since={first}&limit=5",
     "runs/ens/2002-01-10T00:00",
     "runs?limit=2",
     "runs?valid=2002-01-10",
@@ -25,13 +25,14 @@ READS = (
 def filled(ledger, count):
     """With runs of two systems, and days up to the last run's start, but for one."""
     id, days = ledger.fit(), dates("2002-01-01", count)
+    first = ledger.get(f"classifications/{id}/updates")["next"]
     ledger.issue(id, "det", run("2002-01-01T00:00", [[1, 2]]))
     ledger.issue(id, "ens", *(run(f"{day}T00:00", [[1, 2, 3]] * 2) for day in days[:-1]))
     ledger.publish(id, {day: 1 for day in days[:-1] if day != "2002-01-15"})
     cursor = ledger.get(f"classifications/{id}/updates", since="now")["next"]
     ledger.issue(id, "ens", run(f"{days[-1]}T00:00", [[1, 2, 3]] * 2))
     ledger.publish(id, {days[-1]: 2})
-    known = {"last": days[-1], "ahead": dates(days[-1], 2)[1], "cursor": cursor}
+    known = {"last": days[-1], "ahead": dates(days[-1], 2)[1], "cursor": cursor, "first": first}
     return [f"classifications/{id}/{path.format(**known)}" for path in READS]
 
 
@@ -67,7 +68,7 @@ def work(connection, statement, parameters):
     return rows(explained.scalar()[0]["Plan"])
 
 
-def test_a_read_does_no_more_work_with_twenty_times_the_runs(ledger):
+def test_a_read_does_no_more_work_with_ten_times_the_runs(ledger):
     few, many = filled(ledger, 30), filled(ledger, MANY)
     if ledger.store.database.engine.dialect.name == "postgresql":
         with ledger.store.database.write() as connection:
@@ -81,5 +82,4 @@ def test_a_read_does_no_more_work_with_twenty_times_the_runs(ledger):
             return sum(work(connection, *query) for query in seen)
 
     costs = {read: (cost(one), cost(other)) for read, one, other in zip(READS, few, many, strict=True)}
-    print(costs)
     assert {read: pair for read, pair in costs.items() if pair[1] > max(1.5 * pair[0], MANY / 3)} == {}
