@@ -133,7 +133,7 @@ def _listed(name: str, series: _Series) -> Iterator[SeasonOfYear]:
 
 
 def _notes(spec: ClassificationSpec) -> Iterator[str]:
-    if getattr(spec.preprocessing, "detrend", "none") != "none":
+    if spec.preprocessing.detrend != "none":
         yield "The maps were detrended before they were typed, so these are the trends that remain."
     if (every := spec.selection.every) > 1:
         yield f"One day in {every} is counted, as in training, so spells and transitions cannot be seen."

@@ -46,8 +46,7 @@ def on_own_climate(classification: Classification, fields: tuple[Field, ...], pe
         learnt = learning.normals(
             field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing, days[:0]
         )
-        # With no anomaly, the new mean must land on the training days'.
-        maps = learnt.climatology.maps - (_mean(normals, classification) if raw else 0)
+        maps = learnt.climatology.maps - _landing(normals, classification, days)
         if (
             normals.trend.slope is not None
         ):  # The trend is removed too, so its part of this climate goes back.
@@ -74,6 +73,19 @@ def _require_climate(reference: np.ndarray, days: np.ndarray, normals: Normals) 
         )
 
 
-def _mean(normals: Normals, classification: Classification) -> np.ndarray:
-    days = np.bincount(dates.months(classification.catalogue.dates) - 1, minlength=12)
-    return days @ np.nan_to_num(normals.monthly) / days.sum()
+def _landing(normals: Normals, classification: Classification, reference: np.ndarray) -> np.ndarray | float:
+    """The anomaly that the reference days' mean is to have.
+
+    A mean of some of the months, as in a winter file, must land on the training days' mean of those months.
+    """
+    if normals.anomaly == "seasonal":
+        return 0
+    trained, held = (
+        np.bincount(dates.months(days) - 1, minlength=12)
+        for days in (classification.catalogue.dates, reference)
+    )
+    whole, own = (
+        np.average(np.nan_to_num(normals.monthly), axis=0, weights=weights)
+        for weights in (trained, trained if held[trained > 0].all() else held)
+    )
+    return own if normals.anomaly == "none" else own - whole

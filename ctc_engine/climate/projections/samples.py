@@ -62,6 +62,11 @@ def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpe
             f"It has only {wording.months(months)}, and is held against the training days of those months. "
             "The training composites are of all their months, so its own differ by the season too."
         )
+    if classification.model.spec.preprocessing.detrend != "none":
+        notes.append(
+            "The training days' trend was carried on in a line and removed from its days too, "
+            "so any change is one against that line."
+        )
     typed, training = (one.only(np.isin(dates.months(one.dates), months)) for one in (typed, training))
     first, *second = (_in(typed, period) for period in periods)
     reference = _in(typed, spec.own_reference) if spec.own_reference else None
@@ -90,7 +95,7 @@ def _present(typed: Catalogue, training: Catalogue, notes: list[str]) -> Period 
 def _climate_of(classification: Classification) -> Catalogue:
     """The training days; or of dates that were picked, those that make up whole seasons."""
     days, selection = classification.catalogue, classification.model.spec.selection
-    if not getattr(selection, "dates", None):
+    if not selection.dates:
         return days
     coverage, whole = Coverage(days.dates, days.calendar, selection), np.zeros(len(days.dates), bool)
     for number, season in enumerate(QUARTERS.values()):

@@ -77,7 +77,7 @@ def _differences(rows: Sequence[OfType], column: str, names: list[str], called: 
     name_rows(axes, names)
     axes.set_xlabel(called)
     chart(axes, "x")
-    legend_below([axes], [Line2D([], [], marker="o", color=colour) for colour in colours], labels, 0.5)
+    legend_below([axes], [Line2D([], [], color=colour) for colour in colours], labels, 0.5)
     return figure
 
 
@@ -86,8 +86,13 @@ def _patterns(found: Projection, labels: list[str], names: list[str]) -> Figure:
     correlation, rmse = (_column(found.table, name, k) for name in ("pattern_correlation", "rmse"))
     if np.isnan(correlation).all():
         raise unavailable("No type has a pattern in both the models and the training days.")
+    many = len(labels) > _MOST_MARKED or k > 18
     height = float(np.clip(0.28 * len(labels), 0.4, 20))
-    figure, panels = sheet(np.array([[0, 0], [0, 1]]), (min(0.6 * k, 9), height), (0, max(2 - height, 1.3)))
+    figure, panels = sheet(
+        np.array([[0, 0], [0, 1]]),
+        (min(0.6 * k, 9), height),
+        (0, 1.3 if many or max(map(len, names)) > 7 else 0.7),
+    )
     least = np.nanmin(correlation)
     shown = [
         ("Pattern correlation", correlation, scale(-1 if least < 0 else min(least, 0.8), 1)),
@@ -96,7 +101,8 @@ def _patterns(found: Projection, labels: list[str], names: list[str]) -> Figure:
     for axes, (called, table, shading) in zip(panels, shown, strict=True):
         matrix(axes, table, labels, names, shading, decimals=2)
         title(axes, called)
-        colour_bar([axes], shading, "")
+        if many:  # Otherwise each cell has its number.
+            colour_bar([axes], shading, "")
     return figure
 
 

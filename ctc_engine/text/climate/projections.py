@@ -122,6 +122,8 @@ def _verdict(rows: Sequence[TypeBias | TypeChange], column: str, noun: str) -> s
         verdict += f"{wording.listed(clear, '; ')}."
     else:
         verdict = f"no type has a significant {column} in frequency. The largest is {of_frequency(rows[0])}."
+        if alone := sum(row.p is not None and row.p <= 0.05 for row in rows):
+            verdict += f" Taken singly, {alone} of {len(rows)} would pass p = 0.05, which chance may explain."
     if spells := [described(row, f"spell_{column}", "days", 1) for row in rows if row.spell_significant]:
         return f"{verdict} The {column} in mean spell is significant for {wording.listed(spells, '; ')}."
     tested = any(row.spell_p is not None for row in rows)
