@@ -11,6 +11,7 @@ from ctc_engine.classification.character import by_name, character
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model, untypable
 from ctc_engine.classification.regime_index import RegimeIndex
+from ctc_engine.classification.spectrum import spectrum
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
@@ -101,6 +102,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         anomaly=[one.anomaly for one in prepared.preparation.variables],
         diagnostics=diagnostics,
         notes=notes,
+        eofs=spectrum(prepared, spec.method, found.rule, between + within.sum()),
     )
     typical = np.sqrt((between + within.sum()) / len(labels))
     types = [

@@ -34,13 +34,17 @@ def undecided(catalogue: Catalogue, spec: Regimes, doubtful: np.ndarray) -> np.n
 
 
 def life_cycles(catalogue: Catalogue, spec: Regimes | None) -> list[LifeCycle]:
-    """By onset. Without a threshold of its own, a classification's are by the usual one."""
-    spec = spec if spec and spec.threshold else Regimes(min_days=(spec or Regimes()).min_days)
+    """By onset. Without a threshold of its own, a classification's are by the usual one.
+
+    A shorter run counts if it typed a day, as the rest of it then lies on days that the catalogue lacks.
+    """
+    decides = bool(spec and spec.threshold)
+    spec = spec if spec and decides else Regimes(min_days=(spec or Regimes()).min_days)
     numbers, found = dates.ordinals(catalogue.dates, catalogue.calendar), []
     for number, index in indices_of(catalogue).items():
         for run in _runs(index > spec.threshold, numbers):
             days = catalogue.dates[run]
-            if len(days) >= spec.min_days:
+            if len(days) >= spec.min_days or (decides and number in catalogue.types[run]):
                 onset, maximum, decay = map(dates.iso, days[[0, int(index[run].argmax()), -1]])
                 found.append(
                     LifeCycle(

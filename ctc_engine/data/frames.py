@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ctc_engine.data import dates, labelled
+from ctc_engine.specs.regimes import LIFE_CYCLE_COLUMNS
 from ctc_engine.text import skill
 from ctc_engine.text.climate.table import Table, chosen
 from ctc_engine.text.exports import DAY_KEYS, Day
@@ -26,6 +27,15 @@ def days_frame(days: Sequence[Day], calendar: str) -> pd.DataFrame:
             frame = frame.drop(columns=key).join(figures.add_prefix(prefix))
     frame["name"], text = frame.pop("name"), frame.pop("date")
     return frame.set_axis(labelled.time_index(np.array(list(map(dates.parse, text)), int), calendar, "date"))
+
+
+def life_cycles_frame(cycles: Sequence[Mapping[str, Any]], calendar: str) -> pd.DataFrame:
+    """Its dates are of the kind that index a frame of days."""
+    frame = pd.DataFrame(cycles, columns=LIFE_CYCLE_COLUMNS)
+    for column in "onset", "maximum", "decay":
+        days = np.array([dates.parse(cycle[column]) for cycle in cycles], int)
+        frame[column] = labelled.time_index(days, calendar if cycles else "standard", column).values
+    return frame.astype({"type": int, "days": int, "peak": float, "complete": bool})
 
 
 def skill_frame(table: str, answer: skill.Answer) -> pd.DataFrame:

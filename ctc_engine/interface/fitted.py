@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pandas as pd
 import xarray as xr
 
-from ctc_engine.classification import model_file
+from ctc_engine.classification import model_file, regime_series
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.field import Field
-from ctc_engine.data.frames import days_frame
+from ctc_engine.data.frames import days_frame, life_cycles_frame
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
+from ctc_engine.interface import tables
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.writing import replacing
@@ -280,19 +281,63 @@ class Fitted(Desk):
             history.nothing if earlier is None else predicting.recalling(self.classification, _new(earlier))
         )
 
+    def life_cycles(
+        self, days: pd.DataFrame | None = None, *, period: Period | dict[str, str] | None = None
+    ) -> pd.DataFrame:
+        """List the spells in which a regime's index stays above the threshold. It needs `regimes`.
+
+        Parameters
+        ----------
+        days : pandas.DataFrame, optional
+            Days as `assign` gives them. By default, the training days.
+        period : Period or dict, optional
+            Keep those that reach into it.
+
+        Returns
+        -------
+        pandas.DataFrame
+            By onset: `type`, `name`, the dates of `onset`, `maximum` and `decay`, `days`, and the `peak`
+            index in standard deviations. One that meets a gap or a provisional day is not `complete`.
+
+        Examples
+        --------
+        >>> regimes = ctc.fit(maps, "ward", k=3, regimes={"min_days": 3})
+        >>> bool(regimes.life_cycles().query("complete").days.min() >= 3)
+        True
+        """
+        found, within = self.classification, Period.model_validate(period or {})
+        held = tables.catalogue_of(days, found) or found.catalogue
+        cycles = regime_series.listed(held, found.types, found.model.spec.regimes, within)
+        return life_cycles_frame([vars(cycle) for cycle in cycles], held.calendar)
+
     def plot(
-        self, name: str = "composites", *, type: int | None = None, of: Data | None = None, **style: Any
+        self,
+        name: str = "composites",
+        *,
+        type: int | None = None,
+        of: Data | None = None,
+        days: pd.DataFrame | None = None,
+        period: Period | dict[str, str] | None = None,
+        run: pd.DataFrame | None = None,
+        **style: Any,
     ) -> "Figure":
         """Draw a figure.
 
         Parameters
         ----------
         name : str
-            `composites`, `frequency`, `seasonality`, `calendar`, `spells` or `score_correlations`.
+            `composites`, `frequency`, `seasonality`, `calendar`, `spells`, `transitions`,
+            `score_correlations`, `eofs`, `scree` or `indices`; and of a `run`, `probabilities` or `plume`.
         type : int, optional
             Draw the composite of this type alone.
         of : data, optional
             Draw the composites of these maps, as in `composites`.
+        days : pandas.DataFrame, optional
+            For `indices` and `plume`: days as `assign` gives them, in place of the training days.
+        period : Period or dict, optional
+            For `indices`: up to ten years. By default, the last half year.
+        run : pandas.DataFrame, optional
+            One run, as `forecast` gives it.
         **style
             `projection`, `levels`, `interval`, `columns`, `width` and `letters`, as in docs/figures.md.
 
@@ -310,7 +355,15 @@ class Fitted(Desk):
 
         with styled(Style(**style)):
             maps = None if of is None else self.composites(of)
-            return classification_figure(name, self.classification, type=type, maps=maps)
+            return classification_figure(
+                name,
+                self.classification,
+                type=type,
+                maps=maps,
+                days=tables.catalogue_of(days, self.classification),
+                period=None if period is None else Period.model_validate(period),
+                run=None if run is None else tables.run_of(run),
+            )
 
     def report(
         self, path: str | PathLike[str], result: Result | None = None, title: str = "Circulation types"

@@ -153,6 +153,12 @@ class Match(BaseModel):
     correlation: float | None = Field(description="Of its composite anomaly with that of its best partner.")
 
 
+class Eof(BaseModel):
+    share: float = Field(description="Of the prepared field's variance.")
+    error: float = Field(description="The share's sampling error, by North's rule and the effective days.")
+    sd: float = Field(description="The standard deviation of its component.")
+
+
 class Summary(BaseModel):
     days: int
     points: int
@@ -166,6 +172,7 @@ class Summary(BaseModel):
     diagnostics: dict[str, float] = Field(description="Figures particular to the method.")
     notes: list[str]
     match: list[Match] | None = Field(None, description="How each type was paired, if `match` was given.")
+    eofs: list[Eof] | None = Field(None, description="The first 50 of those that `pca` or `gmm` kept.")
 
 
 class TypeInfo(BaseModel):

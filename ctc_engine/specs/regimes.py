@@ -14,3 +14,11 @@ class LifeCycle(BaseModel):
     decay: Date = Field(description="Its last day so far.")
     days: int
     peak: float = Field(description="The index on the day of its maximum.")
+
+
+class ListedLifeCycle(LifeCycle):
+    name: str = Field(description="That of its type, as it is now.")
+    complete: bool = Field(description="False if it meets a gap or a provisional day, and so may be longer.")
+
+
+LIFE_CYCLE_COLUMNS = "type", "name", "onset", "maximum", "decay", "days", "peak", "complete"

@@ -7,6 +7,7 @@ from typing import Any
 
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.day import PlainDay
+from ctc_engine.specs.regimes import LIFE_CYCLE_COLUMNS
 
 Day = dict[str, Any]
 DAY_KEYS = tuple(PlainDay.model_fields)
@@ -51,6 +52,11 @@ def days_as_cla(days: Sequence[Day]) -> str:
     return "".join(
         "{:4}{:3}{:3}{:6}\n".format(*map(int, day["date"].split("-")), day["type"] or -1) for day in days
     )
+
+
+def life_cycles_as_csv(cycles: Iterable[Mapping[str, Any]]) -> str:
+    rows = ({**one, "name": _inert(one["name"]), "complete": _BOOLEANS[one["complete"]]} for one in cycles)
+    return _csv(LIFE_CYCLE_COLUMNS, rows)
 
 
 def table_as_csv(table: Iterable[Mapping[str, Any]]) -> str:

@@ -9,6 +9,14 @@ CLASSIFICATION_FIGURES = {
     "transitions": "Where each type goes when it ends: the share of its changes (numbers), and their count "
     "against chance (shading). Framed cells are significant.",
     "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
+    "eofs": "Each EOF's pattern, its share of the variance, and the standard deviation s of its component.",
+    "scree": "Each EOF's share of the variance. Those whose error bars overlap may be mixtures.",
+    "indices": "Each regime's index, drawn thick during its life cycles, above the type of each day.",
+}
+
+RUN_FIGURES = {
+    "probabilities": "Each type's probability by day, stacked, beside its usual frequency.",
+    "plume": "Each regime's index in each member, after the analyses that lead up to the run.",
 }
 
 EVALUATION_FIGURES = {

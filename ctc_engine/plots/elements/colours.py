@@ -4,7 +4,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import to_rgb, to_rgba_array
 
 from ctc_engine.classification.classification import Classification
 
@@ -41,7 +41,10 @@ def distinct(count: int) -> np.ndarray:
 def type_colours(classification: Classification, only: str | None = None) -> np.ndarray:
     """Each type's own colour, or `only` one for them all. Either way, "No regime" is grey."""
     count = len(classification.types)
-    return to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
+    colours = to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
+    if classification.model.spec.life_cycles:
+        colours[-1] = to_rgb(GREY)
+    return colours
 
 
 def differences(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -33,8 +33,9 @@ class Atlas:
             lowest = not ((places[:, 1] > y) & (np.abs(places[:, 0] - x) < 1)).any()
             self.basemap.draw(axes, latitudes=bool(x < 1), longitudes=lowest, ground=_NO_DATA)
 
-    def title(self, axes: Axes, text: str, note: str = "") -> None:
-        title(axes, text, note, size=float(np.clip(5 * self._width, 8, 10 if len(self.panels) > 1 else 13)))
+    def title(self, axes: Axes, text: str, note: str = "", colour: str = "black") -> None:
+        size = float(np.clip(5 * self._width, 8, 10 if len(self.panels) > 1 else 13))
+        title(axes, text, note, size, colour)
 
     def shade(self, axes: Axes, values: np.ndarray, shading: Shading) -> None:
         """`values` are by latitude and longitude. Where they are NaN, the map stays grey."""

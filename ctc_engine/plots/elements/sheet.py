@@ -93,7 +93,7 @@ def chart(axes: Axes, grid: str = "y") -> None:
     axes.grid(axis=grid, color="0.9", linewidth=0.6)  # type: ignore[arg-type]
 
 
-def title(axes: Axes, text: str, note: str = "", size: float = 10) -> None:
+def title(axes: Axes, text: str, note: str = "", size: float = 10, colour: str = "black") -> None:
     """A panel's name, after its letter, and cut to the room that a note at the right leaves it."""
     indent = 0.0
     for letter in axes.texts:
@@ -103,7 +103,15 @@ def title(axes: Axes, text: str, note: str = "", size: float = 10) -> None:
     points = inches(axes)[0] * 72
     room = (points - indent) / (0.6 * size) - (len(note) + 1 if note else 0)
     # With `y` given, matplotlib does not measure the axes to place a title.
-    axes.set_title(literal(text, max(int(room), 6)), loc="left", x=indent / points, y=1, pad=4, fontsize=size)
+    axes.set_title(
+        literal(text, max(int(room), 6)),
+        loc="left",
+        x=indent / points,
+        y=1,
+        pad=4,
+        fontsize=size,
+        color=colour,
+    )
     axes.set_title(note, loc="right", y=1, pad=4, fontsize=size, color="0.3")
 
 

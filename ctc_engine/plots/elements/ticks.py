@@ -50,7 +50,7 @@ def name_columns(axes: Axes, names: Sequence[str]) -> None:
 
 def name_days(axes: Axes, days: np.ndarray) -> None:
     """Consecutive dates at 0, 1, 2 and on, in any calendar. They are named by day, month or year, as fits."""
-    room, months, years = inches(axes)[0] / 0.6, dates.months(days), dates.years(days)
+    room, months, years = inches(axes)[0] / 0.62, dates.months(days), dates.years(days)
     if len(days) <= max(10 * room, 95):
         places = np.arange(0, len(days), ceil(len(days) / room))
         labels = [f"{days[place] % 100} {MONTHS[months[place] - 1]}" for place in places]

@@ -49,7 +49,8 @@ def composites(classification: Classification, only: int | None, maps: xr.Datase
     atlas = _atlas(classification, Grid(maps["lat"].values, maps["lon"].values), len(shown))
     for info, axes in zip(shown, atlas.panels, strict=True):
         frequency = maps["frequency"].values[row := info.type - 1]
-        atlas.title(axes, numbered(info), f"{frequency:.1%}" if frequency else "no days")
+        colour = "0.45" if classification.model.spec.life_cycles and info is types[-1] else "black"
+        atlas.title(axes, numbered(info), f"{frequency:.1%}" if frequency else "no days", colour)
         atlas.shade(axes, shaded[row], shading)
         if frequency and len(lines):
             atlas.contour(axes, mean[row], lines)

@@ -95,7 +95,7 @@ def test_a_final_day_never_changes_as_the_record_grows(field):
 
 def test_a_life_cycle_has_an_onset_a_maximum_and_a_decay():
     days = np.r_[20010101:20010109, 20010110:20010116]
-    catalogue = catalogue_of([1] * 14, days)
+    catalogue = catalogue_of([2, 1, 1, 1] + [2] * 10, days)
     catalogue.indices["1"] = np.array([0, 1.1, 2, 1.5, 1, 0, 1.2, 1.2, 1.2, 0, 0, 0, 1.5, 1.5])
     (cycle,) = regimes.life_cycles(catalogue, Regimes(min_days=3))
     assert list(dict(cycle).values()) == [1, "2001-01-02", "2001-01-03", "2001-01-04", 3, 2]

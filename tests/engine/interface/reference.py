@@ -16,7 +16,7 @@ CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
     "Fitted": "summary catalogue types composites renamed assign forecast "
-    "outlook calibrate verify plot report save",
+    "outlook calibrate verify life_cycles plot report save",
     "Verified": "plot",
     "Findings": "metrics table plot report",
     "CirculationTypes": "fit predict transform score",

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
+import ctc_engine as ctc
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.plots import classification_figure, evaluation_figure, render, styled
@@ -45,6 +46,8 @@ def overlaps(figure, monkeypatch):
 @pytest.mark.parametrize("name", CLASSIFICATION_FIGURES)
 def test_long_and_awkward_type_names_overlap_nothing(study, name, monkeypatch):
     found = study.classifications["PCT"]
+    if name in ("eofs", "scree", "indices"):
+        found = ctc.fit(noise(90, 9, 11, 2), "ward", k=3, preprocessing={"pca": 4}, regimes={}).classification
     types = [info.model_copy(update={"name": AWKWARD + " westerly" * info.type**2}) for info in found.types]
     assert overlaps(classification_figure(name, replace(found, types=types)), monkeypatch) == []
 
