@@ -26,10 +26,12 @@ if TYPE_CHECKING:
     from ctc_engine.interface.estimator import CirculationTypes
     from ctc_engine.interface.findings import Findings, SurfaceData, evaluate, run_study
     from ctc_engine.interface.fitted import Fitted, fit, load
+    from ctc_engine.interface.impact import Impact
     from ctc_engine.specs.base import Period, Region
     from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Regimes, Selection
     from ctc_engine.specs.dataset import DatasetSpec
     from ctc_engine.specs.evaluation import StabilitySpec
+    from ctc_engine.specs.impact import Event
     from ctc_engine.specs.methods import (
         Centre,
         Gmm,
@@ -57,11 +59,13 @@ __all__ = [
     "CirculationTypes",
     "ClassificationSpec",
     "DatasetSpec",
+    "Event",
     "Field",
     "Findings",
     "Fitted",
     "Gmm",
     "Gwt",
+    "Impact",
     "Imported",
     "InputError",
     "Jenkinson",
@@ -105,6 +109,8 @@ _HOMES = {
     "interface.estimator": "CirculationTypes",
     "interface.findings": "Findings SurfaceData evaluate run_study",
     "interface.fitted": "Fitted fit load",
+    "interface.impact": "Impact",
+    "specs.impact": "Event",
     "specs.base": "Period Region",
     "specs.classification": "ClassificationSpec Preprocessing Regimes Selection",
     "specs.dataset": "DatasetSpec",

@@ -222,3 +222,42 @@ def verify(
     desk.Desk(model, runs, days, model_climatology or [], out).verify(
         options.spec({}, settings), against or []
     )
+
+
+@app.command()
+@options.reads()
+def impact(
+    model: Model,
+    files: options.Files,
+    reading: options.Reading,
+    out: options.Out,
+    by: Annotated[
+        str | None, typer.Option(help="mean (over the region; a grid's default) or point (a table's).")
+    ] = None,
+    event: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIELD=VALUE",
+            help="above=30, below=0, above_percentile=90 (the default) or below_percentile=10.",
+        ),
+    ] = None,
+    lag: Annotated[int | None, typer.Option(help="Take the weather so many days after the type.")] = None,
+    months: Annotated[str | None, typer.Option(metavar="M,M,...", help="The months to study.")] = None,
+    periods: Annotated[
+        list[str] | None,
+        typer.Option("--period", metavar="START,END", help="Give two, to split the change between them."),
+    ] = None,
+    settings: options.Settings = None,
+    report: options.Report = True,
+) -> None:
+    """Find what weather a saved model's types bring, with no server."""
+    from ctc_cli.local import impacts, inputs
+
+    given = {
+        "by": by,
+        "lag": lag,
+        "months": months and months.split(","),
+        "periods": impacts.periods(periods),
+    }
+    spec = options.spec(given, [*([f"event.{event}"] if event else []), *(settings or [])])
+    impacts.impact(model, inputs.Input(files, reading), spec, out, report)

@@ -60,8 +60,9 @@ class ImpactFigures:
         -------
         pandas.DataFrame
             By `series` and `type`: `name`, `days`, `mean` and `anomaly` (in the data's units), `event_share`,
-            `risk_ratio`, `anomaly_p`, `significant`, `day_share`, and for rain `rain_share`. Shares run from
-            0 to 1. A name with `_low` or `_high` is an end of that figure's 95% interval.
+            `risk_ratio`, `day_share`, and for rain `rain_share`. Shares run from 0 to 1. `_low` and `_high`
+            end a 95% interval. `significant` (of `anomaly_p`) and `risk_ratio_significant` (of
+            `risk_ratio_p`) hold the false discovery rate at 5% over the table.
 
         Examples
         --------
@@ -78,7 +79,7 @@ class ImpactFigures:
         -------
         pandas.DataFrame
             By `series`: `explained_variance` (from 0 to 1), its `p` and `p_adjusted`, `brier_skill`,
-            `years`, `events` and the event's `threshold`.
+            `years`, `events`, the event's `threshold`, and for rain any `break_year`.
 
         Examples
         --------

@@ -20,6 +20,7 @@ from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface import tables
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.desk import Desk
+from ctc_engine.interface.impact import Impacts
 from ctc_engine.interface.writing import replacing
 from ctc_engine.prediction import history
 from ctc_engine.readers import Source
@@ -53,7 +54,7 @@ MethodGiven: TypeAlias = str | AnyMethod | ClassificationSpec
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fitted(Desk):
+class Fitted(Desk, Impacts):
     """One classification, as `fit` and `load` give it.
 
     Attributes
@@ -140,6 +141,7 @@ class Fitted(Desk):
         -------
         xarray.Dataset
             `mean` and `anomaly` by `type`, `lat` and `lon`, in the field's units; `days` and `frequency`.
+            With `of`, also `spread`, the anomalies' standard deviation, and from six years on `significant`.
 
         Examples
         --------

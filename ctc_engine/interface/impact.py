@@ -52,7 +52,7 @@ class Impact(ImpactFigures):
 
         Examples
         --------
-        >>> fitted.impact(maps).findings[-1]
+        >>> fitted.impact(maps).findings[1]
         'The series has under 6 years of data, and so no p-values or intervals.'
         """
         return findings(self)

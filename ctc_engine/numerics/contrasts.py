@@ -36,6 +36,13 @@ class Tally(NamedTuple):
         return ratio(self.sums, self.counts)
 
     @property
+    def years(self) -> np.ndarray:
+        """Of a table by year and group: the equal years that each group is worth, or NaN if too few."""
+        often = np.count_nonzero(self.counts, axis=0) >= resampling.LEAST_YEARS
+        enough = often & resampling.are_enough(self.counts.sum(axis=1))
+        return np.where(enough, resampling.effective(self.counts), np.nan)
+
+    @property
     def scatter(self) -> np.ndarray:
         """The sum of squares about the mean."""
         return np.maximum(self.squares - self.sums**2 / np.maximum(self.counts, 1), 0)
@@ -110,11 +117,7 @@ class Contrast:
 
     @cached_property
     def years(self) -> np.ndarray:
-        """How many equal years each group's days are worth; NaN if they are too few to judge by."""
-        counts = self.year_group.counts
-        enough = resampling.are_enough(self.year_month.counts.sum(axis=1))
-        enough = enough & (np.count_nonzero(counts, axis=0) >= resampling.LEAST_YEARS)
-        return np.where(enough, resampling.effective(counts), np.nan)
+        return self.year_group.years
 
     @cached_property
     def error(self) -> np.ndarray:

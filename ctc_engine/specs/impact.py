@@ -106,6 +106,8 @@ class TypeImpact(BaseModel):
     event_share_high: float | None
     anomaly_p: float | None = Field(description="By Student's t between whole years.")
     significant: bool = Field(description="The anomaly, at a false discovery rate of 5% over the table.")
+    risk_ratio_p: float | None
+    risk_ratio_significant: bool
     day_share: float | None
     rain_share: float | None = Field(None, description="For rain: the share of it that falls on these days.")
     rain_share_low: float | None = None
@@ -121,6 +123,7 @@ class SeriesTest(BaseModel):
     years: int
     events: int
     threshold: float | None = Field(description="Of the event. Null if it follows the time of year.")
+    break_year: int | None = Field(None, description="For rain: when its yearly mean jumps over threefold.")
 
 
 class ImpactChange(BaseModel):

@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from ctc_engine.climate.impacts import change, events
+from ctc_engine.climate.impacts import change, events, rain
 from ctc_engine.climate.impacts.sample import Sample, Weather
 from ctc_engine.data import dates, impacts
 from ctc_engine.errors import InputError
@@ -41,6 +41,7 @@ def estimate(sample: Sample, extent: Region | None) -> xr.Dataset:
         )
     found |= {
         "significant": resampling.discoveries(found["anomaly_p"]),
+        "risk_ratio_significant": resampling.discoveries(found["risk_ratio_p"]),
         "p_adjusted": resampling.adjusted(found["p"]),
     }
     if periods:
@@ -57,25 +58,9 @@ def _amounts(sample: Sample, weather: Weather) -> Figures:
         "day_share": ratio(total.counts, total.counts.sum(axis=0)),
         "years": np.round(resampling.effective(yearly)).astype(np.int32),
     }
-    return found | _rain_shares(by_year) if sample.is_rain else found
-
-
-def _rain_shares(by_year: Tally) -> Figures:
-    """The interval is symmetric in the logit, as a small share errs further up than down."""
-    rain, days = by_year.sums.sum(axis=1, keepdims=True), by_year.counts
-    share = ratio(by_year.sums.sum(axis=0), rain.sum(axis=0))
-    enough = resampling.are_enough(days.sum(axis=1)) & (
-        np.count_nonzero(days, axis=0) >= resampling.LEAST_YEARS
-    )
-    years = np.where(enough & (share > 0) & (share < 1), resampling.effective(days), np.nan)
-    error = ratio(
-        resampling.error(by_year.sums - share * rain, years), rain.sum(axis=0) * share * (1 - share)
-    )
-    low, high = (
-        share / (share + (1 - share) * np.exp(side * resampling.student(years - 1) * error))
-        for side in (1, -1)
-    )
-    return {"rain_share": share, "rain_share_low": low, "rain_share_high": high}
+    if sample.is_rain:
+        found |= rain.shares(by_year) | {"break_year": rain.break_year(by_year, sample.typed.years.numbers)}
+    return found
 
 
 def _anomalies(sample: Sample, weather: Weather, shuffles: Shuffles) -> Figures:
@@ -141,6 +126,11 @@ def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
         "no event, and so no risk ratios or skill": held & (found["events"] == 0),
         f"types that occur in under {least} years, which get no p-values or intervals": rare.any(axis=0),
     }
+    if sample.is_rain:
+        jump = f"a jump in the yearly rain by a factor of over {rain.BREAK_FACTOR}"
+        cases[f"{jump}. Check the units and the gauge before trusting any figure"] = ~np.isnan(
+            found["break_year"]
+        )
     if periods:
         cases[f"under {least} years in a period, and so no interval of the change"] = held & np.isnan(
             found["total_low"]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy  # Its parts load on first use.
 
 from ctc_engine.evaluation.separability import WET_DAY
 from ctc_engine.numerics import resampling
@@ -63,20 +64,24 @@ def risks(by_year: Tally, excess: Contrast, k: int, threshold: np.ndarray) -> di
     share, years = total.mean, excess.years[:k]
     expected = by_year.sums - excess.year_group.sums[:, :k]
     usual = ratio(expected.sum(axis=0), total.counts)
-    usual[usual < 1e-9] = np.nan
+    usual = np.where(usual > 1e-9, np.minimum(usual, 1), np.nan)
     risk = share / usual
     of_risk = by_year.sums - risk * (expected + excess.through_normals[:, :k])
     # A threshold that follows the time of year moves with the years, and so holds the usual share still.
     of_share = np.where(np.isnan(threshold), of_risk, by_year.sums - share * by_year.counts)
     # A type that fills its months can hardly differ from them, and its ratio is surer than its share.
     sureness = ratio(excess.independent_variance[:k], total.counts * usual * (1 - usual))
-    share_low, share_high = _wilson(total, of_share, years, np.where(np.isnan(threshold), sureness, 1))
-    risk_low, risk_high = _wilson(total, of_risk, years, sureness) / usual
+    share_days = _independent_days(total, of_share, years, np.where(np.isnan(threshold), sureness, 1))
+    risk_days = _independent_days(total, of_risk, years, sureness)
+    share_low, share_high = _wilson(share, share_days, years)
+    risk_low, risk_high = _wilson(share, risk_days, years) / usual
+    t = np.abs(share - usual) * np.sqrt(ratio(risk_days, usual * (1 - usual)))
     return {
         "event_share": share,
         "risk_ratio": risk,
         "risk_ratio_low": risk_low,
         "risk_ratio_high": risk_high,
+        "risk_ratio_p": 2 * scipy.special.stdtr(years - 1, -t),
         "event_share_low": share_low,
         "event_share_high": share_high,
     }
@@ -96,19 +101,25 @@ def _brier(by_year: Tally) -> np.ndarray:
     return (by_year.sums * (1 - 2 * chance) + by_year.counts * chance**2).sum(axis=(0, 1))
 
 
-def _wilson(total: Tally, influences: np.ndarray, years: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Wilson's interval of each type's share, on as many independent days as would vary so between years.
+def _independent_days(
+    total: Tally, influences: np.ndarray, years: np.ndarray, scale: np.ndarray
+) -> np.ndarray:
+    """For each type, as many as would make its share vary as it does between years.
 
-    It leans away from 0 and 1, and has a width where there is no event. A few events cannot show how much
-    they cluster, so that is then learnt from the other types. Independent days would give `scale` times the
-    binomial variance.
+    A few events cannot show how much they cluster, so that is then learnt from the other types.
+    Days that did not cluster would give `scale` times the binomial variance.
     """
-    share, variance, binomial = total.mean, resampling.error(influences, years) ** 2, total.scatter
+    variance, binomial = resampling.error(influences, years) ** 2, total.scatter
     pooled = ratio(np.nansum(variance, axis=0), np.nansum(scale * binomial + 0 * variance, axis=0))
     pooled = np.fmax(pooled, 1)
     prior = _FEW_SPELLS * pooled
     clustering = (variance + prior * pooled * scale) / (binomial + prior)
-    reach = ratio(resampling.student(years - 1) ** 2 * clustering, total.counts)
+    return ratio(total.counts, clustering)
+
+
+def _wilson(share: np.ndarray, days: np.ndarray, years: np.ndarray) -> np.ndarray:
+    """Wilson's interval, which leans away from 0 and 1, and has a width even where there is no event."""
+    reach = ratio(resampling.student(years - 1) ** 2, days)
     half = np.sqrt(reach * share * (1 - share) + reach**2 / 4)
     return np.clip((share + reach / 2 + np.array([-half, half])) / (1 + reach), 0, 1)
 

@@ -23,13 +23,14 @@ def findings(found: ImpactFigures) -> list[str]:
     each = range(found.summary.series)
     sentences = [
         voice.data(),
+        *found.summary.notes,
         voice.separation(),
         *(map(voice.of_series, each) if few else voice.of_types()),
         voice.skill(),
     ]
     if found.summary.periods:
         sentences += [voice.periods(), *(map(voice.change, each) if few else [voice.mean_change()])]
-    return [*filter(None, sentences), *found.summary.notes]
+    return list(filter(None, sentences))
 
 
 class _Voice:
@@ -104,7 +105,7 @@ class _Voice:
                     f"{wording.listed(counts)}. The largest such anomaly is that of {self._type(row)} at "
                     f"{self._name(series)}: {self._estimate('anomaly', row, series)}."
                 )
-        raised = (found["risk_ratio_low"] > 1) & (found["p_adjusted"] <= LEVEL)
+        raised = found["risk_ratio_significant"] & (found["risk_ratio"] > 1)
         if raised.any():
             row = np.where(raised, found["risk_ratio"] - 1, 0).sum(axis=1).argmax()
             ratios = self._range(found["risk_ratio"][row])
@@ -165,7 +166,7 @@ class _Voice:
 
     def _riskiest(self, series: int) -> str:
         found = self._found
-        raised = (found["risk_ratio_low"][:, series] > 1) & (found["p_adjusted"][series] <= LEVEL)
+        raised = (found["risk_ratio_significant"] & (found["risk_ratio"] > 1))[:, series]
         if not raised.any():
             return ""
         at = int(np.where(raised, found["risk_ratio"][:, series], 0).argmax()), series

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
@@ -13,7 +13,7 @@ from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.numerics.resampling import LEVEL
 from ctc_engine.plots.elements.colours import BLUE
 from ctc_engine.plots.elements.maps import Atlas
-from ctc_engine.plots.elements.shading import Shading
+from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading
 from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, title, units_of
 from ctc_engine.plots.elements.style import lettering, unavailable
 from ctc_engine.plots.elements.ticks import name_columns, name_rows, numbered
@@ -29,6 +29,7 @@ class _Shown:
     rows: list[str]
     values: np.ndarray
     marked: np.ndarray
+    """Which are significant, for the first rows. The others have no test."""
     label: str
     palette: str
     ends: np.ndarray | None = None
@@ -59,15 +60,20 @@ def impact_figure(name: str, found: ImpactFigures, classification: Classificatio
 
 
 def _anomaly(found: ImpactFigures, types: list[str]) -> _Shown:
+    if found.summary.quantity == "precipitation" and found.summary.series > _MOST_PANELS:
+        # On one scale of amounts, dry places and dry types would be blank.
+        normal = found["mean"] - found["anomaly"]
+        values = 100 * found["mean"] / np.where(normal >= LEAST_NORMAL, normal, np.nan)
+        label, marked = "Precipitation (% of normal)", found["significant"] & ~np.isnan(values)
+        return _Shown(types, values, marked, label, "BrBG", None, 100, SHARES_OF_NORMAL, notes=_shares(found))
     label = f"{_measured(found)} anomaly ({units_of(found.summary.units)})".removesuffix(" ()")
     values, ends = found["anomaly"], _ends(found, "anomaly")
     return _Shown(types, values, found["significant"], label, _palette(found), ends, notes=_shares(found))
 
 
 def _risk(found: ImpactFigures, types: list[str]) -> _Shown:
-    low, high = ends = _ends(found, "risk_ratio")
     label = f"Risk ratio of a day\n{units_of(found.summary.event)}"
-    marked = (low > 1) | (high < 1)
+    marked, ends = found["risk_ratio_significant"], _ends(found, "risk_ratio")
     return _Shown(types, found["risk_ratio"], marked, label, "PuOr_r", ends, 1, _RATIOS, notes=_shares(found))
 
 
@@ -77,15 +83,15 @@ def _rain(found: ImpactFigures, types: list[str]) -> _Shown:
             f"`rain_share` is of precipitation, and this impact is on {found.summary.long_name}."
         )
     values, ends = 100 * found["rain_share"], 100 * _ends(found, "rain_share")
-    edges = tuple(np.linspace(0, 1, 6)[1:] * 5 * np.ceil(np.nanmax(values, initial=1) / 5))
-    unmarked, days = np.zeros(values.shape, bool), 100 * found["day_share"]
+    edges = tuple(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(0, np.nanmax(values, initial=1)))[1:]
+    unmarked, days = np.zeros((0, values.shape[1]), bool), 100 * found["day_share"]
     label = "Share of the rain (%)"
     return _Shown(types, values, unmarked, label, "BrBG", ends, 0, edges, days, _shares(found))
 
 
 def _skill(found: ImpactFigures, types: list[str]) -> _Shown:
     values = 100 * np.array([found["explained_variance"], found["brier_skill"]])
-    marked = np.array([found["p_adjusted"] <= LEVEL, np.zeros(values.shape[1], bool)])
+    marked = found["p_adjusted"][None] <= LEVEL
     return _Shown(["Explained variance", "Brier skill"], values, marked, "Variance and skill (%)", "PRGn")
 
 
@@ -94,9 +100,8 @@ def _change(found: ImpactFigures, types: list[str]) -> _Shown:
         raise unavailable("`change` needs an impact that was asked for with `periods`.")
     parts = {"total": "Total", "frequency": "Frequencies", "within": "Within types", "combined": "Combined"}
     values = np.array([found[part] for part in parts])
-    ends, marked = np.full((2, *values.shape), np.nan), np.zeros(values.shape, bool)
+    ends, marked = np.full((2, *values.shape), np.nan), found["total_significant"][None]
     ends[:, :3] = np.stack([_ends(found, part) for part in list(parts)[:3]], axis=1)
-    marked[0] = found["total_significant"]
     label = f"Change in {found.summary.long_name} ({units_of(found.summary.units)})".removesuffix(" ()")
     return _Shown(list(parts.values()), values, marked, label, _palette(found), ends)
 
@@ -106,7 +111,8 @@ def _maps(shown: _Shown, grid: Grid) -> Figure:
     for row, axes in enumerate(atlas.panels):
         atlas.title(axes, shown.rows[row], shown.notes[row] if shown.notes else "")
         atlas.shade(axes, shown.values[row].reshape(grid.shape), shading)
-        atlas.stipple(axes, shown.marked[row].reshape(grid.shape))
+    for axes, marked in zip(atlas.panels, shown.marked, strict=False):
+        atlas.stipple(axes, marked.reshape(grid.shape))
     shading.bar(atlas.panels, _lines(shown.label))
     return atlas.figure
 
@@ -125,15 +131,15 @@ def _intervals(shown: _Shown, names: list[str]) -> Figure:
     ]
     low, high = np.nanmin(reach), np.nanmax(reach)
     for series, axes in enumerate(panels):
-        values, filled = shown.values[:, series], shown.marked[:, series] | (shown.beside is not None)
+        values, tested = shown.values[:, series], len(shown.marked)
         chart(axes, "x")
         axes.axvline(shown.neutral, color="0.3", linewidth=0.8)
         axes.hlines(rows, *ends[:, :, series], color=BLUE, linewidth=1.4)
         if shown.beside is not None:
             axes.plot(shown.beside[:, series], rows, "|", color="0.45", markersize=11, markeredgewidth=2)
-        axes.scatter(
-            values, rows, 24, np.where(filled, BLUE, "white"), edgecolors=BLUE, zorder=3, clip_on=False
-        )
+        faces = np.where(shown.marked[:, series], BLUE, "white")
+        axes.scatter(values[:tested], rows[:tested], 24, faces, edgecolors=BLUE, zorder=3, clip_on=False)
+        axes.plot(values[tested:], rows[tested:], "D", color="0.25", markersize=3.5, clip_on=False)
         _scale(axes, shown, low, high)
         name_rows(axes, shown.rows if series % columns == 0 else [""] * len(rows))
         title(axes, names[series])

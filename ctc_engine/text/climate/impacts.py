@@ -7,16 +7,14 @@ from ctc_engine.errors import InputError
 from ctc_engine.specs.impact import ImpactTables
 
 TABLES = tuple(ImpactTables.model_fields)
+_MARKS = "Filled circles and stippling are significant, and any bars are 95% intervals."
 FIGURES = {
-    "anomaly": "Each type's mean anomaly. Filled marks and dots are significant, and bars are 95% intervals.",
-    "risk_ratio": "How many times as likely an event is with each type as on all days of the same months. "
-    "Bars are 95% intervals; filled marks and dots are those that leave out 1.",
-    "rain_share": "Each type's share of all the rain. Bars are 95% intervals, and grey strokes or "
-    "the titles give its share of the days.",
-    "skill": "The share of the anomalies' variance that the types explain (filled marks and dots are "
-    "significant), and their Brier skill for events in years that were left out.",
-    "change": "The change between the two periods, and its parts. Bars are 95% intervals. "
-    "Filled marks and dots are totals that are significant.",
+    "anomaly": f"Each type's mean against that of all days of the same months. {_MARKS}",
+    "risk_ratio": f"How many times as likely an event is as on all days of the same months. {_MARKS}",
+    "rain_share": "Each type's share of the rain. Its share of the days is a grey stroke, or in the title.",
+    "skill": "The share of the anomalies' variance that the types explain, and their Brier skill for events "
+    "in years that were left out. Filled circles and stippling mark a significant variance.",
+    "change": f"The change between the two periods, and its parts. Only the total is tested. {_MARKS}",
 }
 
 

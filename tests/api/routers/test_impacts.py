@@ -8,7 +8,6 @@ import pytest
 import ctc_engine as ctc
 from ctc_client import Client, ServiceError
 from ctc_engine import synthetic
-from ctc_engine.interface.impact import Impacts
 
 pytestmark = pytest.mark.only("embedded")
 PERIODS = [{"end": "2003-12-31"}, {"start": "2004-01-01"}]
@@ -32,9 +31,7 @@ def test_stations_give_the_same_tables_by_every_way(service, client, tmp_path):
 
     client.rename_type(types, 2, "Blocked")
     client.download(types, "model.nc", model := tmp_path / "model.nc")
-    local = Impacts.impact(
-        ctc.load(model), stations, quantity="temperature", units="degC", lag=1, periods=PERIODS
-    )
+    local = ctc.load(model).impact(stations, quantity="temperature", units="degC", lag=1, periods=PERIODS)
     remote = client.impact(made)
     for name in "table", "tests", "change":
         pd.testing.assert_frame_equal(getattr(remote, name), getattr(local, name))

@@ -74,7 +74,7 @@ def rates(kind, years, catalogues, series, planted=False, **fields):
         found.append(impact_of(catalogue, weather, periods=halves(years), **fields).arrays)
     every = {name: np.concatenate([one[name].values for one in found], -1).squeeze(-2) for name in found[0]}
     null = {} if planted else {"anomaly": 0, "risk_ratio": 1, "total": 0, "frequency": 0, "within": 0}
-    shares = {name: np.mean(every[name] <= 0.05, axis=-1) for name in ("p", "anomaly_p")}
+    shares = {name: np.mean(every[name] <= 0.05, axis=-1) for name in ("p", "anomaly_p", "risk_ratio_p")}
     if "total_p" in every and not np.isnan(every["total_p"]).all():
         shares["total_p"] = np.mean(every["total_p"] <= 0.05)
     if kind == "rain" and "event" not in fields:
@@ -84,8 +84,9 @@ def rates(kind, years, catalogues, series, planted=False, **fields):
         low, high = every[f"{name}_low"], every[f"{name}_high"]
         if (given := ~np.isnan(low)).any():
             shares[name] = ((low <= truth) & (truth <= high)).sum(axis=-1) / np.maximum(given.sum(axis=-1), 1)
-    any_found = np.mean([one["significant"].any() for one in found])
-    return shares | {"tables with a discovery": any_found}
+    for name in "significant", "risk_ratio_significant":
+        shares[f"tables with any {name}"] = np.mean([one[name].any() for one in found])
+    return shares
 
 
 if __name__ == "__main__":
@@ -94,4 +95,4 @@ if __name__ == "__main__":
             for planted in False, True:
                 print(f"\n{kind}, {years} years, {'planted effects' if planted else 'no effect'}")
                 for name, share in rates(kind, years, 60, 40, planted).items():
-                    print(f"  {name:24}", np.round(100 * share, 1))
+                    print(f"  {name:40}", np.round(100 * share, 1))

@@ -14,6 +14,7 @@ from ctc_engine.climate.impacts.sample import Sample
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.separability import Surface
+from ctc_engine.interface.data import read
 from ctc_engine.specs.impact import QUANTILES, ImpactSpec
 from tests.engine.climate.synthetic_impacts import K, halves, impact_of, rates, types_of, weather_of
 from tests.engine.fields import catalogue_of, part_of, without_annual_cycle
@@ -118,7 +119,8 @@ def test_p_is_that_of_scipys_test_of_every_order_of_six_winters():
 @pytest.mark.parametrize("kind", ["temperature", "rain"])
 def test_with_no_effect_tests_reject_one_in_twenty_and_intervals_cover(kind, years):
     found = rates(kind, years, 8, 96)
-    assert found.pop("tables with a discovery") <= 0.25
+    assert found.pop("tables with any significant") <= 0.25
+    assert found.pop("tables with any risk_ratio_significant") <= 0.25
     found.pop("frequency", None)  # With no effect it is a product of two zeros, and nearly always covered.
     for name, share in found.items():
         low, high = (0.025, 0.075) if name.endswith("p") else (0.92, 0.98)
@@ -194,6 +196,15 @@ def test_what_cannot_be_measured_is_left_out_and_said():
         "no event",
     ]
     assert found.listed().tests[0].p is None
+
+
+def test_the_two_real_stations_whose_rain_changes_its_units_are_named(shared):
+    stations = read(shared / "data/surface/spain_stations_precip.txt", quantity="precipitation", units="mm")
+    found = impact_of(catalogue_of(stations.dates % 3 + 1, stations.dates), stations, 3)
+    jumps = {"SP000008027": 2005.5, "SP000008215": 1999.5}  # Each has one year between its two levels.
+    assert found.tests.break_year.dropna().to_dict() == pytest.approx(jumps, abs=0.5)
+    assert "(SP000008027, SP000008215) have a jump" in found.summary.notes[0]
+    assert impact_of(*case("rain", 30)).tests.break_year.isna().all()
 
 
 def test_the_distributions_are_those_of_numpy():

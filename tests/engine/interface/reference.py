@@ -15,9 +15,10 @@ CALLS = "read", "fit", "load", "evaluate", "run_study"
 CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
-    "Fitted": "summary catalogue types composites renamed assign forecast "
+    "Fitted": "summary catalogue types composites renamed assign forecast impact "
     "outlook calibrate verify life_cycles plot report save",
     "Verified": "plot",
+    "Impact": "summary findings table tests change to_xarray distributions plot report",
     "Findings": "metrics table plot report",
     "CirculationTypes": "fit predict transform score",
 }
