@@ -12,6 +12,7 @@ from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.methods.predefined import patterns
 from ctc_engine.methods.protocol import Fit
+from ctc_engine.numerics.low_rank import spread_days
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.coverage import LEAST_COVER
@@ -28,7 +29,8 @@ from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.methods import Patterns
 from ctc_engine.text.display import counted
 
-_MONTH, _TWO_SEASONS = 30, 180
+_TWO_SEASONS = 180
+_SAMPLE = 32
 _USUAL_SIZE = 1 / 8, 4
 """Of patterns beside a day's anomaly. Regimes are about 0.6, and a slip of units is a factor of ten."""
 _WHOLE = 10
@@ -139,8 +141,11 @@ def _comparable(given: NamedMaps, method: Patterns, prepared: Prepared) -> tuple
     _require_same_kind(maps[used][:, held], given, main, held, weights)
     if patterns.by_distance(method, prepared) and not method.units:
         _require_usual_size(maps[used][:, held], prepared, held, weights)
-    notes = [f"The patterns cover {given.extent}, and are compared with the days over {main.grid.extent}."]
-    notes += [f"They lack {1 - share:.1%} of that area, which counts for no type."] * bool(share < 1 - 1e-9)
+    notes = [f"The days are compared with the patterns over {main.grid.extent}."]
+    notes += [f"The patterns cover {given.extent}."] * (given.extent != main.grid.extent)
+    notes += [f"They lack {1 - share:.1%} of the selection, which counts for no type."] * bool(
+        share < 1 - 1e-9
+    )
     notes += [f"{given.names[n]} has no map, so no day takes it." for n in np.flatnonzero(~used)]
     return maps, notes
 
@@ -204,10 +209,15 @@ def _require_same_kind(
 
 def _require_usual_size(maps: np.ndarray, prepared: Prepared, held: np.ndarray, weights: np.ndarray) -> None:
     """Patterns that are too large or too small for their label would still sort the days, and wrongly."""
-    main, days = prepared.preparation.main, prepared.maps
-    if main.anomaly == "none" or len(days) < _MONTH:
+    main, field = prepared.preparation.main, prepared.fields[0]
+    if main.anomaly == "none":
         return
-    squares = days.project(days.flat[None])[1].mean() + np.square(main.centring.centre) @ main.weights
+    # Days from all over the record, as the selected ones may be few and calm.
+    some = main.usable(
+        field, np.append(field.dates[spread_days(len(field.dates), _SAMPLE)], prepared.dates[0])
+    )
+    days = Prepared.of(prepared.preparation, prepared.fields, some).maps
+    squares = days.squared_distances(-(main.centring.centre * main.scale)[None]).mean()
     ratio = np.sqrt(np.mean(np.square(maps) @ weights) / squares)
     if not _USUAL_SIZE[0] <= ratio <= _USUAL_SIZE[1]:
         raise InputError(

@@ -90,7 +90,7 @@ def estimated(samples: Samples) -> Products:
 
     def is_within(limit: float) -> bool:
         errors = (true - scores[days] @ scores[days].T)[np.triu_indices(len(days), 1)]
-        return np.square(errors, dtype=np.float64).mean() <= (limit * squares[days].mean()) ** 2
+        return np.square(errors, dtype=np.float64).sum() <= len(errors) * (limit * squares[days].mean()) ** 2
 
     if is_within(_MOST_ERROR):
         return Products(scores, NO_TABLE, squares)

@@ -121,6 +121,7 @@ def test_a_few_days_are_typed_as_they_are_in_a_long_record(days):
         (MAPS.drop_attrs(deep=False), {}, "no units"),
         (MAPS.assign_attrs(units="Pa"), {}, "units may be wrong"),
         ((MAPS * 100).assign_attrs(units="hPa"), {}, "units may be wrong"),
+        (MAPS.assign_attrs(units="Pa"), {"selection": {"dates": ["2001-01-01"]}}, "units may be wrong"),
         (MAPS.assign_attrs(units="m"), {}, "is in `m`"),
         (MAPS[[0, 1, 0]].drop_vars("name"), {}, "Patterns 1 and 3 are the same"),
         (MAPS.where(MAPS["name"] != "Ridge", 1), {"by": "correlation"}, "Pattern 3 has the same value"),
