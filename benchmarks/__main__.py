@@ -22,6 +22,7 @@ from benchmarks import (
     skill,
     small,
     whole_way,
+    years_of_runs,
 )
 from benchmarks.archive import Archive
 from benchmarks.record import Record
@@ -49,6 +50,7 @@ def main() -> None:
             *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),
         "reads": reads.run,
+        "years_of_runs": years_of_runs.run,
         "crowd": crowd.run,
         "skill": skill.run,
         "long": lambda: long.run(Record(given.folder, years=310, step=1.03).made()),

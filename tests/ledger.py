@@ -84,7 +84,8 @@ class Ledger:
     def issue(self, id, system, *runs, replace=False):
         issue = forecasts.Issue(classification=id, system=system, runs=runs, replace=replace)
         with self.store.database.write() as connection:
-            forecasts.add(connection, resources.new_id("forecast"), issue, time.time())
+            forecasts.add(connection, forecast := resources.new_id("forecast"), issue, time.time())
+        return forecast
 
     @contextmanager
     def serving(self):

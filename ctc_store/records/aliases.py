@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
 from ctc_store.db.tables import alias_moves, aliases
-from ctc_store.errors import Conflict, NotFound
-from ctc_store.records import editions, resources, succession, updates
+from ctc_store.errors import Busy, Conflict, NotFound
+from ctc_store.records import editions, reforecasts, resources, succession, updates
 
 
 def every() -> Select[Any]:
@@ -79,9 +79,37 @@ def _hand_over(connection: Connection, name: str, left: str, new: Row[Any], forc
     if (change := _change_of_meaning(old, new, numbers)) and not force:
         raise Conflict("renumbers_types", f"Moving {name} would change what its numbers mean: {change}")
     if numbers:
-        succession.carry_runs(connection, old, new, numbers)
+        succession.carry_published(connection, old, new, numbers)
+        reforecasts.carry(connection, old.id, new.id)
     succession.carry_systems(connection, old, new)
     return bool(change)
+
+
+def pass_on(connection: Connection, classification: str, posted_at: float) -> None:
+    """After a job has published: an alias that left while the job was on its way must not lose by it."""
+    left, following = alias_moves.alias("left"), alias_moves.alias("following")
+    named = (
+        select(aliases.c.classification)
+        .distinct()
+        .where(
+            aliases.c.classification != classification,
+            (left.c.alias == aliases.c.id) & (left.c.classification == classification),
+            (following.c.alias == aliases.c.id) & (following.c.number == left.c.number + 1),
+            following.c.arrived_at >= round(posted_at, 3),
+        )
+    )
+    for id in connection.scalars(named.order_by(aliases.c.classification)).all():
+        editions.advance(connection, id)
+        old, new = (resources.get(connection, "classification", one) for one in (classification, id))
+        if numbers := succession.numbers(connection, old, new):
+            succession.carry_published(connection, old, new, numbers)
+
+
+def hold(connection: Connection, reference: str, classification: str) -> None:
+    """Keep an alias in its place until a job is accepted, so that any move knows the job for an earlier one."""
+    named = select(aliases.c.classification).where(aliases.c.id == reference).with_for_update(read=True)
+    if connection.scalar(named) not in (None, classification):
+        raise Busy("alias_moved", f"{reference} moved while this request was on its way. Send it again.")
 
 
 def _change_of_meaning(old: Row[Any], new: Row[Any], numbers: succession.Numbers | None) -> str | None:

@@ -1,4 +1,4 @@
-"""What one classification's numbers mean in another, and the runs that the other takes over."""
+"""What one classification's numbers mean in another, and what the other takes over."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -51,8 +51,13 @@ def _agree(connection: Connection, old: Row[Any], new: Row[Any]) -> bool:
     return pairs == {(info.type, info.type) for info in catalogues.get_types(connection, old.id) if info.days}
 
 
-def carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
-    """Bring the new one up to date with the old one's runs, withdrawals and `systems`. Both are locked.
+def carry_published(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
+    """Bring the new one up to date with the old one. Both are locked, and it is safe to repeat."""
+    _carry_runs(connection, old, new, numbers)
+
+
+def _carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
+    """With their withdrawals.
 
     It keeps any run that it was sent itself, and that the old one never had.
     """

@@ -26,7 +26,9 @@ def put_alias(store: TheStore, name: AliasName, body: AliasRequest) -> Alias:
     if name.startswith("classification_"):
         raise InputError("invalid_request", "Ids start with `classification_`. Choose another name.")
     put = partial(aliases.put, name=name, reference=body.classification, force=body.force)
-    return Alias.of(store.database.write_racing(put))
+    alias = store.database.write_racing(put)
+    store.broker.dispatch()
+    return Alias.of(alias)
 
 
 @router.get("", response_model=Page[Alias])
