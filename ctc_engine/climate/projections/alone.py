@@ -1,6 +1,6 @@
 """One climate model: its days typed, and held against the training days and against its own later days."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from textwrap import shorten
 from typing import Any, TypeVar
@@ -161,6 +161,6 @@ def _span(days: Catalogue) -> dict[str, Any]:
     }
 
 
-def _on_untyped(untyped: dict[int, str]) -> Iterator[str]:
+def _on_untyped(untyped: Mapping[int, str]) -> Iterator[str]:
     for reason, count in zip(*np.unique(list(untyped.values()), return_counts=True), strict=True):
         yield f"Left out {counted(count, 'day')} without a type (`{reason}`)."
