@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 import xarray as xr
 
 from ctc_engine.synthetic import pressure
@@ -51,10 +52,21 @@ def ensemble(start, rows):
     )
 
 
-def publish(service, id, maps, status="final"):
-    return service.compute(f"classifications/{id}/assignments", files=[upload(service, maps)], publish=status)
+def publish(service, id, maps, status="final", **spec):
+    return service.compute(
+        f"classifications/{id}/assignments", files=[upload(service, maps)], publish=status, **spec
+    )
 
 
 def issue(service, id, start, rows, **spec):
     files = [upload(service, ensemble(start, rows))]
     return service.compute(f"classifications/{id}/forecasts", files=files, **spec)
+
+
+def assert_same_days(found, wanted):
+    """A figure's last rounded digit may differ with the batch that its day came in."""
+    assert len(found) == len(wanted)
+    for one, other in zip(found, wanted, strict=True):
+        figures = [{"distance": day["distance"], **day.get("indices", {})} for day in (one, other)]
+        assert figures[0] == pytest.approx(figures[1], abs=0.0011), one["date"]
+        assert {key: one[key] for key in other.keys() - {"distance", "indices"}}.items() <= other.items()

@@ -10,7 +10,14 @@ from ctc_engine.specs.base import Date
 # Named, so that a generated client has one enum of each.
 Flag = TypeAliasType(
     "Flag",
-    Literal["outside_training_months", "partial_area", "thinly_sampled", "open_window", "open_life_cycle"],
+    Literal[
+        "outside_training_months",
+        "partial_area",
+        "thinly_sampled",
+        "open_window",
+        "open_life_cycle",
+        "carried_over",
+    ],
 )
 Reason = TypeAliasType(
     "Reason",

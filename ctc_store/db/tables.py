@@ -174,6 +174,19 @@ days = Table(
     sqlite_with_rowid=False,
 )
 
+# Only the map in force of each date is kept. The columns are those of `records.maps.Map`.
+maps = Table(
+    "maps",
+    metadata,
+    _part_of_resource("classification"),
+    Column("date", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("posted_at", Double, nullable=False),
+    Column("published", Boolean, nullable=False),
+    Column("samples", Text, nullable=False),
+    Column("map", LargeBinary, nullable=False),
+)
+
 # `forecast` is no foreign key, as a run outlives the request that brought it.
 runs = Table(
     "runs",

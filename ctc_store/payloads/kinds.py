@@ -27,6 +27,12 @@ class ClassificationRequest(ClassificationSpec, Training, Named):
         None, description="For the method `imported`: the id of an uploaded catalogue."
     )
 
+    match: Id | None = Field(
+        None,
+        description="A classification or alias whose numbers and names the new types take. "
+        "On the same grid, its published days are typed again too.",
+    )
+
     @model_validator(mode="after")
     def _catalogue_is_imported(self) -> Self:
         if (self.method.name == "imported") != bool(self.catalogue):

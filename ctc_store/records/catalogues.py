@@ -156,13 +156,6 @@ def get_revisions(connection: Connection, classification: str, date: str, as_of:
     return [_as_day(row[:-1]) | {"arrived_at": row.arrived_at} for row in rows]
 
 
-def posted_times(
-    connection: Connection, classification: str, start: str, end: str
-) -> dict[str, float | None]:
-    rows = connection.execute(_revisions(classification, start, end, None, "date", "posted_at"))
-    return {row.date: row.posted_at for row in rows}
-
-
 def confirm(connection: Connection, classification: str, dates: Collection[str], posted_at: float) -> None:
     """Note that a request offered these days just as they are. Training days have no such time."""
     same = days.c.classification == classification, days.c.date == bindparam("day")

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.evaluation import Evaluation
-from ctc_store.db.tables import resources
+from ctc_store.db.tables import inputs, resources
 from ctc_store.queueing import jobs
 from ctc_store.records import catalogues, day_files, evaluations, forecasts, publishing, skill
 
@@ -48,6 +48,10 @@ class Result(BaseModel):
     """From `day_files.write`."""
     publish_to: str | None = None
     """The classification whose catalogue those days extend."""
+    offer: publishing.Offer | None = None
+    """The maps that come with them. A new classification's are those of the one that it matched."""
+    frees: list[str] = []
+    """Inputs that it no longer needs, and that may now be deleted."""
     issue: forecasts.Issue | None = None
     evaluation: Evaluation | None = None
 
@@ -66,8 +70,11 @@ def _add(connection: Connection, id: str, result: Result) -> None:
     if result.days:
         catalogues.add_days(connection, id, day_files.rows(result.days))
     if result.publish_to:
-        published = publishing.publish(connection, result.publish_to, id, posted_at)
+        published = publishing.publish(
+            connection, result.publish_to, None if result.publish_to == id else id, posted_at, result.offer
+        )
         fields["published"] = published.model_dump(mode="json")
+    connection.execute(delete(inputs).where(inputs.c.resource == id, inputs.c.input.in_(result.frees)))
     if result.issue:
         forecasts.add(connection, id, result.issue, posted_at)
         skill.calibrate_arrivals(connection, id, result.issue)

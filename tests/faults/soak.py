@@ -19,15 +19,20 @@ import httpx
 import numpy as np
 
 from tests.faults.cluster import running
-from tests.operation import WEATHER, YEAR, dated, upload
+from tests.operation import WEATHER, YEAR, assert_same_days, dated, upload
 from tests.servers import eventually
 from tests.service import WARD
 
 _BLOCK_DAYS = 5
+_KINDS = 5
+_REGIMES = {"preprocessing": {"low_pass": 6, "sequence": 2}, "regimes": {"min_days": 3}}
 
 
 class Run:
-    """Fits, readings, and assignments that each publish days of their own to one catalogue."""
+    """Fits, readings, and assignments that each publish days of their own.
+
+    Some go to a plain catalogue. Others bring a day each, in no order, to one with a filter and life cycles.
+    """
 
     def __init__(self, service, jobs):
         self.service, self.ids = service, {}
@@ -35,12 +40,19 @@ class Run:
         dataset = service.compute("datasets", files=[year])["id"]
         base = service.compute("classifications", dataset=dataset, method=WARD)
         self.base = f"classifications/{base['id']}"
+        filtered = service.compute("classifications", dataset=dataset, method=WARD, **_REGIMES)
+        self.filtered = f"classifications/{filtered['id']}"
+        self.following = dated(WEATHER[np.arange(jobs // _KINDS) % 400], "2002-01-01")
+        shuffled = np.random.default_rng(jobs).permutation(len(self.following))
 
         def request(number):
-            if number % 4 == 1:
+            if number % _KINDS == 4:
+                day = self.following[shuffled[[number // _KINDS]]]
+                return f"{self.filtered}/assignments", {"files": [upload(service, day)], "publish": "final"}
+            if number % _KINDS == 1:
                 maps = dated(WEATHER[number % 400 :][:_BLOCK_DAYS], _first_day(number))
                 return f"{self.base}/assignments", {"files": [upload(service, maps)], "publish": "final"}
-            if number % 4 == 3:
+            if number % _KINDS == 3:
                 return "datasets", {"files": [year]}
             method = {"name": "kmeans", "k": 3 + number % 7, "restarts": 100}
             return "classifications", {"dataset": dataset, "method": method, "seed": number}
@@ -88,10 +100,20 @@ class Run:
             if not days.is_success:
                 return None
             return days.json()["days"], self.ask("GET", f"{path}/types").json()["types"]
+        if kind.startswith(self.filtered):
+            return (self.ask("GET", path).json()["published"] or {}).get("added")
         span = {"start": str(_first_day(number)), "end": str(_first_day(number) + _BLOCK_DAYS - 1)}
         days = self.ask("GET", f"{self.base}/catalogue", params=span).json()["days"]
         typed = [day for day in days if day["type"]]
         return (typed, self.ask("GET", path).json()["published"]["added"]) if typed else None
+
+    def check_filtered(self):
+        at_once = self.service.compute(
+            f"{self.filtered}/assignments", files=[upload(self.service, self.following)]
+        )
+        assert_same_days(
+            self.service.get(f"{self.filtered}/catalogue", start="2002-01-01")["days"], at_once["days"]
+        )
 
     def jobs(self):
         found, query = [], {}
@@ -104,7 +126,7 @@ class Run:
 
 
 def _first_day(number):
-    return np.datetime64("2002-01-01") + number // 4 * _BLOCK_DAYS
+    return np.datetime64("2002-01-01") + number // _KINDS * _BLOCK_DAYS
 
 
 def _read_on(run, expected, stop):
@@ -154,6 +176,7 @@ def soak(cluster, jobs, kills, seed):
         resource = cluster.get(path)
         eventually(lambda resource=resource: len(cluster.stored(resource)) == 1)
     eventually(lambda: not list(cluster.data.glob("scratch/*")))
+    run.check_filtered()
     attempts = Counter(job["attempts"] for job in made)
     return {"jobs": jobs, "kills": Counter(victims), "jobs_by_attempts": attempts, "reads": reader.result()}
 

@@ -21,7 +21,7 @@ from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.budget import OverBudget
 from ctc_worker.failures import explain
-from ctc_worker.orders import Costly, Order, Progress, Report, Success
+from ctc_worker.orders import Costly, Order, Progress, Recall, Recalled, Report, Success
 
 _REPORT: TypeAdapter[Report] = TypeAdapter(Report)
 _PROGRESS_SECONDS = 0.1
@@ -42,10 +42,10 @@ class JobProcess:
     def is_alive(self) -> bool:
         return self._process.is_alive()
 
-    def begin(self, order: Order) -> None:
+    def send(self, message: Order | Recalled) -> None:
         def send() -> None:
             with suppress(OSError):  # `receive` reports the crash.
-                self._pipe.send_bytes(order.model_dump_json().encode())
+                self._pipe.send_bytes(message.model_dump_json().encode())
 
         # A long order blocks until the process has warmed up, and heartbeats must go on meanwhile.
         threading.Thread(target=send, daemon=True).start()
@@ -109,6 +109,11 @@ def _run(
             told_at, told_stage = time.monotonic(), stage
             send(Progress(fraction=fraction, stage=stage or None))
 
+    def ask(question: Recall) -> Recalled:
+        send(question)
+        return Recalled.model_validate_json(pipe.recv_bytes())
+
+    order.answered_by(ask)
     try:
         folders = [resource.path for resource in (order.main, *order.parts)]
         order.scratch.mkdir()

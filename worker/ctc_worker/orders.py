@@ -1,10 +1,13 @@
 """What passes between a slot and a job's process, as JSON. That process never touches the database."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
+from ctc_engine.specs.classification import TypeInfo
+from ctc_store.records.maps import Held, Maps
 from ctc_store.records.results import Result
 from ctc_store.settings import QueueName
 
@@ -17,6 +20,22 @@ class Resource(BaseModel):
     result: dict[str, Any]
     path: Path
     """An upload's file, or the folder of anything else."""
+    posted_at: float = 0
+    types: list[TypeInfo] = []
+    """A classification's, with the names that they have now."""
+
+
+class Recall(BaseModel):
+    """The job asks what a classification holds of a range of dates, and waits for the answer."""
+
+    classification: str
+    start: str
+    end: str
+
+
+class Recalled(BaseModel):
+    held: Held
+    maps: Maps
 
 
 class Order(BaseModel):
@@ -30,6 +49,13 @@ class Order(BaseModel):
     inputs: dict[str, Resource]
     scratch: Path
     """For temporary files. It is removed when the attempt ends."""
+    _ask: Callable[[Recall], Recalled] = PrivateAttr()
+
+    def answered_by(self, ask: Callable[[Recall], Recalled]) -> None:
+        self._ask = ask
+
+    def recall(self, classification: str, start: str, end: str) -> Recalled:
+        return self._ask(Recall(classification=classification, start=start, end=end))
 
     @property
     def classification(self) -> str:
@@ -57,4 +83,4 @@ class Costly(BaseModel):
     reason: str
 
 
-Report = Progress | Success | Failure | Costly
+Report = Progress | Recall | Success | Failure | Costly

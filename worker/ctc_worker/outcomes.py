@@ -7,6 +7,7 @@ import threading
 from ctc_store.db.database import is_outage
 from ctc_store.queueing import jobs
 from ctc_store.records import results
+from ctc_store.records.publishing import Overtaken
 from ctc_store.store import Store
 from ctc_worker.failures import DISK_FULL, explain
 from ctc_worker.job_process import Crashed
@@ -16,7 +17,7 @@ _TRIES_PER_LEASE = 30
 log = logging.getLogger(__name__)
 
 Outcome = Success | Failure | Costly | Crashed | None
-"""None is an attempt given up unfinished: the worker is stopping, or the job is no longer its own."""
+"""None is an attempt given up unfinished: the worker is stopping, or another has overtaken it."""
 
 
 def conclude(
@@ -31,6 +32,8 @@ def conclude(
             shutil.rmtree(folder, ignore_errors=True)
     try:
         _record_patiently(store, attempt, outcome, stopping)
+    except Overtaken:
+        conclude(store, attempt, locations, None, stopping)
     except Exception as error:
         if is_outage(error) or not isinstance(outcome, Success):
             raise

@@ -1,6 +1,7 @@
 """Sees one attempt at a job through: its lease, its limits and its end."""
 
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Sequence
@@ -10,13 +11,14 @@ from typing import Any
 from sqlalchemy import Row
 from sqlalchemy.exc import DBAPIError
 
+from ctc_engine.specs.classification import TypeInfo
 from ctc_store.errors import Conflict, Gone
 from ctc_store.queueing import jobs
-from ctc_store.records import resources
+from ctc_store.records import catalogues, maps, resources
 from ctc_store.store import Store
 from ctc_worker.failures import explain, over_limit
 from ctc_worker.job_process import Crashed, JobProcess
-from ctc_worker.orders import Costly, Failure, Order, Progress, Resource, Success
+from ctc_worker.orders import Costly, Failure, Order, Progress, Recall, Recalled, Resource, Success
 from ctc_worker.outcomes import Outcome, conclude
 
 _CHECK_SECONDS = 0.1
@@ -31,14 +33,17 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
     with store.database.read() as connection:
         made = resources.made_by(connection, attempt)
         used = resources.inputs_of(connection, [resource.id for resource in made])
+        types = {
+            row.id: catalogues.get_types(connection, row.id) for row in used if row.kind == "classification"
+        }
     if not made:
         return
 
     outcome: Outcome = None
     try:
-        process.begin(_order(store, attempt, made, used))
+        process.send(_order(store, attempt, made, used, types))
         outcome = _watch(store, attempt, process, stopping)
-    except (Conflict, Gone) as error:
+    except (Conflict, Gone, OSError) as error:
         outcome = explain(error, attempt.job)
     except Crashed as crash:
         # A service manager signals every process at once, which is no fault of the job's.
@@ -55,7 +60,13 @@ def supervise(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping
         process.kill()
 
 
-def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: Sequence[Row[Any]]) -> Order:
+def _order(
+    store: Store,
+    attempt: jobs.Attempt,
+    made: Sequence[Row[Any]],
+    used: Sequence[Row[Any]],
+    types: dict[str, list[TypeInfo]],
+) -> Order:
     def describe(row: Row[Any]) -> Resource:
         resources.refuse_failed(row)
         return Resource(
@@ -65,6 +76,8 @@ def _order(store: Store, attempt: jobs.Attempt, made: Sequence[Row[Any]], used: 
             spec=row.spec or {},
             result=row.result or {},
             path=store.volume.path_of(row),
+            posted_at=row.created_at,
+            types=types.get(row.id, []),
         )
 
     main, *parts = sorted(map(describe, made), key=lambda resource: resource.kind != attempt.kind)
@@ -83,11 +96,19 @@ def _watch(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: t
     settings = store.settings
     started = beaten = time.monotonic()
     progress = Progress(fraction=0, stage=None)
+    question = None
     while not stopping.is_set():
         report = process.receive(_CHECK_SECONDS)
         if isinstance(report, Success | Failure | Costly):
             return report
-        progress = report or progress
+        if isinstance(report, Recall):
+            question = report
+        elif report:
+            progress = report
+        if question:
+            with suppress(DBAPIError):  # It waits through an outage.
+                process.send(_recalled(store, attempt, question))
+                question = None
         if time.monotonic() - started > settings.job_seconds:
             return over_limit("time_limit", f"{settings.job_seconds:g} s", "CTC_JOB_SECONDS")
         if process.memory() > settings.job_memory_bytes:
@@ -101,6 +122,13 @@ def _watch(store: Store, attempt: jobs.Attempt, process: JobProcess, stopping: t
                 process.kill()
                 return Costly(reason=f"another job has waited {settings.quick_seconds:g} s for it")
     return None
+
+
+def _recalled(store: Store, attempt: jobs.Attempt, question: Recall) -> Recalled:
+    file = store.volume.scratch(attempt.job, attempt.number) / f"{secrets.token_hex(8)}.maps"
+    with store.database.snapshot() as connection:
+        held = maps.held(connection, question.classification, question.start, question.end)
+        return Recalled(held=held, maps=maps.export(connection, question.classification, held, file))
 
 
 def _holds_up_quick_jobs(store: Store, attempt: jobs.Attempt) -> bool:

@@ -20,7 +20,7 @@ from ctc_api.timeline import Timeline
 from ctc_engine.specs.base import Date
 from ctc_engine.text import exports
 from ctc_store.files.volume import Volume
-from ctc_store.records import publishing, resources
+from ctc_store.records import resources, retyping
 from ctc_store.store import Store
 
 router = APIRouter(prefix="/classifications/{id}/catalogue", tags=["catalogues"])
@@ -99,8 +99,8 @@ def get_day(store: TheStore, id: PathId, date: Date, as_of: AsOf = None, system:
 def withdraw_day(store: TheStore, id: PathId, date: Date) -> None:
     """Take back a published day, as a revision without a type. An earlier `as_of` still shows it."""
     with store.database.write() as connection:
-        resources.get_finished(connection, "classification", id)
-        publishing.withdraw(connection, id, date)
+        retyping.withdraw(connection, resources.get_finished(connection, "classification", id), date)
+    store.broker.dispatch()
 
 
 @router.get("/{date}/revisions", response_model=Revisions)

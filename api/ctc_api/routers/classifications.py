@@ -14,7 +14,7 @@ from ctc_engine.specs.classification import TypeInfo
 from ctc_store.files.volume import COMPOSITES, MODEL
 from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
 from ctc_store.payloads.parts import Named, Sources
-from ctc_store.records import catalogues, resources, systems
+from ctc_store.records import aliases, catalogues, resources, systems
 
 router = APIRouter(tags=["classifications"])
 CLASSIFICATIONS = Collection("classification", "/classifications", Classification)
@@ -23,11 +23,17 @@ CLASSIFICATIONS = Collection("classification", "/classifications", Classificatio
 @router.post(CLASSIFICATIONS.path, status_code=202, response_model=Classification)
 async def create_classification(post: Post, body: ClassificationRequest) -> Response:
     """Fit a method to a dataset. The result never changes; a refit is a new classification."""
-    return await post.submit(CLASSIFICATIONS, body, lambda _: Plan("training", draft(body)))
+
+    def plan(connection: Connection) -> Plan:
+        match = body.match and aliases.resolve(connection, body.match)
+        return Plan("training", draft(body.model_copy(update={"match": match})))
+
+    return await post.submit(CLASSIFICATIONS, body, plan)
 
 
 def draft(body: ClassificationRequest) -> resources.Draft:
     inputs = body.datasets | ({body.catalogue: "file"} if body.catalogue else {})
+    inputs |= {body.match: CLASSIFICATIONS.kind} if body.match else {}
     return resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 
 

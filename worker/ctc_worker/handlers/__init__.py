@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from ctc_store.payloads import kinds
+from ctc_store.payloads.retyping import Retyping
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import (
@@ -42,6 +43,6 @@ HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "impact": Handler(TypeAdapter(kinds.ImpactRequest), impact.run),
     "evaluation": Handler(TypeAdapter(kinds.EvaluationRequest), evaluation.run),
     "study": Handler(TypeAdapter(kinds.StudyRequest), study.run),
-    "assignment": Handler(TypeAdapter(kinds.AssignmentRequest), assignment.run),
+    "assignment": Handler(TypeAdapter(kinds.AssignmentRequest | Retyping), assignment.run),
     "forecast": Handler(TypeAdapter(kinds.ForecastRequest), forecast.run),
 }

@@ -1,10 +1,13 @@
 """Fit a method to a dataset, or take over a model that was fitted elsewhere."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
+from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.workflows.fitting import fit
 from ctc_store.files.volume import COMPOSITES, MODEL
@@ -13,7 +16,7 @@ from ctc_store.payloads.parts import Training
 from ctc_store.records import day_files
 from ctc_store.records.results import Checksum, Provenance, Result
 from ctc_store.settings import Settings
-from ctc_worker.handlers import inputs
+from ctc_worker.handlers import inputs, remembering
 from ctc_worker.orders import Order, Resource
 
 _BATCH_DAYS = 2000
@@ -27,9 +30,26 @@ def run(request: ClassificationRequest | ModelRequest, order: Order, settings: S
     file = order.inputs[request.catalogue] if request.catalogue else None
     origin.inputs += [_checksum(file)] if file else []
     catalogue, allowance = inputs.source(file) if file else None, inputs.allowance(order, settings)
-    return {
-        target.id: keep(fit(field, request.part(ClassificationSpec), catalogue, allowance), target, origin)
-    }
+    spec = request.part(ClassificationSpec)
+    if not request.match:
+        return {target.id: keep(fit(field, spec, catalogue, allowance), target, origin)}
+    old = replace(inputs.classification(request.match, order), types=order.inputs[request.match].types)
+    fitted = fit(field, spec, catalogue, allowance, old)
+    return {target.id: _refitted(fitted, old, request.match, order, origin)}
+
+
+def _refitted(
+    fitted: Classification, old: Classification, id: str, order: Order, origin: Provenance
+) -> Result:
+    """With the published days of the one that it matched."""
+    if not (shared := remembering.share_maps(fitted, old)):
+        fitted.summary.notes.append(
+            f"The grid or the variables differ from {id}'s, so no published day is retyped."
+        )
+    result = keep(fitted, order.main, origin)
+    result.offer = remembering.taken_over(fitted, order.main.id, id, Period(), order) if shared else None
+    result.publish_to, result.frees = order.main.id if result.offer else None, [id]
+    return result
 
 
 def keep(fitted: Classification, target: Resource, origin: Provenance) -> Result:

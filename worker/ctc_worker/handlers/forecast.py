@@ -6,7 +6,7 @@ from ctc_store.payloads.kinds import ForecastRequest
 from ctc_store.records.forecasts import Issue
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
-from ctc_worker.handlers import inputs
+from ctc_worker.handlers import inputs, remembering
 from ctc_worker.orders import Order
 
 
@@ -16,10 +16,19 @@ def run(request: ForecastRequest, order: Order, settings: Settings) -> dict[str,
         request.part(DatasetSpec),
         inputs.allowance(order, settings),
     )
+    classification = inputs.classification(id, order)
     with (
         inputs.sources(request, order, settings) as sources,
         inputs.sources(request.model_climatology, order, settings) as past,
     ):
-        runs = forecast(inputs.classification(id, order), sources, reading, request, past, allowance)
+        runs = forecast(
+            classification,
+            sources,
+            reading,
+            request,
+            past,
+            allowance,
+            remembering.recalling(classification, order),
+        )
     issue = Issue(classification=id, system=request.system, runs=runs, replace=request.replace)
     return {order.main.id: Result(fields=order.main.result, issue=issue)}
