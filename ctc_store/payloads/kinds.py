@@ -26,17 +26,23 @@ class ClassificationRequest(ClassificationSpec, Training, Named):
     catalogue: Id | None = Field(
         None, description="For the method `imported`: the id of an uploaded catalogue."
     )
-
+    patterns: Id | None = Field(
+        None, description="For the method `patterns`: the id of an uploaded file of maps."
+    )
     match: Id | None = Field(
         None,
         description="A classification or alias whose numbers and names the new types take. "
         "On the same grid, its published days are typed again too.",
     )
 
+    @property
+    def file(self) -> str | None:
+        """The upload that the method's types come from."""
+        return self.method.file_among(catalogue=self.catalogue, patterns=self.patterns)
+
     @model_validator(mode="after")
-    def _catalogue_is_imported(self) -> Self:
-        if (self.method.name == "imported") != bool(self.catalogue):
-            raise ValueError("`catalogue` and the method `imported` go together")
+    def _file_suits_method(self) -> Self:
+        _ = self.file
         return self
 
 

@@ -32,7 +32,7 @@ async def create_classification(post: Post, body: ClassificationRequest) -> Resp
 
 
 def draft(body: ClassificationRequest) -> resources.Draft:
-    inputs = body.datasets | ({body.catalogue: "file"} if body.catalogue else {})
+    inputs = body.datasets | ({body.file: "file"} if body.file else {})
     inputs |= {body.match: CLASSIFICATIONS.kind} if body.match else {}
     return resources.Draft(CLASSIFICATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 

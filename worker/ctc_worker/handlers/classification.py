@@ -27,14 +27,14 @@ def run(request: ClassificationRequest | ModelRequest, order: Order, settings: S
     if isinstance(request, ModelRequest):
         return {target.id: _imported(order.inputs[request.file], target, settings)}
     field, origin = inputs.field(request.datasets, order), provenance(request, order)
-    file = order.inputs[request.catalogue] if request.catalogue else None
+    file = order.inputs[request.file] if request.file else None
     origin.inputs += [_checksum(file)] if file else []
-    catalogue, allowance = inputs.source(file) if file else None, inputs.allowance(order, settings)
+    source, allowance = inputs.source(file) if file else None, inputs.allowance(order, settings)
     spec = request.part(ClassificationSpec)
     if not request.match:
-        return {target.id: keep(fit(field, spec, catalogue, allowance), target, origin)}
+        return {target.id: keep(fit(field, spec, source, allowance), target, origin)}
     old = replace(inputs.classification(request.match, order), types=order.inputs[request.match].types)
-    fitted = fit(field, spec, catalogue, allowance, old)
+    fitted = fit(field, spec, source, allowance, old)
     return {target.id: _refitted(fitted, old, request.match, order, origin)}
 
 
