@@ -97,6 +97,13 @@ def box(text: str, option: str) -> dict[str, str]:
     return dict(zip(sides, edges, strict=True))
 
 
+def period(text: str, option: str) -> dict[str, str]:
+    """Either end may be left out, as in `2071-01-01,`."""
+    if text.count(",") != 1:
+        raise typer.BadParameter("give two dates: start,end", param_hint=option)
+    return {end: date for end, date in zip(("start", "end"), text.split(","), strict=True) if date}
+
+
 def checked(reading: Reading) -> Reading:
     """So that a mistake is told before any file is read."""
     from ctc_engine.specs.dataset import DatasetSpec

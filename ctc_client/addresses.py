@@ -11,7 +11,17 @@ Resource = dict[str, Any]
 Reference = str | Mapping[str, Any]
 """A resource, its id, or a classification's alias."""
 
-_KINDS = "dataset", "classification", "evaluation", "assignment", "forecast", "composite", "impact", "job"
+_KINDS = (
+    "dataset",
+    "classification",
+    "evaluation",
+    "assignment",
+    "forecast",
+    "composite",
+    "impact",
+    "projection",
+    "job",
+)
 _COLLECTIONS = {rf"{kind}_[0-9a-f]{{16}}": f"{kind}s" for kind in _KINDS}
 _COLLECTIONS |= {r"study_[0-9a-f]{16}": "studies", r"[0-9a-f]{64}": "files"}
 

@@ -21,6 +21,7 @@ from ctc_engine.errors import InputError
 if TYPE_CHECKING:
     from ctc_engine.data.field import Field
     from ctc_engine.data.stations import Stations
+    from ctc_engine.interface.climate import ModelStudy, TrendStudy
     from ctc_engine.interface.data import read
     from ctc_engine.interface.desk import Verified
     from ctc_engine.interface.estimator import CirculationTypes
@@ -73,6 +74,7 @@ __all__ = [
     "Kmeans",
     "Kmedoids",
     "Lund",
+    "ModelStudy",
     "Patterns",
     "Pct",
     "PctKmeans",
@@ -91,6 +93,7 @@ __all__ = [
     "StudySpec",
     "SurfaceData",
     "TableSpec",
+    "TrendStudy",
     "Verified",
     "Ward",
     "evaluate",
@@ -104,6 +107,7 @@ __all__ = [
 _HOMES = {
     "data.field": "Field",
     "data.stations": "Stations",
+    "interface.climate": "ModelStudy TrendStudy",
     "interface.data": "read",
     "interface.desk": "Verified",
     "interface.estimator": "CirculationTypes",

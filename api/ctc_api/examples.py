@@ -37,6 +37,10 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
             "event": {"above_percentile": 95},
         },
     },
+    "create_projection": {
+        "A dataset as it is": {"datasets": {"A model": "DATASET_ID"}},
+        "Files on the server": {"datasets": {"A model": {"paths": ["*.nc"]}}},
+    },
     "create_evaluation": {
         "Metrics": {"classifications": ["CLASSIFICATION_ID"]},
         "With stability": {"classifications": ["CLASSIFICATION_ID"], "stability": {"coarsen": 2, "every": 4}},

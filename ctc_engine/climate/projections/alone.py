@@ -35,7 +35,7 @@ from ctc_engine.specs.projection import (
 from ctc_engine.text.display import counted
 
 Row = TypeVar("Row", bound=OfType)
-_LONGEST_NOTE = 300
+_LONGEST_NOTE = 200
 """The reader lists every summer of a winter file as missing."""
 
 
@@ -92,7 +92,7 @@ def _bias(
 ) -> Difference:
     preprocessing = classification.model.spec.preprocessing
     # A high pass removes any mean, so which one was taken away before it makes no difference.
-    if days.reference is None or getattr(preprocessing, "high_pass", None):
+    if days.reference is None or preprocessing.high_pass:
         return difference(first.frequency, training.frequency)
     counted, reference = days.first.dates, days.reference.dates
     own = OwnClimate(classification, main, days.all.only(np.isin(days.all.dates, [*counted, *reference])))

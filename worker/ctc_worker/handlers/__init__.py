@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from ctc_store.payloads import kinds
+from ctc_store.payloads import kinds, projections
 from ctc_store.payloads.retyping import Retyping
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
@@ -18,6 +18,7 @@ from ctc_worker.handlers import (
     evaluation,
     forecast,
     impact,
+    projection,
     study,
 )
 from ctc_worker.orders import Order
@@ -41,6 +42,8 @@ HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     ),
     "composite": Handler(TypeAdapter(kinds.CompositeRequest), composite.run),
     "impact": Handler(TypeAdapter(kinds.ImpactRequest), impact.run),
+    "simulation": Handler(TypeAdapter(projections.SimulationRequest), projection.simulate),
+    "projection": Handler(TypeAdapter(projections.ProjectionRequest), projection.gather),
     "evaluation": Handler(TypeAdapter(kinds.EvaluationRequest), evaluation.run),
     "study": Handler(TypeAdapter(kinds.StudyRequest), study.run),
     "assignment": Handler(TypeAdapter(kinds.AssignmentRequest | Retyping), assignment.run),
