@@ -63,6 +63,21 @@ class Results(Resources):
         found = self._read(classification, "catalogue", encoding.day(date), "revisions", as_of=as_of)
         return _days(found["revisions"], self.get(found["classification"])["summary"]["calendar"])
 
+    def life_cycles(
+        self,
+        classification: Reference,
+        start: When | None = None,
+        end: When | None = None,
+        *,
+        as_of: Instant = None,
+    ) -> "pd.DataFrame":
+        """The regimes' life cycles that reach into a period, over training and published days."""
+        from ctc_engine.data.frames import life_cycles_frame
+
+        period = {"start": encoding.day(start), "end": encoding.day(end)}
+        found = self._read(classification, "life_cycles", as_of=as_of, **period)
+        return life_cycles_frame(found["life_cycles"], found["calendar"])
+
     def withdraw_day(self, classification: Reference, date: When) -> None:
         """Take back a published day. An earlier `as_of` still shows it."""
         self.request("DELETE", addresses.under(classification, "catalogue", encoding.day(date)))

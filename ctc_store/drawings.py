@@ -12,9 +12,11 @@ from typing import Any, BinaryIO, Literal, Self
 from pydantic import BaseModel
 from sqlalchemy import Connection, Row
 
+from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
+from ctc_engine.text.exports import Day
 from ctc_store.files.volume import Volume, sync
 from ctc_store.records import catalogues
 from ctc_store.records.forecasts import IssuedRun
@@ -48,6 +50,8 @@ class Drawing(BaseModel):
     evaluation: str | None = None
     run: IssuedRun | None = None
     skill: Skill | None = None
+    days: list[Day] | None = None
+    period: Period | None = None
     figure: str = ""
     type: int | None = None
     pair: tuple[str, str] | None = None
@@ -69,9 +73,8 @@ class Drawing(BaseModel):
                 shutil.rmtree(edition, ignore_errors=True)
         path.parent.mkdir(exist_ok=True)
         with suppress(FileNotFoundError):  # Another process is making room too.
-            for old in sorted(path.parent.glob("*.*"), key=lambda file: file.stat().st_mtime)[
-                : 1 - _MOST_KEPT
-            ]:
+            kept = sorted(path.parent.glob("*.*"), key=lambda file: file.stat().st_mtime)
+            for old in kept[: 1 - _MOST_KEPT]:
                 old.unlink()
         partial = path.with_name(secrets.token_hex(8))
         try:

@@ -16,6 +16,7 @@ from ctc_api.figures.gallery import Gallery
 from ctc_api.jobs.watcher import Watcher
 from ctc_api.schemas.text import KEY_PATTERN
 from ctc_engine.errors import InputError
+from ctc_engine.specs.base import Date, Period
 from ctc_engine.specs.methods import MAX_TYPES
 from ctc_store.db.paging import CURSOR_PATTERN
 from ctc_store.payloads.forms import ID_PATTERN, WORD_PATTERN
@@ -56,6 +57,15 @@ async def _as_of(
     return as_of.timestamp() if as_of else None
 
 
+async def _period(
+    start: Annotated[Date | None, Query(description="The first day.")] = None,
+    end: Annotated[Date | None, Query(description="The last day, which is included.")] = None,
+) -> Period:
+    if start and end and start > end:
+        raise InputError("invalid_request", "`start` is after `end`. Swap them.")
+    return Period(start=start, end=end)
+
+
 def query_names(route: APIRoute) -> set[str]:
     declared = get_flat_params(route.dependant)
     return {parameter.alias for parameter in declared if isinstance(parameter.field_info, QueryInfo)}
@@ -83,6 +93,7 @@ PathId = Annotated[str, Path(pattern=ID_PATTERN)]
 Wait = Annotated[float, Query(ge=0, le=3600, description="Seconds to hold the answer until the job ends.")]
 Cursor = Annotated[str | None, Query(pattern=CURSOR_PATTERN, description="`next` from the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
+ThePeriod = Annotated[Period, Depends(_period)]
 AsOf = Annotated[float | None, Depends(_as_of)]
 OneSystem = Annotated[str | None, Query(pattern=WORD_PATTERN, description="Only this system's forecasts.")]
 PAGE_SIZE = 100

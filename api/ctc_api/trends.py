@@ -1,30 +1,15 @@
 """The trends of a catalogue as it stands: its training days, and those published since."""
 
-from typing import Annotated
-
 import numpy as np
-from fastapi import Depends, Query
 from sqlalchemy import Connection
 
 from ctc_engine.climate.trends import Record, trends
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import Date, Period
+from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.trends import Trends
 from ctc_store.records import catalogues, resources
-
-
-def _period(
-    start: Annotated[Date | None, Query(description="By default, the first typed day.")] = None,
-    end: Annotated[Date | None, Query(description="Included. A season that it cuts is incomplete.")] = None,
-) -> Period:
-    if start and end and start > end:
-        raise InputError("invalid_request", "`start` is after `end`. Swap them.")
-    return Period(start=start, end=end)
-
-
-ThePeriod = Annotated[Period, Depends(_period)]
 
 
 def trends_of(connection: Connection, id: str, period: Period, as_of: float | None) -> Trends:

@@ -40,6 +40,15 @@ Analyses = Annotated[
         help="The days that occurred, to calibrate and verify by. The training days always count.",
     ),
 ]
+Against = Annotated[
+    list[str] | None, typer.Option(metavar="MODEL", help="Another model of these files, to compare.")
+]
+SomeFiles = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[FILE...]", help="Other days or maps, in place of the training days.", show_default=False
+    ),
+]
 OutOrPrint = Annotated[
     Path | None,
     typer.Option(parser=options.folder, metavar="DIR", help="Write the results there, and print no table."),
@@ -165,9 +174,7 @@ def evaluate(
     files: options.Files,
     reading: options.Reading,
     out: options.Out,
-    against: Annotated[
-        list[str] | None, typer.Option(metavar="MODEL", help="Another model of these files, to compare.")
-    ] = None,
+    against: Against = None,
     others: Others = None,
     surfaces: Surfaces = None,
     settings: options.Settings = None,
@@ -261,3 +268,71 @@ def impact(
     }
     spec = options.spec(given, [*([f"event.{event}"] if event else []), *(settings or [])])
     impacts.impact(model, inputs.Input(files, reading), spec, out, report)
+
+
+@app.command()
+@options.reads(without="region")
+def life_cycles(
+    model: Model,
+    reading: options.Reading,
+    files: SomeFiles = None,
+    out: OutOrPrint = None,
+    settings: options.Settings = None,
+) -> None:
+    """List the regimes' life cycles as CSV, with no server."""
+    from ctc_cli.local import inputs, viewing
+
+    viewing.life_cycles(
+        viewing.Viewed(model, inputs.Input(files or [], reading), options.spec({}, settings)), out
+    )
+
+
+@app.command()
+@options.reads()
+def plot(
+    name: Annotated[
+        str, typer.Argument(help="composites, calendar, eofs, indices, plume or any other figure.")
+    ],
+    model: Model,
+    reading: options.Reading,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .png, .svg or .pdf.", show_default=False)],
+    files: SomeFiles = None,
+    type: Annotated[int | None, typer.Option(help="Draw this type's composite alone.")] = None,
+    projection: Annotated[str, typer.Option(help="auto, equirectangular, conic or polar.")] = "auto",
+    levels: Annotated[
+        str | None, typer.Option(metavar="X,X,...", help="The edges of a map's colours.")
+    ] = None,
+    interval: Annotated[float | None, typer.Option(help="Between contour lines. 0 draws none.")] = None,
+    columns: Annotated[int | None, typer.Option(help="Panels in a row.")] = None,
+    width: Annotated[float | None, typer.Option(help="Inches across the panels.")] = None,
+    letters: Annotated[bool, typer.Option(help="Mark the panels (a), (b) and so on.")] = True,
+    analyses: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="The days that lead up to a run.")
+    ] = None,
+    model_climatology: PastRuns = None,
+    against: Against = None,
+    others: Others = None,
+    surfaces: Surfaces = None,
+    settings: options.Settings = None,
+) -> None:
+    """Draw a figure of a saved model, with no server.
+
+    The files are other maps for `composites`, new days for `indices`, and a run for `probabilities` and
+    `plume`. For an evaluation's figure, such as `boxplots`, they are the training files.
+    """
+    from ctc_cli.local import inputs, viewing
+
+    maps = {"projection": projection, "levels": levels, "interval": interval}
+    viewing.Plot(
+        model,
+        inputs.Input(files or [], reading),
+        options.spec({}, settings),
+        name,
+        style=maps | {"columns": columns, "width": width, "letters": letters},
+        type=type,
+        analyses=analyses or [],
+        past_runs=model_climatology or [],
+        against=against or [],
+        others=others or [],
+        surfaces=inputs.surfaces(surfaces),
+    ).save(out)

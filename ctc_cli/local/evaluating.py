@@ -15,7 +15,7 @@ from ctc_engine.specs.base import Spec
 from ctc_engine.specs.evaluation import StabilitySpec
 
 
-class _Settings(Spec):
+class Settings(Spec):
     stability: StabilitySpec | None = None
 
 
@@ -27,7 +27,7 @@ def evaluate(
     surfaces: dict[str, Surface],
     report: bool,
 ) -> None:
-    settings = _Settings.model_validate(given).model_dump()
+    settings = Settings.model_validate(given).model_dump()
     names = [*[REPORT] * report, *results.TABLE_FILES]
     spared = inputs.paths([Input(models), *variables, *surfaces.values()])
     with out_folder.claimed(out, names, spared, "evaluation") as swap, printing.progress_bar():

@@ -77,7 +77,7 @@ def listed(
     return rows
 
 
-def plotted(period: Period, first: str, last: str, calendar: str) -> Period:
+def plotted(period: Period, first: str, last: str, calendar: str) -> tuple[str, str]:
     """What a plot shows of a record with these ends: by default, the half year up to its last day."""
     start, end = max(period.start or first, first), min(period.end or last, last)
     if start > end:
@@ -89,8 +89,11 @@ def plotted(period: Period, first: str, last: str, calendar: str) -> Period:
         start = moved(end, calendar, 1 - _USUAL_DAYS)
     elif high - low >= _MOST_DAYS:
         raise InputError("invalid_range", f"A plot may hold {_MOST_DAYS:,} days. Narrow the period.")
-    return Period(start=start, end=end)
+    return start, end
 
 
 def moved(date: str, calendar: str, days: int) -> str:
-    return dates.iso(int(dates.shifted(np.array([dates.parse(date)]), calendar, days)[0]))
+    """No farther than the years that every calendar has."""
+    own = dates.parse(date)
+    at, *ends = dates.ordinals(np.array([own, min(own, 1_01_01), max(own, 9999_12_30)]), calendar)
+    return dates.iso(int(dates.from_ordinals(np.clip([at + days], *ends), calendar)[0]))

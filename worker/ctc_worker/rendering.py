@@ -7,12 +7,11 @@ from pathlib import Path
 import xarray as xr
 
 from ctc_engine import plots, report
-from ctc_engine.classification import model_file
+from ctc_engine.classification import model_file, regime_series
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.plots.climate.impacts import impact_figure
 from ctc_engine.plots.elements.sheet import cells, sheet
-from ctc_engine.plots.forecasts.probabilities import probabilities
 from ctc_engine.plots.forecasts.skill import skill_figure
 from ctc_engine.report.climate.impacts import impact_report
 from ctc_engine.specs.evaluation import Evaluation
@@ -49,13 +48,20 @@ def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         ).encode()
     if drawing.skill:
         return plots.render(skill_figure(drawing.figure, classification, drawing.skill), drawing.format)
-    if drawing.run:
-        return plots.render(probabilities(classification, drawing.run, drawing.run.system), drawing.format)
     if drawing.of == "composite":
         maps = xr.load_dataset(drawing.folder / COMPOSITES)
         figure = plots.classification_figure("composites", classification, maps=maps)
     else:
-        figure = plots.classification_figure(drawing.figure, classification, type=drawing.type)
+        calendar = classification.summary.calendar
+        figure = plots.classification_figure(
+            drawing.figure,
+            classification,
+            type=drawing.type,
+            days=None if drawing.days is None else regime_series.catalogue_of(drawing.days, calendar),
+            period=drawing.period,
+            run=drawing.run,
+            system=drawing.run.system if drawing.run else "",
+        )
     return plots.render(figure, drawing.format)
 
 

@@ -11,7 +11,6 @@ from ctc_engine.specs.style import Picture
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.payloads.forms import WORD_PATTERN
 from ctc_store.records import aliases, catalogues, evaluations, resources
-from ctc_store.records.forecasts import InForce
 from ctc_store.store import Store
 
 Format = Literal[Picture, "html"]
@@ -49,13 +48,6 @@ def of_renamed(store: Store, kind: str, id: str, file: str) -> Drawing | None:
     return Drawing(
         of="classification", format="nc", folder=store.volume.path_of(row), shown=[shown], figure=file
     )
-
-
-def of_latest_run(store: Store, id: str, format: Format, system: str | None, as_of: float | None) -> Drawing:
-    with store.database.read() as connection:
-        shown = _shown(connection, store, id)
-        run = InForce(connection, id, system, as_of).newest()
-    return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], run=run)
 
 
 def of_composite(store: Store, id: str, format: Format) -> Drawing:

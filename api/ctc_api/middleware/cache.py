@@ -8,7 +8,9 @@ from collections.abc import Hashable
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # What these answer depends only on the classification's edition, the query and the hour, by which ages go.
-_HOT = re.compile(r"/classifications/[^/]+/(catalogue(/.+)?|types|forecasts/latest|verification)$")
+_HOT = re.compile(
+    r"/classifications/[^/]+/(catalogue(/.+)?|types|life_cycles|forecasts/latest|verification)$"
+)
 _BYTES_OF_AN_ENTRY = 2000
 _SMALL_BYTES = 2**16
 

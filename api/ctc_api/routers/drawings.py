@@ -8,15 +8,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from ctc_api.bulk.bodies import pieces
-from ctc_api.figures import subjects
+from ctc_api.figures import regimes, subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
-from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, TheReader
+from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, ThePeriod, TheReader
+from ctc_api.routers.runs import Start, SystemName
 from ctc_api.routers.verification import Asked
+from ctc_engine.errors import InputError
+from ctc_engine.specs.base import Period
+from ctc_engine.specs.forecast import to_the_minute
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
 from ctc_engine.text.climate import impacts
-from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, SKILL_FIGURES
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, RUN_FIGURES, SKILL_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
 
@@ -40,6 +44,15 @@ def _one_of(figures: Mapping[str, str]) -> Any:
     return Path(description=captions, json_schema_extra={"enum": list(figures)})
 
 
+_OF_A_RUN = {"plot": RUN_FIGURES["probabilities"], "plume": RUN_FIGURES["plume"]}
+OfRun = Annotated[str, _one_of(_OF_A_RUN)]
+
+
+def _run_figure(name: str) -> str:
+    _require(name, _OF_A_RUN)
+    return "probabilities" if name == "plot" else name
+
+
 @router.get("/classifications/{id}/plots/{name}.{format}", **_PICTURE)
 async def get_classification_plot(
     gallery: TheGallery,
@@ -47,9 +60,17 @@ async def get_classification_plot(
     name: Annotated[str, _one_of(CLASSIFICATION_FIGURES)],
     format: Picture,
     style: TheStyle,
+    period: ThePeriod,
     type: Annotated[int | None, Query(ge=1, description="Show this type alone.")] = None,
+    as_of: AsOf = None,
 ) -> Response:
+    """`start`, `end` and `as_of` are for `indices`, which shows published days too."""
     _require(name, CLASSIFICATION_FIGURES)
+    if name == "indices":
+        drawing = await gallery.describe(regimes.of_indices, id, format, period, as_of)
+        return await _answer(gallery, drawing.model_copy(update={"type": type}), style)
+    if period != Period() or as_of is not None:
+        raise InputError("invalid_request", f"`{name}` is of the training days. Leave out the dates.")
     drawing = await gallery.describe(subjects.of_classification, id, format, name, type)
     return await _answer(gallery, drawing, style)
 
@@ -60,17 +81,34 @@ async def get_classification_report(gallery: TheGallery, id: PathId) -> Response
     return await _answer(gallery, await gallery.describe(subjects.of_classification, id, "html"))
 
 
-@router.get("/classifications/{id}/forecasts/latest/plot.{format}", **_PICTURE)
+@router.get("/classifications/{id}/forecasts/latest/{name}.{format}", **_PICTURE)
 async def get_forecast_plot(
     gallery: TheGallery,
     id: PathId,
+    name: OfRun,
     format: Picture,
     style: TheStyle,
     system: OneSystem = None,
     as_of: AsOf = None,
 ) -> Response:
-    """The newest run's probabilities, stacked, beside the types' usual frequency."""
-    drawing = await gallery.describe(subjects.of_latest_run, id, format, system, as_of)
+    """Of the newest run."""
+    drawing = await gallery.describe(regimes.of_run, id, format, _run_figure(name), system, None, as_of)
+    return await _answer(gallery, drawing, style)
+
+
+@router.get("/classifications/{id}/runs/{system}/{start}/{name}.{format}", **_PICTURE)
+async def get_run_plot(
+    gallery: TheGallery,
+    id: PathId,
+    system: SystemName,
+    start: Start,
+    name: OfRun,
+    format: Picture,
+    style: TheStyle,
+    as_of: AsOf = None,
+) -> Response:
+    figure = _run_figure(name)
+    drawing = await gallery.describe(regimes.of_run, id, format, figure, system, to_the_minute(start), as_of)
     return await _answer(gallery, drawing, style)
 
 

@@ -10,9 +10,9 @@ from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.bulk.reader import Estimate, Question
 from ctc_api.downloads import attachment, csv_table, table_query
-from ctc_api.parameters import AsOf, PathId, TheReader
+from ctc_api.parameters import AsOf, PathId, ThePeriod, TheReader
 from ctc_api.schemas.projections import CatalogueTrends
-from ctc_api.trends import ThePeriod, trends_of
+from ctc_api.trends import trends_of
 from ctc_engine.specs.base import Period
 from ctc_engine.text.climate.trends import TABLES
 from ctc_engine.text.exports import table_as_csv

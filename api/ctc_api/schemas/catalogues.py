@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from ctc_engine.specs.day import NamedDay, optional
+from ctc_engine.specs.regimes import ListedLifeCycle
 
 
 class TimelineDay(NamedDay):
@@ -42,3 +43,9 @@ class Catalogue(BaseModel):
     classification: str
     calendar: str
     days: list[TimelineDay]
+
+
+class LifeCycles(BaseModel):
+    classification: str
+    calendar: str
+    life_cycles: list[ListedLifeCycle]

@@ -25,12 +25,11 @@ _STRIP = 0.05
 def indices(classification: Classification, days: Catalogue, period: Period) -> Figure:
     """`days` should reach past the period, for a life cycle that its ends cut short."""
     regimes = regime_series.require_regimes(classification.model.spec.regimes)
-    if not len(days.dates):
-        raise unavailable("None of these days has regime indices.")
-    period = regime_series.plotted(period, dates.iso(days.dates[0]), dates.iso(days.dates[-1]), days.calendar)
+    if not len(held := days.dates[dates.within(days.dates, period)]):
+        raise unavailable("No day of that period has regime indices.")
+    start, end = regime_series.plotted(period, dates.iso(held[0]), dates.iso(held[-1]), days.calendar)
+    period = Period(start=start, end=end)
     shown = days.only(dates.within(days.dates, period))
-    if not len(shown.dates):
-        raise unavailable(f"No day from {period.start} to {period.end} has regime indices.")
     first, last = dates.ordinals(shown.dates[[0, -1]], days.calendar)
     axis = dates.from_ordinals(np.arange(first, last + 1), days.calendar)
 
