@@ -648,6 +648,8 @@ def _spec(method: MethodGiven | None, parameters: dict[str, Any], **shared: obje
     own = whole["method"]
     own = fields_of(own) | {"name": own.name} if isinstance(own, Method) else {"name": own} if own else {}
     whole |= {name: part for name, part in shared.items() if part is not None}
+    if not (method or whole.get("preset")):
+        raise TypeError("Give a `method` or a `preset`.")
     return ClassificationSpec.model_validate(whole | {"method": own | parameters})
 
 
