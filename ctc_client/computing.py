@@ -48,16 +48,19 @@ class Computing(Resources):
         others: Sequence[Reference] = (),
         catalogue: Item | None = None,
         patterns: Item | None = None,
+        match: Reference | None = None,
         **parameters: Any,
     ) -> Resource:
         """Fit a method, as in `classify(dataset, "kmeans", k=9, selection={"months": [12, 1, 2]})`.
 
         `name`, `preset`, `selection`, `preprocessing`, `regimes` and `seed` are the spec's, and other
         keywords the method's. `others` are datasets of further variables. The method `imported` takes its
-        types from `catalogue`, and `patterns` its maps from `patterns`. Either is uploaded.
+        types from `catalogue`, and `patterns` its maps from `patterns`. Either is uploaded. The types take
+        the numbers and names of the classification or alias in `match`.
         """
         fields = {name: parameters.pop(name) for name in _OF_THE_REQUEST if name in parameters}
         fields |= _variables(dataset, others) | {"method": ({"name": method} if method else {}) | parameters}
+        fields |= {"match": id_of(match)} if match else {}
         files = {"catalogue": catalogue, "patterns": patterns}
         fields |= {name: self.upload(file) for name, file in files.items() if file is not None}
         return self.submit("classifications", **fields)

@@ -15,6 +15,10 @@ from ctc_cli.local.results import REPORT
 from ctc_cli.output import out_folder
 from ctc_cli.output.manifest import CLASSIFICATION
 from ctc_engine import progress
+from ctc_engine.interface.data import sources
+from ctc_engine.readers.formats.addresses import fetched
+from ctc_engine.readers.tables.labels import read_days
+from ctc_engine.specs.dataset import Limits
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.study import StudySpec
@@ -25,18 +29,20 @@ _OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
-    variables: list[Input], given: dict[str, Any], out: Path, files: dict[str, Any], report: bool
+    variables: list[Input], given: dict[str, Any], out: Path, files: dict[str, Any], report: bool, days: str | None = None, match: str | None = None
 ) -> None:
-    """`files` are those that a method's types may come from."""
+    """`files` are those that a method's types may come from, and `days` one of dates to select."""
     spec = ClassificationSpec.model_validate(given)
     file = spec.method.file_among(**files)
     names = [*_OF_A_FIT, *[REPORT] * report]
-    spared = inputs.paths([*variables, Input([file])] if file else variables)
+    spared = inputs.paths([*variables, Input(list(filter(None, [file, days, match])))])
     with out_folder.claimed(out, names, spared, CLASSIFICATION) as swap, printing.progress_bar():
+        like = ctc.load(match) if match else None
         with progress.stage("reading", 0, 0.2):
             field, *others = inputs.read(variables)
         with progress.stage("", 0.2, 0.65 if report else 1):
-            fitted = ctc.fit(field, spec, others=others, **files)
+            selection = dict(spec.selection) | {"dates": _listed(days, field.calendar)} if days else None
+            fitted = ctc.fit(field, spec, others=others, selection=selection, match=like, **files)
         with out_folder.writing(swap) as folder:
             _keep(fitted, folder)
             if report:
@@ -73,6 +79,11 @@ def study(
     printing.notes(dict.fromkeys([*inputs.notes([field, *others], weather), *fits]))
     printing.evaluation(found.evaluation)
     print(f"Wrote {f'{REPORT}, ' * report}{_CATALOGUE}, the tables and each method's folder to {out}")
+
+
+def _listed(path: str, calendar: str) -> list[str]:
+    with fetched(sources(path), Limits()) as (source,):
+        return read_days(source, calendar, Limits())
 
 
 def _folders(labels: Iterable[str]) -> list[str]:

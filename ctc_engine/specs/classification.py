@@ -1,10 +1,10 @@
 """What to classify and how, and the description of the result."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Date, Period, Region, Spec
@@ -45,6 +45,14 @@ class Selection(Spec):
         max_length=50_000,
         description="Classify only these days, such as floods. The climatology is still of all days.",
     )
+
+    @field_validator("dates", mode="before")
+    @classmethod
+    def _as_text(cls, given: Any) -> Any:
+        """Python's dates and times, and arrays of them, print their day first."""
+        if isinstance(given, str | dict) or not isinstance(given, Iterable):
+            return given
+        return [one if isinstance(one, str) else str(one)[:10] for one in given]
 
     def takes_month(self, month: int) -> bool:
         return not self.months or month in self.months

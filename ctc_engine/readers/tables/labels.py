@@ -1,4 +1,4 @@
-"""An outside catalogue: a table with each day's type, as a number or a name."""
+"""Tables of days: a list of them, or an outside catalogue with each one's type as a number or a name."""
 
 import re
 
@@ -12,6 +12,7 @@ from ctc_engine.readers.tables.stamps import read_stamps
 from ctc_engine.readers.tables.table import listing
 from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.methods import Imported
+from ctc_engine.specs.table import LayoutSpec
 
 _TYPE = r"(weather|circulation)?(type|class|cluster|regime|label)|l?wt|ct|gwl"
 _NO_NUMBER = ["NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL"]
@@ -39,6 +40,13 @@ def read_labels(source: Source, spec: Imported, calendar: str, limits: Limits) -
     again = days["day"].duplicated().rename(found[0])
     table.refuse(again, "conflicting_days", "is a second type for its day. Keep one.")
     return days["label"].set_axis(dates.from_ordinals(days["day"].to_numpy(), calendar)).sort_index()
+
+
+def read_days(source: Source, calendar: str, limits: Limits) -> list[str]:
+    """The dates of a table's rows, whatever else they hold."""
+    layout = LayoutSpec()
+    days = read_stamps(read_cells(source, layout, limits), layout, calendar)[1]["day"].unique()
+    return list(map(dates.iso, sorted(dates.from_ordinals(days, calendar))))
 
 
 def is_number(label: str) -> bool:
