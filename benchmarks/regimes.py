@@ -19,7 +19,10 @@ from ctc_engine.workflows.warm import warm_up
 
 def run(record: Record) -> None:
     size = record.mapped().values.nbytes
-    sides = {"xarray and scikit-learn": alone(_measured, _script, record), "ctc": alone(_measured, _ours, record)}
+    sides = {
+        "xarray and scikit-learn": alone(_measured, _script, record),
+        "ctc": alone(_measured, _ours, record),
+    }
     table(
         f"`year_round_regimes` on {record}. Memory is in fields, with the field itself.",
         ["", "Seconds", "Peak memory", "Without the program"],
@@ -36,7 +39,9 @@ def _measured(work: Callable[[Field], np.ndarray], record: Record) -> tuple[np.n
 
 
 def _ours(field: Field) -> np.ndarray:
-    return ctc.fit(field, preset="year_round_regimes", regimes={"threshold": None}).classification.catalogue.types
+    return ctc.fit(
+        field, preset="year_round_regimes", regimes={"threshold": None}
+    ).classification.catalogue.types
 
 
 def _script(field: Field) -> np.ndarray:

@@ -16,11 +16,11 @@ from ctc_cli.output import out_folder
 from ctc_cli.output.manifest import CLASSIFICATION
 from ctc_engine import progress
 from ctc_engine.interface.data import sources
+from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.tables.labels import read_days
-from ctc_engine.specs.dataset import Limits
-from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.text import exports
 
@@ -29,7 +29,13 @@ _OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
-    variables: list[Input], given: dict[str, Any], out: Path, files: dict[str, Any], report: bool, days: str | None = None, match: str | None = None
+    variables: list[Input],
+    given: dict[str, Any],
+    out: Path,
+    files: dict[str, Any],
+    report: bool,
+    days: str | None = None,
+    match: str | None = None,
 ) -> None:
     """`files` are those that a method's types may come from, and `days` one of dates to select."""
     spec = ClassificationSpec.model_validate(given)

@@ -29,6 +29,12 @@ Surfaces = Annotated[
         "`name`, such as 'rain.txt quantity=precipitation units=mm' or 't2m.nc region=38,42,-6,0'.",
     ),
 ]
+Earlier = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE", help="The analyses before these days, for a sequence, a filter or life cycles."
+    ),
+]
 PastRuns = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE", help="Past runs of the forecast model, whose mean error is removed."),
@@ -95,6 +101,12 @@ def classify(
     ] = None,
     others: Others = None,
     months: options.Months = None,
+    dates: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A table of the days to classify.")
+    ] = None,
+    match: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="A model.nc whose numbers and names the types take.")
+    ] = None,
     seed: options.Seed = None,
     settings: options.Settings = None,
     report: options.Report = True,
@@ -107,7 +119,7 @@ def classify(
     given |= {"preset": preset, "seed": seed}
     spec = options.spec(given | {"selection.months": months and months.split(",")}, settings)
     own = {"catalogue": catalogue, "patterns": patterns}
-    classifying.classify(inputs.variables(files, reading, others), spec, out, own, report)
+    classifying.classify(inputs.variables(files, reading, others), spec, out, own, report, dates, match)
 
 
 @app.command()
@@ -139,6 +151,7 @@ def assign(
     files: options.Files,
     reading: options.Reading,
     out: OutOrPrint = None,
+    earlier: Earlier = None,
     others: Others = None,
     settings: options.Settings = None,
 ) -> None:
@@ -146,7 +159,7 @@ def assign(
     from ctc_cli.local import inputs, predicting
 
     data = inputs.Input(files, reading)
-    predicting.assign(model, data, inputs.further(others), options.spec({}, settings), out)
+    predicting.assign(model, data, inputs.further(others), earlier or [], options.spec({}, settings), out)
 
 
 @app.command()
@@ -157,6 +170,7 @@ def forecast(
     reading: options.Reading,
     out: OutOrPrint = None,
     model_climatology: PastRuns = None,
+    earlier: Earlier = None,
     others: Others = None,
     settings: options.Settings = None,
 ) -> None:
@@ -164,7 +178,9 @@ def forecast(
     from ctc_cli.local import inputs, predicting
 
     data, past = inputs.Input(files, reading), model_climatology or []
-    predicting.forecast(model, data, inputs.further(others), past, options.spec({}, settings), out)
+    predicting.forecast(
+        model, data, inputs.further(others), past, earlier or [], options.spec({}, settings), out
+    )
 
 
 @app.command()

@@ -24,13 +24,17 @@ _DAYS, _FORECAST = "days.csv", "forecast.csv"
 Save = Callable[[dict[str, bytes]], None]
 
 
-def assign(model: str, data: Input, others: list[Input], earlier: list[str], given: dict[str, Any], out: Path | None) -> None:
+def assign(
+    model: str, data: Input, others: list[Input], earlier: list[str], given: dict[str, Any], out: Path | None
+) -> None:
     if AssignmentSpec.model_validate(given).publish:
         raise ctc.InputError("no_server", "Only a server has a catalogue to publish to. Use `ctc push`.")
     with saving(out, [_DAYS], [Input([model, *earlier]), data, *others], "assignment") as save:
         fitted = ctc.load(model)
         files = _files(fitted, data, others)
-        table = fitted.assign(files, own_reference=given.get("own_reference"), earlier=earlier or None, **data.reading)
+        table = fitted.assign(
+            files, own_reference=given.get("own_reference"), earlier=earlier or None, **data.reading
+        )
         days = _days(table)
         save({_DAYS: exports.days_as_csv(days).encode()})
     lines.notes(table.attrs["summary"].notes)
@@ -42,13 +46,21 @@ def assign(model: str, data: Input, others: list[Input], earlier: list[str], giv
 
 
 def forecast(
-    model: str, data: Input, others: list[Input], past: list[str], earlier: list[str], given: dict[str, Any], out: Path | None
+    model: str,
+    data: Input,
+    others: list[Input],
+    past: list[str],
+    earlier: list[str],
+    given: dict[str, Any],
+    out: Path | None,
 ) -> None:
     spec = ForecastSpec.model_validate(given).model_dump()
     with saving(out, [_FORECAST], [Input([model, *past, *earlier]), data, *others], "forecast") as save:
         fitted = ctc.load(model)
         files = _files(fitted, data, others)
-        table = fitted.forecast(files, model_climatology=past or None, earlier=earlier or None, **spec, **data.reading)
+        table = fitted.forecast(
+            files, model_climatology=past or None, earlier=earlier or None, **spec, **data.reading
+        )
         runs = [run.model_dump(mode="json") for run in table.attrs["runs"]]
         rows = forecast_rows(table)
         save({_FORECAST: exports.table_as_csv(rows).encode()})
