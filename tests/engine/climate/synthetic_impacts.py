@@ -91,7 +91,7 @@ def rates(kind, years, catalogues, series, planted=False, **fields):
 
 if __name__ == "__main__":
     for kind in QUANTITIES:
-        for years in 10, 14, 30:
+        for years in 10, 30:
             for planted in False, True:
                 print(f"\n{kind}, {years} years, {'planted effects' if planted else 'no effect'}")
                 for name, share in rates(kind, years, 60, 40, planted).items():
