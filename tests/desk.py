@@ -61,6 +61,9 @@ class Desk(Service):
         self.follow("put_alias")
         for name, title in _FILLING.items():
             ids[f"{name.removeprefix('create_').upper()}_ID"] = self.follow(name, title).json().get("id")
+        for system in "ecmwf", "gefs":  # Runs that the last days of the record verify.
+            past = [self.upload(content(run_of(f"2025-12-{day}"))) for day in (10, 11, 12)]
+            self.compute("classifications/europe/forecasts", files=past, system=system)
 
     def examples(self, name):
         """An operation's bodies, by title."""
@@ -84,6 +87,8 @@ class Desk(Service):
                 )
         if computes := "202" in operation["responses"]:
             given["query"]["wait"] = PATIENCE
+        elif any(parameter["name"] == "wait" for parameter in operation.get("parameters", ())):
+            given["query"]["wait"] = 0  # Or a stream would not end.
         bodies = self.examples(name)
         body = self.with_ids(bodies[title or next(iter(bodies))]) if bodies else None
         answer = self.http.request(
@@ -94,7 +99,12 @@ class Desk(Service):
         return answer
 
 
-_FILLING = {"create_assignment": "Publish new days", "create_forecast": None, "create_composite": None}
+_FILLING = {
+    "create_assignment": "Publish new days",
+    "create_forecast": None,
+    "create_composite": None,
+    "create_impact": None,
+}
 
 
 def run_of(start):

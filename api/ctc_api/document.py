@@ -50,7 +50,9 @@ def _as_file(get: Json, ending: str) -> Json:
 
 def _describe_files(operation: Json) -> None:
     content = operation["responses"].get("200", {}).get("content", {})
-    if any(media_type.startswith("text/") for media_type in content):
+    if "text/event-stream" in content:  # Some tools hold each event to this schema, and some the whole text.
+        content["text/event-stream"]["schema"] = {"description": "Server-sent events."}
+    elif any(media_type.startswith("text/") for media_type in content):
         for described in content.values():
             described.setdefault("schema", {"type": "string"})
     elif content and "application/json" not in content:
