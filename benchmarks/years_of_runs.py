@@ -47,8 +47,8 @@ def run(sizes: dict[str, int] = SIZES) -> None:
             for folder, days in zip(folders, sizes.values(), strict=True)
         ]
     table(
-        f"Median milliseconds for a read from Postgres, with the cache off. Synthetic runs of {MEMBERS} members, "
-        f"{LEADS} days and {TYPES} types, twice a day.",
+        f"Median milliseconds for a read from Postgres, with the cache off. Synthetic runs of {MEMBERS} "
+        f"members, {LEADS} days and {TYPES} types, twice a day.",
         ["Read", *sizes, "Last over first"],
         (
             [title, *(one[title] for one in columns), columns[-1][title] / columns[0][title]]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, insert, literal, select, update
 
-from ctc_store.db.tables import days, runs
+from ctc_store.db.tables import days, packed_runs, runs
 from ctc_store.records import catalogues, editions, forecasts, resources, systems, updates
 from ctc_store.records.forecasts import InForce
 
@@ -82,6 +82,14 @@ def _carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: N
                 document = connection.execute(select(runs.c.document).where(*carried)).scalar_one()
                 document["days"] = [_renumbered(day, numbers, k) for day in document["days"]]
                 connection.execute(update(runs).where(*carried).values(document=document))
+            else:  # Or the next run to arrive would pack years of them again.
+                packed = select(literal(new.id), *packed_runs.c["forecast", "start", "rows"])
+                source = packed.where(
+                    packed_runs.c.classification == old.id,
+                    packed_runs.c.forecast == run.forecast,
+                    packed_runs.c.start == run.start,
+                )
+                connection.execute(insert(packed_runs).from_select(packed_runs.c.keys(), source))
             changes.append(forecasts.change("run", run, held.get(key)))
     updates.record(connection, new.id, changes)
 
