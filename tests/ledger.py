@@ -58,7 +58,7 @@ class Ledger:
         summary |= {"diagnostics": {}, "notes": [], "match": match}
         result = {"trained": {"start": days[0], "end": days[-1]}, "summary": summary}
         spec, common = (
-            {"selection": {"months": None, "every": 1}} | spec,
+            {"selection": {"months": None, "every": 1}, "method": {"name": "ward", "k": k}} | spec,
             {"id": id, "kind": "classification"},
         )
         types = [
@@ -73,7 +73,9 @@ class Ledger:
                 common | {"job": id, "spec": spec, "result": result, "location": f"results/{id}.1"},
             )
             catalogues.add_types(connection, id, types)
-            catalogues.add_days(connection, id, map(row, days, labels))
+            catalogues.add_days(
+                connection, id, (row(day, one) for day, one in zip(days, labels, strict=True) if one)
+            )
         return id
 
     def publish(self, id, types, status="final"):

@@ -20,7 +20,7 @@ from ctc_store.records.forecasts import InForce
 
 MAX_DAYS = 500_000
 _RUNS_AT_HAND = 8
-_LEFT_OUT = ("month_not_selected", "skipped_by_every")
+_LEFT_OUT = ("month_not_selected", "date_not_selected", "skipped_by_every")
 
 
 class Timeline:
@@ -163,12 +163,18 @@ class Timeline:
     def _first_ordinal(self) -> int:
         return self._ordinal(self._trained["start"])
 
+    @cached_property
+    def _chosen(self) -> frozenset[str]:
+        return frozenset(self._selection.dates or ())
+
     def _untyped(self, date: str, ordinal: int) -> Day:
         in_training = self._trained["start"] <= date <= self._trained["end"]
         if not self._selection.takes_month(int(date[5:7])):
             reason = "month_not_selected"
         elif not (self._span and self._span[0] <= date <= self._span[1]):
             reason = "outside_record"
+        elif in_training and self._chosen and date not in self._chosen:
+            reason = "date_not_selected"
         elif in_training and self._selection.skips(ordinal - self._first_ordinal):
             reason = "skipped_by_every"
         else:

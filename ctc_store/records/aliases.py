@@ -106,7 +106,7 @@ def pass_on(connection: Connection, classification: str, posted_at: float) -> No
 
 
 def hold(connection: Connection, reference: str, classification: str) -> None:
-    """Keep an alias in its place until a job is accepted, so that the job is older than any move."""
+    """Keep an alias in its place until the commit, so that a move finds this change or job."""
     named = select(aliases.c.classification).where(aliases.c.id == reference).with_for_update(read=True)
     if connection.scalar(named) not in (None, classification):
         raise Busy("alias_moved", f"{reference} moved while this request was on its way. Send it again.")

@@ -11,7 +11,7 @@ from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.db.tables import inputs, resources
 from ctc_store.queueing import jobs
-from ctc_store.records import catalogues, day_files, evaluations, forecasts, publishing, skill
+from ctc_store.records import aliases, catalogues, day_files, evaluations, forecasts, publishing, skill
 
 
 class Checksum(BaseModel):
@@ -78,6 +78,8 @@ def _add(connection: Connection, id: str, result: Result) -> None:
     if result.issue:
         forecasts.add(connection, id, result.issue, posted_at)
         skill.calibrate_arrivals(connection, id, result.issue)
+    if fed := result.issue.classification if result.issue else result.publish_to:
+        aliases.pass_on(connection, fed, posted_at)
     if result.evaluation:
         evaluations.add(connection, id, result.evaluation)
     columns = {"result": fields} | ({"spec": result.spec} if result.spec else {})

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, insert, literal, select, update
 
 from ctc_store.db.tables import days, packed_runs, runs
-from ctc_store.records import catalogues, editions, forecasts, resources, systems, updates
+from ctc_store.records import catalogues, editions, forecasts, resources, retyping, systems, updates
 from ctc_store.records.forecasts import InForce
 
 Numbers = dict[int, int]
@@ -53,6 +53,7 @@ def _agree(connection: Connection, old: Row[Any], new: Row[Any]) -> bool:
 
 def carry_published(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
     """Bring the new one up to date with the old one. Both are locked, and it is safe to repeat."""
+    retyping.carry_days(connection, old, new, numbers)
     _carry_runs(connection, old, new, numbers)
 
 

@@ -13,10 +13,11 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from ctc_api.access import publishers
+from ctc_api.changing import hold_alias
 from ctc_api.collection import Collection
 from ctc_api.parameters import IdempotencyKey, TheReader, TheStore, TheWatcher, Wait
 from ctc_store import logs
-from ctc_store.records import aliases, resources
+from ctc_store.records import resources
 from ctc_store.records.idempotency import Once
 from ctc_store.records.resources import Draft
 from ctc_store.settings import QueueName
@@ -81,8 +82,7 @@ class Creation:
 
     def _add_job(self, plan: Plan, connection: Connection) -> str:
         resources.refuse_full_queue(connection, plan.queue, self.store.settings.max_waiting_jobs)
-        if edition := self.request.scope.get("edition"):
-            aliases.hold(connection, self.request.scope["reference"], edition.classification)
+        hold_alias(connection, self.request)
         for step in plan.steps:
             resources.submit(connection, plan.queue, step)
         id = resources.submit(connection, plan.queue, plan.main, *plan.parts)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic_core import to_json
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content, as_long_json
 from ctc_api.bulk.reader import Estimate, Question
+from ctc_api.changing import changing
 from ctc_api.downloads import attachment
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheReader, TheStore
 from ctc_api.schemas.catalogues import Catalogue, LatestDay, OneDay, Revisions
@@ -90,15 +91,15 @@ def get_latest_day(store: TheStore, id: PathId, as_of: AsOf = None) -> Any:
 
 @router.get("/{date}", response_model=OneDay)
 def get_day(store: TheStore, id: PathId, date: Date, as_of: AsOf = None, system: OneSystem = None) -> Any:
-    """Final, else provisional, else the newest forecast, else `type: null` and a `reason`."""
+    """Final, else provisional, else the preferred forecast, else `type: null` and a `reason`."""
     with _timeline(store, id, as_of, system) as timeline:
         return timeline.day(date) | {"classification": id}
 
 
 @router.delete("/{date}", status_code=204)
-def withdraw_day(store: TheStore, id: PathId, date: Date) -> None:
+def withdraw_day(request: Request, store: TheStore, id: PathId, date: Date) -> None:
     """Take back a published day, as a revision without a type. An earlier `as_of` still shows it."""
-    with store.database.write() as connection:
+    with changing(request) as connection:
         retyping.withdraw(connection, resources.get_finished(connection, "classification", id), date)
     store.broker.dispatch()
 

@@ -1,9 +1,10 @@
 """Classifications, their types and their files."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
+from ctc_api.changing import changing
 from ctc_api.collection import Collection
 from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
@@ -63,17 +64,18 @@ CLASSIFICATIONS.add_routes(router)
 
 @router.patch("/classifications/{id}", response_model=Classification)
 async def change_classification(
-    store: TheStore, reader: TheReader, id: PathId, body: ClassificationChange
+    request: Request, reader: TheReader, id: PathId, body: ClassificationChange
 ) -> Response:
     """Set its `name`, or the order of its forecast `systems`. A field that is left out stays as it is."""
 
-    def change(connection: Connection) -> None:
-        CLASSIFICATIONS.rename(connection, id, body)
-        if "systems" in body.model_fields_set:
-            resources.get_finished(connection, CLASSIFICATIONS.kind, id)
-            systems.prefer(connection, id, body.systems or [])
+    def change() -> None:
+        with changing(request) as connection:
+            CLASSIFICATIONS.rename(connection, id, body)
+            if "systems" in body.model_fields_set:
+                resources.get_finished(connection, CLASSIFICATIONS.kind, id)
+                systems.prefer(connection, id, body.systems or [])
 
-    await run_in_threadpool(store.database.write_racing, change)
+    await run_in_threadpool(change)
     return await reader.respond(CLASSIFICATIONS.one(id))
 
 
@@ -85,9 +87,9 @@ def get_types(store: TheStore, id: PathId) -> Types:
 
 
 @router.patch("/classifications/{id}/types/{n}")
-def rename_type(store: TheStore, id: PathId, n: TypeNumber, body: Renaming) -> TypeInfo:
+def rename_type(request: Request, id: PathId, n: TypeNumber, body: Renaming) -> TypeInfo:
     """The new name shows in every answer, figure and file. No two types may share one."""
-    with store.database.write() as connection:
+    with changing(request) as connection:
         resources.get_finished(connection, CLASSIFICATIONS.kind, id)
         return catalogues.rename_type(connection, id, n, body.name)
 

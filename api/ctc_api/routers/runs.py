@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.bulk.members import Members
 from ctc_api.bulk.reader import Estimate, Question
+from ctc_api.changing import changing
 from ctc_api.downloads import attachment
 from ctc_api.parameters import PAGE_SIZE, AsOf, OneSystem, PathId, TheReader, TheStore
 from ctc_api.schemas.answers import Page
@@ -113,9 +114,9 @@ def get_run(store: TheStore, id: PathId, system: SystemName, start: Start, as_of
 
 
 @router.delete("/runs/{system}/{start}", status_code=204)
-def withdraw_run(store: TheStore, id: PathId, system: SystemName, start: Start) -> None:
+def withdraw_run(request: Request, id: PathId, system: SystemName, start: Start) -> None:
     """Take it out of the timeline and of verification. An earlier `as_of` still shows it."""
-    with store.database.write() as connection:
+    with changing(request) as connection:
         resources.get_finished(connection, "classification", id)
         forecasts.withdraw(connection, id, system, to_the_minute(start))
 

@@ -1,6 +1,13 @@
+import time
+
+import pytest
+
+from ctc_store.errors import Busy
+from ctc_store.records import aliases
 from tests.follower import Follower
 from tests.ledger import run
 from tests.service import refusal
+from tests.store.drafts import write
 
 OTHER = 2, 1, 3, 2
 
@@ -87,3 +94,27 @@ def test_a_fresh_type_has_no_votes_and_no_regime_moves_only_by_force(ledger):
     (day,) = ledger.get("classifications/shifted/forecasts/latest")["days"]
     assert (day["type"], list(day["member_types"].values())) == (5, [5, 5, 5, 1])
     assert day["probabilities"] == {"1": 0.25, "2": 0, "3": 0, "4": 0, "5": 0.75}
+
+
+def test_what_was_on_its_way_at_a_move_follows_it(ledger):
+    old = ledger.fit()
+    new, posted_at = ledger.fit(match=old, was=[1, 2, 3]), time.time()
+    ledger.publish(old, {"2002-01-01": 2})
+    for id in old, new:
+        ledger.point("overtaken", id).raise_for_status()
+    ledger.issue(old, "ens", run("2002-01-02T00:00", [[1]]))
+    ledger.publish(old, {"2002-01-02": 3})
+    write(ledger.store, aliases.pass_on, old, time.time() + 1)
+    assert runs(ledger, "overtaken") == []
+    write(ledger.store, aliases.pass_on, old, posted_at)
+    assert runs(ledger, "overtaken") == [("2002-01-02", 1, old)]
+    days = ledger.get("classifications/overtaken/catalogue", start="2002-01-01")["days"]
+    assert [(day["type"], day["flags"]) for day in days] == [(2, ["carried_over"]), (3, ["carried_over"])]
+    with pytest.raises(Busy, match="Send it again"):
+        write(ledger.store, aliases.hold, "overtaken", old)
+
+
+def test_a_day_between_the_selected_dates_says_so(ledger):
+    id = ledger.fit((1, None, 2), selection={"dates": ["2001-12-29", "2001-12-31"]})
+    assert ledger.get(f"classifications/{id}/catalogue/2001-12-30")["reason"] == "date_not_selected"
+    assert [day["type"] for day in ledger.get(f"classifications/{id}/catalogue")["days"]] == [1, 2]

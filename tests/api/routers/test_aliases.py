@@ -4,13 +4,13 @@ from tests.operation import WEATHER, fit, upload
 from tests.service import refusal
 
 
-def point(service, name, id):
-    return service.http.put(f"aliases/{name}", json={"classification": id})
+def point(service, name, id, **more):
+    return service.http.put(f"aliases/{name}", json={"classification": id, **more})
 
 
 @pytest.mark.only("deployed")
 def test_an_alias_stands_for_its_classification_until_it_is_moved(service):
-    old, new = fit(service), fit(service)
+    old, new = fit(service), fit(service, method={"name": "ward", "k": 3})
     assert point(service, "Europe-1", old).json()["classification"] == old
     assert service.get("classifications/Europe-1")["id"] == old
     assert service.get("classifications/Europe-1/catalogue/latest")["classification"] == old
@@ -23,7 +23,7 @@ def test_an_alias_stands_for_its_classification_until_it_is_moved(service):
     spec = {"files": [upload(service, WEATHER[365:367])], "publish": "final"}
     retry = {"url": "classifications/Europe-1/assignments", "json": spec, "headers": {"Idempotency-Key": old}}
     posted = service.http.post(**retry).json()
-    point(service, "Europe-1", new).raise_for_status()
+    point(service, "Europe-1", new, force=True).raise_for_status()
     assert service.http.post(**retry, params={"wait": 60}).json()["id"] == posted["id"]
     assert service.get(f"classifications/{old}/catalogue/latest")["date"] == "2002-01-02"
     assert service.get("classifications/Europe-1/catalogue/latest")["date"] == "2001-12-31"
