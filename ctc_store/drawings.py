@@ -15,6 +15,7 @@ from sqlalchemy import Connection, Row
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.style import Picture, Style
+from ctc_engine.specs.trends import Trends
 from ctc_engine.specs.verification import Skill
 from ctc_engine.text.exports import Day
 from ctc_store.files.volume import Volume, sync
@@ -42,7 +43,7 @@ class Shown(BaseModel):
 class Drawing(BaseModel):
     """All that the content depends on, so that equal drawings may share a file."""
 
-    of: Literal["classification", "evaluation", "composite", "impact"]
+    of: Literal["classification", "evaluation", "composite", "impact", "projection"]
     format: Literal[Picture, "html", "nc"]
     folder: Path
     """That of the resource asked about, so that deleting the resource frees the drawing's space."""
@@ -50,6 +51,9 @@ class Drawing(BaseModel):
     evaluation: str | None = None
     run: IssuedRun | None = None
     skill: Skill | None = None
+    trends: Trends | None = None
+    part: str | None = None
+    """The season, or the model, that a figure shows alone."""
     days: list[Day] | None = None
     period: Period | None = None
     figure: str = ""

@@ -11,12 +11,19 @@ from ctc_engine.classification import model_file, regime_series
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.plots.climate.impacts import impact_figure
+from ctc_engine.plots.climate.projections import projection_figure
+from ctc_engine.plots.climate.trends import trends_figure
 from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.skill import skill_figure
 from ctc_engine.report.climate.impacts import impact_report
+from ctc_engine.report.climate.projections import projection_report
+from ctc_engine.report.climate.trends import trends_report
 from ctc_engine.specs.evaluation import Evaluation
+from ctc_engine.specs.projection import Projection
+from ctc_engine.specs.trends import Trends
+from ctc_engine.text.climate.projections import named
 from ctc_store.drawings import Drawing
-from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL
+from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL, PROJECTION
 
 
 def warm_up() -> None:
@@ -41,6 +48,10 @@ def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         return _saved(classification, drawing.folder / drawing.figure)
     if drawing.of == "impact":
         return _of_impact(drawing, classification)
+    if drawing.of == "projection":
+        return _of_projection(drawing, classification)
+    if drawing.trends:
+        return _of_trends(drawing, drawing.trends, classification)
     if drawing.format == "html":
         results = {result.classification: result for result in evaluation.results} if evaluation else {}
         return report.classification_report(
@@ -79,6 +90,21 @@ def _of_impact(drawing: Drawing, classification: Classification) -> bytes:
     if drawing.format == "html":
         return impact_report(found, classification, title=drawing.title, settings=drawing.settings).encode()
     return plots.render(impact_figure(drawing.figure, found, classification), drawing.format)
+
+
+def _of_trends(drawing: Drawing, found: Trends, classification: Classification) -> bytes:
+    if drawing.format == "html":
+        return trends_report(found, classification, title=drawing.title, settings=drawing.settings).encode()
+    return plots.render(trends_figure(drawing.figure, found, drawing.part), drawing.format)
+
+
+def _of_projection(drawing: Drawing, classification: Classification) -> bytes:
+    stored = Projection.model_validate_json((drawing.folder / PROJECTION).read_bytes())
+    found = named(stored, [one.name for one in classification.types])
+    shown = found, classification, xr.load_dataset(drawing.folder / COMPOSITES)
+    if drawing.format == "html":
+        return projection_report(*shown, title=drawing.title, settings=drawing.settings).encode()
+    return plots.render(projection_figure(drawing.figure, *shown, drawing.part), drawing.format)
 
 
 def _saved(classification: Classification, stored: Path) -> bytes:

@@ -6,14 +6,18 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row
 
+from ctc_api.bulk.bodies import pieces
 from ctc_engine.errors import InputError
 from ctc_engine.specs.style import Picture
+from ctc_engine.specs.trends import Trends
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.payloads.forms import WORD_PATTERN
 from ctc_store.records import aliases, catalogues, evaluations, resources
 from ctc_store.store import Store
 
 Format = Literal[Picture, "html"]
+Posted = Literal["impact", "projection"]
+_TITLES = {"impact": "Impacts of the circulation types", "projection": "Circulation types in climate models"}
 
 
 def of_classification(
@@ -38,6 +42,15 @@ def of_classification(
     )
 
 
+def of_trends(store: Store, id: str, format: Format, figure: str, answer: Any) -> Drawing:
+    """`answer` is the body of `GET /trends`."""
+    drawing = of_classification(store, id, format, figure)
+    trends = Trends.model_validate_json(b"".join(pieces(answer)))
+    return drawing.model_copy(
+        update={"trends": trends, "evaluation": None, "title": f"Trends of {drawing.title}"}
+    )
+
+
 def of_renamed(store: Store, kind: str, id: str, file: str) -> Drawing | None:
     """A resource's NetCDF file, under today's names. None while the stored file has those."""
     with store.database.read() as connection:
@@ -57,18 +70,19 @@ def of_composite(store: Store, id: str, format: Format) -> Drawing:
     return Drawing(of="composite", format=format, folder=store.volume.path_of(row), shown=[shown])
 
 
-def of_impact(store: Store, id: str, format: Format, figure: str = "") -> Drawing:
+def of_posted(store: Store, kind: Posted, id: str, format: Format, figure: str = "") -> Drawing:
+    """Of a study that was posted to a classification."""
     with store.database.read() as connection:
-        row = resources.get_finished(connection, "impact", id)
+        row = resources.get_finished(connection, kind, id)
         owner = resources.get_finished(connection, "classification", row.result["classification"])
         shown = Shown.of(connection, store.volume, owner)
     return Drawing(
-        of="impact",
+        of=kind,
         format=format,
         folder=store.volume.path_of(row),
         shown=[shown],
         figure=figure,
-        title=row.name or "Impacts of the circulation types",
+        title=row.name or _TITLES[kind],
         settings=_settings(row) | {"classification": _settings(owner)},
     )
 

@@ -13,13 +13,14 @@ from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, ThePeriod, TheReader
 from ctc_api.routers.runs import Start, SystemName
+from ctc_api.routers.trends import AskedTrends
 from ctc_api.routers.verification import Asked
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.forecast import to_the_minute
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
-from ctc_engine.text.climate import impacts
+from ctc_engine.text.climate import impacts, projections, trends
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, RUN_FIGURES, SKILL_FIGURES
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
@@ -143,13 +144,60 @@ async def get_impact_plot(
     style: TheStyle,
 ) -> Response:
     _require(name, impacts.FIGURES)
-    return await _answer(gallery, await gallery.describe(subjects.of_impact, id, format, name), style)
+    return await _answer(
+        gallery, await gallery.describe(subjects.of_posted, "impact", id, format, name), style
+    )
 
 
 @router.get("/impacts/{id}/report", response_class=HTMLResponse)
 async def get_impact_report(gallery: TheGallery, id: PathId) -> Response:
     """A self-contained page of findings, figures, tables and methods."""
-    return await _answer(gallery, await gallery.describe(subjects.of_impact, id, "html"))
+    return await _answer(gallery, await gallery.describe(subjects.of_posted, "impact", id, "html"))
+
+
+@router.get("/classifications/{id}/trends/plots/{name}.{format}", **_PICTURE)
+async def get_trends_plot(
+    gallery: TheGallery,
+    reader: TheReader,
+    asked: AskedTrends,
+    name: Annotated[str, _one_of(trends.FIGURES)],
+    format: Picture,
+    style: TheStyle,
+    season: Annotated[str | None, Query(description="That of `series`. By default, the year.")] = None,
+) -> Response:
+    _require(name, trends.FIGURES)
+    answer = await reader.respond(asked)
+    drawing = await gallery.describe(subjects.of_trends, asked.id, format, name, answer.body)
+    return await _answer(gallery, drawing.model_copy(update={"part": season}), style)
+
+
+@router.get("/classifications/{id}/trends/report", response_class=HTMLResponse)
+async def get_trends_report(gallery: TheGallery, reader: TheReader, asked: AskedTrends) -> Response:
+    """A self-contained page of findings, figures, tables and methods."""
+    answer = await reader.respond(asked)
+    return await _answer(
+        gallery, await gallery.describe(subjects.of_trends, asked.id, "html", "", answer.body)
+    )
+
+
+@router.get("/projections/{id}/plots/{name}.{format}", **_PICTURE)
+async def get_projection_plot(
+    gallery: TheGallery,
+    id: PathId,
+    name: Annotated[str, _one_of(projections.FIGURES)],
+    format: Picture,
+    style: TheStyle,
+    label: Annotated[str | None, Query(description="The model of `composites` or `transitions`.")] = None,
+) -> Response:
+    _require(name, projections.FIGURES)
+    drawing = await gallery.describe(subjects.of_posted, "projection", id, format, name)
+    return await _answer(gallery, drawing.model_copy(update={"part": label}), style)
+
+
+@router.get("/projections/{id}/report", response_class=HTMLResponse)
+async def get_projection_report(gallery: TheGallery, id: PathId) -> Response:
+    """A self-contained page of findings, figures, tables and methods."""
+    return await _answer(gallery, await gallery.describe(subjects.of_posted, "projection", id, "html"))
 
 
 def _add_evaluated(kind: str, path: str) -> None:

@@ -1,9 +1,10 @@
 """Trends in the types' frequency and persistence, and their transitions against chance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+import numpy as np
+from fastapi import APIRouter, Depends, Response
 from sqlalchemy import Connection
 
 from ctc_api.bulk import weights
@@ -12,12 +13,16 @@ from ctc_api.bulk.reader import Estimate, Question
 from ctc_api.downloads import attachment, csv_table, table_query
 from ctc_api.parameters import AsOf, PathId, ThePeriod, TheReader
 from ctc_api.schemas.projections import CatalogueTrends
-from ctc_api.trends import trends_of
+from ctc_engine.climate.trends import Record, trends
+from ctc_engine.data import dates
+from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Period
+from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.trends import Trends
 from ctc_engine.text.climate.trends import TABLES
 from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import Volume
-from ctc_store.records import resources
+from ctc_store.records import catalogues, resources
 
 router = APIRouter(tags=["trends"])
 
@@ -27,29 +32,45 @@ class _Trends(Question):
     id: str
     period: Period
     as_of: float | None
-    table: str | None
+    table: str | None = None
 
     def estimate(self, connection: Connection) -> Estimate:
         row = resources.get_finished(connection, "classification", self.id)
         return Estimate(weights.of_days(connection, self.id), row.edition)
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
-        found = trends_of(connection, self.id, self.period, self.as_of)
+        found = self._found(connection)
         if self.table:
             return attachment(
                 f"{self.id}_trends_{self.table}.csv", [table_as_csv(TABLES[self.table].rows(found))]
             )
         return as_json(CatalogueTrends(classification=self.id, **dict(found)))
 
+    def _found(self, connection: Connection) -> Trends:
+        row = resources.get_finished(connection, "classification", self.id)
+        if not (typed := catalogues.types_in_force(connection, self.id, self.as_of)):
+            raise InputError("empty_selection", f"{self.id} had no days yet at that `as_of`.")
+        days, types, trained = zip(*typed, strict=True)
+        calendar = row.result["summary"]["calendar"]
+        record = Record(np.array(list(map(dates.parse, days))), calendar, np.array(types), np.array(trained))
+        own = {name: value for name, value in row.spec.items() if name in ClassificationSpec.model_fields}
+        names = [one.name for one in catalogues.get_types(connection, self.id)]
+        return trends(record, ClassificationSpec.model_validate(own), names, self.period)
+
+
+async def _asked(id: PathId, period: ThePeriod, as_of: AsOf = None) -> _Trends:
+    return _Trends(id, period, as_of)
+
+
+AskedTrends = Annotated[_Trends, Depends(_asked)]
+
 
 @router.get("/classifications/{id}/trends", response_model=CatalogueTrends)
 async def get_trends(
     reader: TheReader,
-    id: PathId,
-    period: ThePeriod,
-    as_of: AsOf = None,
+    asked: AskedTrends,
     format: Literal["json", "csv"] = "json",
     table: Annotated[str | None, table_query(TABLES)] = None,
 ) -> Response:
     """Of the training days and the published ones, in complete seasons. Forecasts do not count."""
-    return await reader.respond(_Trends(id, period, as_of, csv_table(format, table, TABLES)))
+    return await reader.respond(replace(asked, table=csv_table(format, table, TABLES)))

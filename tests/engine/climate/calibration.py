@@ -64,14 +64,10 @@ def _mean_of(classification):
 
 
 if __name__ == "__main__":
-    cases = {
-        f"Trends, {n} years, {k} types": (of_trends, n, k) for n, k in [(10, 5), (30, 3), (30, 9), (60, 27)]
-    }
-    cases |= {
-        f"Models, {n} winters{', own reference' * own}": (of_models, n, own)
-        for n in (8, 20)
-        for own in (False, True)
-    }
-    for title, (measure, *arguments) in cases.items():
-        shares = measure(300, *arguments)
-        print(f"{title}: {', '.join(f'{name} {share:.1%}' for name, share in shares.items())}", flush=True)
+    for measure, cases in {
+        of_trends: [(100, 10, 5), (100, 30, 3), (60, 30, 9), (15, 60, 27)],
+        of_models: [(120, 20, False), (120, 20, True), (120, 8, True)],
+    }.items():
+        for case in cases:
+            shares = ", ".join(f"{name} {share:.1%}" for name, share in measure(*case).items())
+            print(f"{measure.__name__}{case}: {shares}", flush=True)
