@@ -52,7 +52,8 @@ def name_days(axes: Axes, days: np.ndarray) -> None:
     """Consecutive dates at 0, 1, 2 and on, in any calendar. They are named by day, month or year, as fits."""
     room, months, years = inches(axes)[0] / 0.62, dates.months(days), dates.years(days)
     if len(days) <= max(10 * room, 95):
-        places = np.arange(0, len(days), ceil(len(days) / room))
+        # A name at the very end would run into the next panel's first.
+        places = np.arange(0, ceil(len(days) * (1 - 0.4 / room)), ceil(len(days) / room))
         labels = [f"{days[place] % 100} {MONTHS[months[place] - 1]}" for place in places]
     else:
         step = next((step for step in (1, 2, 3, 6, 12, 24) if len(days) / 30 <= step * room), 60)

@@ -11,6 +11,7 @@ from tests.operation import WEATHER, YEAR, fit, issue, publish
 from tests.service import WARD, refusal
 
 
+@pytest.mark.only("embedded")
 def test_life_cycles_and_figures_follow_the_published_days(service, tmp_path):
     id = fit(service, regimes={"min_days": 3}, preprocessing={"pca": 4})
     own = f"classifications/{id}"
