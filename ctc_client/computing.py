@@ -120,6 +120,12 @@ class Computing(Resources):
             fields["model_climatology"] = past if isinstance(past, dict) else self._files(past)
         return self.submit(addresses.under(classification, "forecasts"), **self._files(data), **fields)
 
+    def keep_reforecasts(
+        self, classification: Reference, data: Data | None = None, **fields: Any
+    ) -> Resource:
+        """Send ten years or more of a `system`'s past runs, once. They correct all its later runs."""
+        return self.submit(addresses.under(classification, "reforecasts"), **self._files(data), **fields)
+
     def create_composite(self, classification: Reference, dataset: Reference, **fields: Any) -> Resource:
         """Average another gridded dataset by type. `composites` reads the maps."""
         return self.submit(addresses.under(classification, "composites"), dataset=id_of(dataset), **fields)

@@ -14,12 +14,17 @@ from ctc_cli import lines
 from ctc_cli.local.inputs import Input
 from ctc_cli.local.predicting import Save, forecast_rows, saving
 from ctc_engine import plots
+from ctc_engine.interface.data import sources
+from ctc_engine.prediction.conform import read_for
+from ctc_engine.readers.refusals import blaming
+from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.impact import Distributions
 from ctc_engine.specs.outlook import OutlookSpec
 from ctc_engine.specs.verification import VerificationSpec
 from ctc_engine.text import exports
 from ctc_engine.text.display import printable
 from ctc_engine.text.figures import SKILL_FIGURES
+from ctc_engine.workflows.allowance import LOCAL
 
 _OUTLOOK_FILES = "outlook.csv", "impacts.csv"
 _SKILL_FILES = "scores.csv", "reliability.csv", "forecast.csv"
@@ -44,25 +49,23 @@ class Desk:
         spec = OutlookSpec.model_validate(given)
         weather = _distributions(impact) if impact else None
         with self._saving(_OUTLOOK_FILES, "outlook", [str(impact)] if impact else []) as save:
-            fitted = ctc.load(self.model)
-            runs = fitted.calibrate(self._forecast(fitted), self._days(fitted))
+            fitted, days, (raw,) = self._read()
+            runs = fitted.calibrate(raw, days)
             tables = [fitted.outlook(runs, **dict(spec))]
             tables += [fitted.expected_impact(runs, weather, window=spec.window)] if weather else []
             named = dict(zip(_OUTLOOK_FILES, tables, strict=False))
             save({name: _csv(table) for name, table in named.items()})
-        self._tell(named, tables[-1].attrs["notes"])
+        self._tell(named, [*tables[-1].attrs["notes"], *raw.attrs["runs"][-1].notes])
 
     def verify(self, given: dict[str, Any], against: list[str]) -> None:
         spec = VerificationSpec.model_validate(given)
         figures = [f"{name}.png" for name in SKILL_FIGURES]
         with self._saving([*_SKILL_FILES, *figures], "verification", against) as save:
-            fitted = ctc.load(self.model)
-            runs, days = self._forecast(fitted), self._days(fitted)
-            rival = fitted.forecast(against, **self.runs.reading) if against else None
-            found = fitted.verify(runs, days, against=rival, **dict(spec))
+            fitted, days, (runs, *rival) = self._read(against)
+            found = fitted.verify(runs, days, against=rival or None, **dict(spec))
             if not found.skill.leads:
                 raise ctc.InputError("no_cases", f"{' '.join(found.skill.notes)} Check --analyses.")
-            notes = found.skill.notes
+            notes = [*found.skill.notes, *(note for run in runs.attrs["runs"] for note in run.notes)]
             if self.out:
                 calibrated = exports.table_as_csv(forecast_rows(fitted.calibrate(runs, days))).encode()
                 contents = _csv(found.table), _csv(found.reliability), calibrated
@@ -75,17 +78,24 @@ class Desk:
                 save(files)
         self._tell({"scores.csv": found.table}, notes)
 
-    def _forecast(self, fitted: ctc.Fitted) -> pd.DataFrame:
-        return fitted.forecast(self.runs.files, model_climatology=self.past or None, **self.runs.reading)
-
-    def _days(self, fitted: ctc.Fitted) -> pd.DataFrame | None:
-        """The files are read together, so that a filter or a sequence runs on from one into the next."""
-        files = [file for one in self.analyses for file in one.files]
-        if any(one.reading != self.analyses[0].reading for one in self.analyses):
-            raise ctc.InputError(
-                "invalid_request", "The --analyses are read together. Give each the same fields."
-            )
-        return fitted.assign(files, **self.analyses[0].reading) if files else None
+    def _read(self, *others: list[str]) -> tuple[ctc.Fitted, pd.DataFrame | None, list[pd.DataFrame]]:
+        """The analysed days, and the runs of this system and of any others."""
+        fitted, maps = ctc.load(self.model), None
+        if self.analyses:
+            reading = self.analyses[0].reading
+            if any(one.reading != reading for one in self.analyses):
+                raise ctc.InputError("invalid_request", "Give all the --analyses the same fields.")
+            files = sources([file for one in self.analyses for file in one.files])
+            with blaming("--analyses"):
+                maps = read_for(
+                    fitted.classification.model.preparation, files, DatasetSpec(**reading), LOCAL.limits
+                )
+        systems = [(self.runs.files, self.past), *((files, []) for files in others if files)]
+        runs = [
+            fitted.forecast(files, model_climatology=past or None, earlier=maps, **self.runs.reading)
+            for files, past in systems
+        ]
+        return fitted, fitted.assign(maps) if maps else None, runs
 
     def _saving(self, names: Sequence[str], kind: str, more: list[str]) -> AbstractContextManager[Save]:
         spared = [Input([self.model, *self.past, *more]), self.runs, *self.analyses]

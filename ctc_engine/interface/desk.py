@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.frames import skill_frame
 from ctc_engine.errors import InputError
+from ctc_engine.interface.impact import Impact
 from ctc_engine.prediction.outlook import outlook
 from ctc_engine.prediction.skill.calibration import calibrate
 from ctc_engine.prediction.skill.packing import PackedRun
@@ -112,15 +114,17 @@ class Desk:
         """
         return self._outlook("types", forecast, OutlookSpec(window=window, lasts=lasts))
 
-    def expected_impact(self, forecast: Forecasts, impact: Any, *, window: int = 7) -> pd.DataFrame:
+    def expected_impact(
+        self, forecast: Forecasts, impact: Impact | Distributions, *, window: int = 7
+    ) -> pd.DataFrame:
         """Mix the types' past weather by the newest run's probabilities, calibrated where it has them.
 
         Parameters
         ----------
         forecast : pandas.DataFrame, or a list of them
             As for `outlook`.
-        impact : Impacts
-            What this classification's `impact` gave.
+        impact : Impact
+            What this classification's `impact` gave, or its `distributions`.
         window : int
             As for `outlook`.
 
@@ -133,12 +137,15 @@ class Desk:
         Examples
         --------
         >>> run = fitted.forecast(synthetic.ensemble(synthetic.pressure(days=7), members=4))
-        >>> weather = maps.isel(lat=0, lon=0, drop=True).to_series().rename("corner")
-        >>> len(fitted.expected_impact(run, fitted.impact(weather)))
-        1
+        >>> fitted.expected_impact(run, fitted.impact(maps))["units"].tolist()
+        ['hPa']
         """
-        weather = impact if isinstance(impact, Distributions) else impact.distributions
-        return self._outlook("impacts", forecast, OutlookSpec(window=window), weather)
+        if isinstance(impact, Impact):
+            ours, theirs = self.classification.catalogue, impact.classification.catalogue
+            if not np.array_equal(ours.types, theirs.types):
+                raise InputError("wrong_classification", "The impact is of another classification's types.")
+            impact = impact.distributions
+        return self._outlook("impacts", forecast, OutlookSpec(window=window), impact)
 
     def calibrate(self, forecast: Forecasts, days: pd.DataFrame | None = None) -> pd.DataFrame:
         """Blend each run's shares with the climate's, by what the runs before it had shown.

@@ -35,7 +35,7 @@ def served(reforecasts: Sequence[Run]) -> list[str]:
     starts = np.array([_year(run) for run in reforecasts])
     years = np.array([len(set(_near(starts, time)[1])) for time in dates.year_fraction(_A_YEAR, "standard")])
     if years.max() < LEAST_YEARS:
-        raise _too_few(years.max(), "any time of year")
+        raise _too_few(int(years.max()), "any time of year")
     enough, names = years >= LEAST_YEARS, [dates.iso(day)[5:] for day in _A_YEAR.tolist()]
     firsts, lasts = (np.flatnonzero(enough & ~np.roll(enough, step)) for step in (1, -1))
     if not len(firsts):

@@ -14,7 +14,7 @@ from ctc_engine.prediction.conform import place, read_for
 from ctc_engine.prediction.forecast import forecast as type_runs
 from ctc_engine.prediction.forecast import read_runs_for
 from ctc_engine.prediction.history import Maps, Recall
-from ctc_engine.readers import Source
+from ctc_engine.readers import Run, Source
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
@@ -53,14 +53,16 @@ def forecast(
     reforecasts: Sequence[Source] = (),
     allowance: Allowance = LOCAL,
     recall: Recall = history.nothing,
+    kept: Sequence[Run] = (),
 ) -> list[ForecastRun]:
+    """`kept` are past runs that are read already. `reforecasts` take their place."""
     preparation = classification.model.preparation
     with progress.stage("reading", 0, 0.5):
         runs = read_runs_for(preparation, sources, reading, allowance.limits)
     with progress.stage("reading past runs", 0.5, 0.8):
         # The period is that of the forecast, which past runs lie outside.
         any_period = reading.model_copy(update={"period": None})
-        past = read_runs_for(preparation, reforecasts, any_period, allowance.limits) if reforecasts else []
+        past = read_runs_for(preparation, reforecasts, any_period, allowance.limits) if reforecasts else kept
     with progress.stage("assigning", 0.8, 1):
         return type_runs(classification, runs, spec, past, recall)
 

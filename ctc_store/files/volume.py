@@ -35,6 +35,7 @@ _CONTENTS = {
     "dataset": ["*.npy", "*.json"],
     "classification": [MODEL, COMPOSITES],
     "composite": [COMPOSITES],
+    "reforecast": ["*.json", "*/*.npy"],
     "impact": [IMPACT],
 }
 _CONTENTS |= {kind: [PROJECTION, COMPOSITES] for kind in ("projection", "simulation")}

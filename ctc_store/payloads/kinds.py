@@ -109,6 +109,9 @@ class ForecastRequest(ForecastSpec, NewData):
     model_climatology: Sources | None = Field(
         None, description="Ten years or more of that model's runs. Their mean error by lead is removed."
     )
+    use_reforecasts: bool = Field(
+        True, description="Without `model_climatology`, use the reforecasts that are kept for the system."
+    )
     replace: bool = Field(
         False, description="Replace a run of this start even if it has more days or members."
     )

@@ -20,6 +20,7 @@ class Resource(BaseModel):
     result: dict[str, Any]
     path: Path
     """An upload's file, or the folder of anything else."""
+    created_at: float = 0
     posted_at: float = 0
     types: list[TypeInfo] = []
     """A classification's, with the names that they have now."""

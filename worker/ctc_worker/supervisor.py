@@ -76,6 +76,7 @@ def _order(
             spec=row.spec or {},
             result=row.result or {},
             path=store.volume.path_of(row),
+            created_at=row.created_at,
             posted_at=row.created_at,
             types=types.get(row.id, []),
         )

@@ -11,7 +11,16 @@ from pydantic import BaseModel
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.colours import distinct, type_colours
-from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title, unavailable
+from ctc_engine.plots.elements.sheet import (
+    across,
+    cells,
+    chart,
+    lettering,
+    literal,
+    sheet,
+    title,
+    unavailable,
+)
 from ctc_engine.specs.verification import LeadSkill, Skill
 from ctc_engine.text.display import counted
 
@@ -86,7 +95,9 @@ def _by_lead(skill: Skill, lines: Lines) -> list[Axes]:
     shown = [field for field in headings if np.isfinite(_column(skill.leads, field)).any()]
     if not shown:
         raise unavailable("No case has a climatology or an analysis on the day before its run.")
-    _, panels = sheet(cells(len(shown), 2 if len(shown) == len(headings) else 3), (3.2, 2.4))
+    _, panels = sheet(
+        cells(len(shown), across(len(shown), 2 if len(shown) == len(headings) else 3)), (3.2, 2.4)
+    )
     for axes, field in zip(panels, shown, strict=True):
         for _, colour, leads in lines:
             days = _column(leads, "lead_days")
@@ -96,7 +107,8 @@ def _by_lead(skill: Skill, lines: Lines) -> list[Axes]:
                 axes.fill_between(days, *ends, color=colour, alpha=0.18, linewidth=int(len(days) == 1))
         axes.axhline(0, color="0.3", linewidth=0.8)
         lowest = np.nanmin(np.concatenate([_column(leads, field) for _, _, leads in lines]))
-        axes.set_ylim(bottom=max(axes.get_ylim()[0], min(_FLOOR, 1.05 * lowest)))
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(max(bottom, min(_FLOOR, 1.05 * lowest)), min(top, 1.05))
         axes.set(xlabel="Lead (days)", ylabel="Brier skill score")
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
         chart(axes)
@@ -107,7 +119,7 @@ def _by_lead(skill: Skill, lines: Lines) -> list[Axes]:
 def _reliability(skill: Skill, lines: Lines) -> list[Axes]:
     """Leads differ in their reliability, so some are shown apart and none is pooled."""
     picked = np.unique(np.linspace(0, len(skill.leads) - 1, _MOST_PANELS).round().astype(int))
-    _, panels = sheet(cells(len(picked), 3), (2.6, 2.6))
+    _, panels = sheet(cells(len(picked), across(len(picked), 3)), (2.6, 2.6))
     for axes, whole in zip(panels, (skill.leads[place] for place in picked), strict=True):
         axes.plot([0, 100], [0, 100], color="0.3", linewidth=0.8)
         for _, colour, leads in lines:

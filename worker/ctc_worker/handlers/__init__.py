@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from ctc_store.payloads import kinds, projections
+from ctc_store.payloads.reforecasts import CarriedReforecasts, ReforecastRequest
 from ctc_store.payloads.retyping import Retyping
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
@@ -19,6 +20,7 @@ from ctc_worker.handlers import (
     forecast,
     impact,
     projection,
+    reforecast,
     study,
 )
 from ctc_worker.orders import Order
@@ -48,4 +50,5 @@ HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "study": Handler(TypeAdapter(kinds.StudyRequest), study.run),
     "assignment": Handler(TypeAdapter(kinds.AssignmentRequest | Retyping), assignment.run),
     "forecast": Handler(TypeAdapter(kinds.ForecastRequest), forecast.run),
+    "reforecast": Handler(TypeAdapter(ReforecastRequest | CarriedReforecasts), reforecast.run),
 }

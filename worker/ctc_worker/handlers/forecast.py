@@ -6,7 +6,7 @@ from ctc_store.payloads.kinds import ForecastRequest
 from ctc_store.records.forecasts import Issue
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
-from ctc_worker.handlers import inputs, remembering
+from ctc_worker.handlers import inputs, reforecast, remembering
 from ctc_worker.orders import Order
 
 
@@ -29,6 +29,7 @@ def run(request: ForecastRequest, order: Order, settings: Settings) -> dict[str,
             past,
             allowance,
             remembering.recalling(classification, order),
+            kept=reforecast.kept(order),
         )
     issue = Issue(classification=id, system=request.system, runs=runs, replace=request.replace)
     return {order.main.id: Result(fields=order.main.result, issue=issue)}
