@@ -4,21 +4,23 @@ import numpy as np
 
 from ctc_engine.evaluation.classifiability import against_red_noise
 from ctc_engine.specs.evaluation import ChoiceOfK, Result, SizeEvidence
+from ctc_engine.text.display import listed
 
-_CLEAR = 3.5
+CLEAR_GAP = 3.5
 """Standard deviations by which a gap must pass zero, so that chance passes at no k in a long range."""
-_REPRODUCIBLE = 0.99
-"""Runs this alike have found the same types, even if those in red noise do too."""
+CLEAR_DIP = 1.5
+"""Standard errors. Every pair of types must reach it, and in one cloud the dip is negative."""
+_NEARLY_WIDEST = 0.85
 
 
 def choose(label: str, results: dict[int, Result], scores: np.ndarray, seed: int) -> ChoiceOfK:
-    """The k at which types are tightest against red noise's, if that lead is clear and they are reproducible.
+    """The most types that dips in the density of days keep apart, if one more would gain nothing.
 
-    The elbow and the peaks of the silhouette and of pseudo-F are given too. They decide nothing, because
-    noise has them as well, and because they lean to the smallest k when types lie unevenly apart.
+    The elbow, the classifiability and the peaks of the silhouette and of pseudo-F are given too. They decide
+    nothing, because noise has them as well, and because they lean to the smallest k when types lie unevenly.
     """
     sizes = sorted(results)
-    classifiability, ev = against_red_noise(scores, sizes, seed)
+    classifiability, ev, dip = against_red_noise(scores, sizes, seed)
     within = np.log((1 - ev).clip(1e-9))
     rows = [
         SizeEvidence(
@@ -29,21 +31,15 @@ def choose(label: str, results: dict[int, Result], scores: np.ndarray, seed: int
             red_noise_90=np.quantile(classifiability[1:, place], 0.9),
             gap=within[1:, place].mean() - within[0, place],
             gap_sd=within[1:, place].std(ddof=1),
+            dip=dip[place],
         )
         for place, k in enumerate(sizes)
     ]
-    widest = max(rows, key=lambda row: row.gap)
-    best = next(row for row in rows if row.gap >= widest.gap - widest.gap_sd)
-    doubt = _doubt(best, rows)
-    evidence = (
-        f"The gap to red noise levels off at k = {best.k}, where it is {best.gap:.3f} (standard deviation "
-        f"{best.gap_sd:.3f}). There the classifiability is {best.classifiability:.3f}, and red noise's "
-        f"90% level is {best.red_noise_90:.3f}."
-    )
+    recommended, reason = verdict(rows)
     return ChoiceOfK(
         label=label,
-        recommended=None if doubt else best.k,
-        reason=f"No k stands out: {doubt}. {evidence}" if doubt else evidence,
+        recommended=recommended,
+        reason=f"{reason} {_on_classifiability(rows)}",
         elbow=_elbow(rows),
         best_silhouette=max(rows, key=lambda row: row.silhouette or -1).k,
         best_pseudo_f=max(rows, key=lambda row: row.pseudo_f or 0).k,
@@ -51,14 +47,71 @@ def choose(label: str, results: dict[int, Result], scores: np.ndarray, seed: int
     )
 
 
-def _doubt(best: SizeEvidence, rows: list[SizeEvidence]) -> str | None:
-    if best.gap <= _CLEAR * best.gap_sd:
-        return "the days cluster no better than red noise does"
-    if best is rows[-1] or (best is rows[0] and best.k > 2):
-        return "the best lies at the end of the range, so try beyond it"
-    if best.classifiability < min(best.red_noise_90, _REPRODUCIBLE):
-        return "k-means finds the same types no more often than it does in red noise"
-    return None
+def verdict(rows: list[SizeEvidence]) -> tuple[int | None, str]:
+    """Each sentence states only what its own branch has tested, so the text cannot contradict the rows."""
+    tight = [row for row in rows if row.gap > CLEAR_GAP * row.gap_sd]
+    if not tight:
+        best = max(rows, key=_lead)
+        return None, (
+            f"No k stands out: at none are the types clearly tighter than red noise's. The gap must pass "
+            f"{CLEAR_GAP} standard deviations, and is at most {_down(_lead(best))}, at k = {best.k}."
+        )
+    parted = [row for row in tight if _dip(row) >= CLEAR_DIP]
+    if not parted:
+        best = max(tight, key=_dip)
+        return None, (
+            f"No k stands out. The types are tighter than red noise's at k = {_sizes(tight)}, as those of "
+            f"one skewed cloud would be too. But there some types run into each other: the dip between them "
+            f"must reach {CLEAR_DIP} standard errors, and is at most {_down(_dip(best))}, at k = {best.k}."
+        )
+    best, widest = parted[-1], max(rows, key=lambda row: row.gap)
+    found = (
+        f"at k = {best.k}, the types are tighter than red noise's (a gap of {best.gap:.3f}, or "
+        f"{_lead(best):.1f} standard deviations), and days are rarer between every two of them "
+        f"(a dip of {_dip(best):.1f} standard errors)."
+    )
+    after = next((row for row in rows if row.k == best.k + 1), None)
+    if after is None:
+        doubt = f"k = {best.k + 1} was not tried: add it, and some beyond it"
+    elif after.gap > best.gap + after.gap_sd:
+        doubt = f"the gap widens to {after.gap:.3f} at k = {after.k}, so there may be more types"
+    elif best.gap < _NEARLY_WIDEST * widest.gap:
+        doubt = f"the gap widens to {widest.gap:.3f} at k = {widest.k}"
+    elif _dip(after) >= 0:
+        doubt = f"the dip is still {_dip(after):.1f} at k = {after.k}, so there may be more types"
+    else:
+        return best.k, (
+            f"{best.k} types stand out: {found} At k = {after.k} the dip is gone ({_dip(after):.1f})."
+            + (
+                f" The gap is a little wider at k = {widest.k} ({widest.gap:.3f})."
+                if widest is not best
+                else ""
+            )
+        )
+    return None, f"No k stands out for certain: {found} But {doubt}."
+
+
+def _on_classifiability(rows: list[SizeEvidence]) -> str:
+    above = [row for row in rows if row.classifiability > row.red_noise_90]
+    where = f"k = {_sizes(above)}; one k in ten does so by chance" if above else "no k"
+    return f"The classifiability, which decides nothing, passes red noise's 90% level at {where}."
+
+
+def _lead(row: SizeEvidence) -> float:
+    return row.gap / row.gap_sd if row.gap_sd else 0
+
+
+def _dip(row: SizeEvidence) -> float:
+    return row.dip or 0
+
+
+def _down(figure: float) -> str:
+    """Rounded so that a figure which falls short of a limit is not shown as reaching it."""
+    return f"{np.floor(100 * figure) / 100:.2f}"
+
+
+def _sizes(rows: list[SizeEvidence]) -> str:
+    return listed([str(row.k) for row in rows], most=len(rows))
 
 
 def _elbow(rows: list[SizeEvidence]) -> int:

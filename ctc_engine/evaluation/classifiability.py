@@ -1,6 +1,6 @@
 """Whether k-means finds the same types from any start, more than it does in red noise (Michelangeli 1995)."""
 
-from itertools import permutations
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,8 @@ class Evidence(NamedTuple):
 
     classifiability: np.ndarray
     ev: np.ndarray
+    dip: np.ndarray
+    """The data's alone."""
 
 
 def leading_scores(samples: Samples) -> np.ndarray:
@@ -30,11 +32,13 @@ def leading_scores(samples: Samples) -> np.ndarray:
 
 
 def against_red_noise(scores: np.ndarray, sizes: list[int], seed: int) -> Evidence:
-    def measure(number: int) -> list[tuple[float, float]]:
+    def measure(number: int) -> list[tuple[float, float, np.ndarray]]:
         record = red_noise(scores, np.random.default_rng([seed, number])) if number else scores
         return [_reproduced(record, k, [seed, number]) for k in sizes]
 
-    return Evidence(*np.moveaxis(np.array(parallel.each(measure, range(SURROGATES + 1))), -1, 0))
+    records = parallel.each(measure, range(SURROGATES + 1))
+    alike, ev = np.moveaxis(np.array([[found[:2] for found in record] for record in records]), -1, 0)
+    return Evidence(alike, ev, np.array([dip(scores, labels) for *_, labels in records[0]]))
 
 
 def red_noise(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -51,11 +55,31 @@ def red_noise(scores: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def index(centroids: np.ndarray) -> float:
     """Runs by types by scores. Each centroid takes its best match in another run, and the worst counts."""
     units = centroids / np.linalg.norm(centroids, axis=2, keepdims=True).clip(1e-300)
-    return float(np.mean([(first @ second.T).max(axis=1).min() for first, second in permutations(units, 2)]))
+    worst = (units[:, None] @ units.swapaxes(1, 2)).max(axis=3).min(axis=2)
+    return float(worst[~np.eye(len(units), dtype=bool)].mean())
 
 
-def _reproduced(record: np.ndarray, k: int, seed: list[int]) -> tuple[float, float]:
+def dip(scores: np.ndarray, labels: np.ndarray) -> float:
+    """How much rarer days are midway between two types than at the emptier centre, for the least parted pair.
+
+    Days are counted along the line through both centres, in three windows of a third of their distance.
+    The difference is in standard errors of such counts. A single cloud has no dip, however skewed it is.
+    """
+
+    def between(first: np.ndarray, second: np.ndarray) -> float:
+        start, line = first.mean(axis=0), second.mean(axis=0) - first.mean(axis=0)
+        along = (np.vstack([first, second]) - start) @ line / (line @ line or 1)
+        one, middle, other = (np.count_nonzero(np.abs(along - at) < 1 / 6) for at in (0, 0.5, 1))
+        return (min(one, other) - middle) / np.sqrt(min(one, other) + middle or 1)
+
+    types = [scores[labels == label] for label in np.unique(labels)]
+    return min((between(*pair) for pair in combinations(types, 2)), default=0)
+
+
+def _reproduced(record: np.ndarray, k: int, seed: list[int]) -> tuple[float, float, np.ndarray]:
+    """The runs' classifiability, and the best one's explained variance and labels."""
     short = record.astype(np.float32)
     runs = [single_run(short, k, [*seed, k, run], "kmeans++") for run in range(_RUNS)]
     centroids = np.array([np.eye(k)[labels].T @ record for labels, _ in runs])
-    return index(centroids), max(between for _, between in runs) / np.square(record).sum()
+    best, between = max(runs, key=lambda run: run[1])
+    return index(centroids), between / np.square(record).sum(), best

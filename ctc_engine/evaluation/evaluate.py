@@ -1,22 +1,29 @@
 """Every evaluation of some classifications, sharing the work between those on the same prepared days."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from ctc_engine import progress
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.field import Field
 from ctc_engine.evaluation.comparison import compare_all
-from ctc_engine.evaluation.metrics import Scores, score
+from ctc_engine.evaluation.conclusions import conclude
+from ctc_engine.evaluation.metrics import Rivals, Scores, score
+from ctc_engine.evaluation.noise import catalogues
+from ctc_engine.evaluation.noise.folds import Folds, enough
+from ctc_engine.evaluation.noise.seeds import Reseeding
 from ctc_engine.evaluation.persistence import persistence
-from ctc_engine.evaluation.ranking import rankings
+from ctc_engine.evaluation.ranking import Entrant, rankings
 from ctc_engine.evaluation.seasonality import seasonality
 from ctc_engine.evaluation.separability import Surface, separability
-from ctc_engine.evaluation.stability import refits
+from ctc_engine.evaluation.stability import Refitted, recall, refits
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations
-from ctc_engine.specs.evaluation import Evaluation, Result, Stability, StabilitySpec
+from ctc_engine.specs.evaluation import Evaluation, Result, Separability, Stability, StabilitySpec
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,14 @@ class Subject:
     stability: bool = True
 
 
+class _Scored(NamedTuple):
+    scores: Scores
+    alternatives: np.ndarray | None
+    """The labels that other seeds give, if it is to be ranked."""
+    reseeded: float | None
+    """Its macro recall with only the seed changed, if its stability is asked for."""
+
+
 @reproducible
 def evaluate(
     subjects: Sequence[Subject],
@@ -40,56 +55,88 @@ def evaluate(
     preparations: Preparations | None = None,
 ) -> Evaluation:
     """Evaluate on the training days. Subjects of one dataset should share one `Field`."""
-    split = 0.4 if stability else 1
+    split, refitted = (0.5, [one for one in subjects if one.stability]) if stability else (1, [])
+    folds = Folds.of(np.unique(np.concatenate([one.classification.catalogue.dates for one in subjects])))
     with progress.stage("separability", 0, 0.02):
         separated = [[separability(one.classification.catalogue, s) for s in surfaces] for one in subjects]
     with progress.stage("metrics", 0.02, split):
-        scores = _scores(subjects, preparations or Preparations())
+        scored = _scores(subjects, refitted, folds, preparations or Preparations())
     with progress.stage("stability", split, 1):
-        stable = _stabilities([one for one in subjects if one.stability], stability) if stability else {}
-    results = [
-        Result(
+        stable = _stabilities(refitted, stability) if stability else {}
+
+    def entrant(one: Subject, weather: list[Separability]) -> Entrant:
+        (scores, alternatives, reseeded), again = scored[one], stable.get(one, {})
+        catalogue, summary = one.classification.catalogue, one.classification.summary
+        kept = {
+            along: found.refit.model_copy(update={"reseeded": reseeded}) for along, found in again.items()
+        }
+        result = Result(
             classification=one.key,
             label=one.label,
             method=one.classification.model.spec.method.name,
-            k=(k := one.classification.summary.k),
-            units=one.classification.summary.units,
-            metrics=scores[one].year,
-            seasons=scores[one].seasons,
-            runs=scores[one].runs,
-            persistence=persistence(one.classification.catalogue, k),
-            seasonality=seasonality(one.classification.catalogue, k),
+            k=summary.k,
+            units=summary.units,
+            metrics=scores.year,
+            seasons=scores.seasons,
+            runs=scores.runs,
+            persistence=persistence(catalogue, summary.k),
+            seasonality=seasonality(catalogue, summary.k),
             separability=weather,
-            stability=stable.get(one),
+            stability=Stability(**kept) if kept else None,
         )
-        for one, weather in zip(subjects, separated, strict=True)
-    ]
-    comparisons = compare_all({one.key: one.classification for one in subjects})
-    return Evaluation(results=results, comparisons=comparisons, rankings=rankings(results))
+        if alternatives is None:
+            return Entrant(result, one.classification, {})
+        typed = {along: found.catalogue for along, found in again.items() if found.catalogue}
+        noise = catalogues.noise(catalogue, alternatives, surfaces, typed, folds)
+        return Entrant(result, one.classification, scores.noise | noise)
+
+    entrants = list(map(entrant, subjects, separated))
+    classifications = {one.key: one.classification for one in subjects}
+    found = Evaluation(
+        results=[one.result for one in entrants],
+        comparisons=compare_all(classifications),
+        rankings=rankings(entrants),
+    )
+    found.conclusions = conclude(found, classifications)
+    return found
 
 
-def _scores(subjects: Sequence[Subject], preparations: Preparations) -> dict[Subject, Scores]:
-    groups = defaultdict(list)
+def _scores(
+    subjects: Sequence[Subject], refitted: list[Subject], folds: Folds, preparations: Preparations
+) -> dict[Subject, _Scored]:
+    groups, sizes = defaultdict(list), Counter(one.classification.summary.k for one in subjects)
     for one in subjects:
         model, days = one.classification.model, one.classification.catalogue.dates
         groups[
             preparations.as_trained(one.field, model.spec, model.preparation, days), days.tobytes()
         ].append(one)
-    scores: dict[Subject, Scores] = {}
+    scored: dict[Subject, _Scored] = {}
     for (whole, _), group in progress.steps(list(groups.items())):
         # A catalogue may lack some of the selected days.
         prepared = whole.on(group[0].classification.catalogue.dates)
         labels = [one.classification.catalogue.types - 1 for one in group]
+        rivals, reseeded = Rivals(folds, {}), {}
+        with progress.stage("other seeds", 0, 0.4):
+            for row, one in enumerate(progress.steps(group)):
+                seeds = Reseeding(one.classification, prepared)
+                if sizes[one.classification.summary.k] > 1 and enough(folds.worth(prepared.dates)):
+                    rivals.alternatives[row] = seeds.alternatives()
+                if one in refitted:
+                    reseeded[one] = recall(labels[row], seeds.other())
         runs = [one.classification.runs if one.keep_runs else None for one in group]
-        scores |= zip(group, score(prepared, labels, runs), strict=True)
+        with progress.stage("", 0.4, 1):
+            for row, (one, scores) in enumerate(
+                zip(group, score(prepared, labels, runs, rivals), strict=True)
+            ):
+                scored[one] = _Scored(scores, rivals.alternatives.get(row), reseeded.get(one))
         prepared.maps.memory.clear()
-    return scores
+    return scored
 
 
-def _stabilities(subjects: list[Subject], spec: StabilitySpec) -> dict[Subject, Stability]:
-    found = {one: Stability() for one in subjects}
+def _stabilities(subjects: list[Subject], spec: StabilitySpec) -> dict[Subject, dict[str, Refitted]]:
+    found: dict[Subject, dict[str, Refitted]] = {one: {} for one in subjects}
     originals = [(one.classification, one.field) for one in subjects]
     for along, factor in progress.steps([(along, factor) for along, factor in spec if factor]):
         for one, refit in zip(subjects, refits(originals, along, factor), strict=True):
-            setattr(found[one], along, refit)
+            found[one][along] = refit
     return found

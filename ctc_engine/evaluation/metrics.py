@@ -7,9 +7,10 @@ import numpy as np
 from ctc_engine import progress
 from ctc_engine.data import dates
 from ctc_engine.evaluation import pairs
-from ctc_engine.evaluation.variance import variance_metrics
+from ctc_engine.evaluation.noise.folds import Folds, Noise, without_each
+from ctc_engine.evaluation.variance import on_few_points, variance_metrics
 from ctc_engine.numerics import correlations, parallel, products
-from ctc_engine.numerics.contingency import plain
+from ctc_engine.numerics.contingency import plain, ratio
 from ctc_engine.numerics.products import Products
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.evaluation import SEASONS, Metrics, Runs, Spread
@@ -19,47 +20,98 @@ class Scores(NamedTuple):
     year: Metrics
     seasons: dict[str, Metrics]
     runs: Runs | None
+    noise: dict[str, Noise]
 
 
-def score(prepared: Prepared, catalogues: list[np.ndarray], runs: list[np.ndarray | None]) -> list[Scores]:
+class Rivals(NamedTuple):
+    """The catalogues that are to be ranked, and so need the noise of their metrics."""
+
+    folds: Folds
+    alternatives: dict[int, np.ndarray]
+    """By each one's place among the catalogues, the labels that other seeds give."""
+
+
+def score(
+    prepared: Prepared,
+    catalogues: list[np.ndarray],
+    runs: list[np.ndarray | None],
+    rivals: Rivals | None = None,
+) -> list[Scores]:
     """Score each catalogue's labels, which count from 0, and its restarts' labels if it has them."""
-    samples, labels, everyone = prepared.maps, np.array(catalogues), np.arange(len(prepared.maps))
+    samples, labels = prepared.maps, np.array(catalogues)
     season = dates.seasons(prepared.dates)
     parts = {SEASONS[number]: np.flatnonzero(season == number) for number in np.unique(season)}
     restarts = [labels[:0] if rows is None else rows for rows in runs]
+    others = rivals.alternatives if rivals else {}
     with progress.stage("", 0, 0.2):
         every, factors = products.estimated(samples), correlations.factors(samples)
-
-    def pairwise(days: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
-        some = every.on(days)
-        return pairs.distance_metrics(some, labels) | {"pcr": pairs.pcr(some, factors.on(days), labels)}
-
     with progress.stage("", 0.2, 0.45):
         year, *seasons = variance_metrics(samples, list(parts.values()), labels)
-    with progress.stage("", 0.45, 0.9):
-        year |= pairwise(everyone, np.vstack([labels, *restarts]))
-    for found, days in zip(seasons, progress.counted(list(parts.values())), strict=True):
-        found |= pairwise(days, labels[:, days])
 
-    ends = len(labels) + np.cumsum([len(rows) for rows in restarts])
+    stack = [labels, *restarts, *others.values()]
+    _, *spans = np.split(np.arange(sum(map(len, stack))), np.cumsum([len(rows) for rows in stack[:-1]]))
+    asked = None
+    if rivals and others:
+        asked = pairs.Jackknife(
+            labels[list(others)], rivals.folds.index(prepared.dates), len(rivals.folds), factors
+        )
+    with progress.stage("", 0.45, 0.9):
+        pairwise, without = pairs.with_jackknife(every, np.vstack(stack), asked)
+        year |= pairwise | {"pcr": pairs.pcr(every, factors, np.vstack(stack))}
+    for found, days in zip(seasons, progress.counted(list(parts.values())), strict=True):
+        some, own = every.on(days), labels[:, days]
+        found |= pairs.distance_metrics(some, own) | {"pcr": pairs.pcr(some, factors.on(days), own)}
+
+    noise = _variance_noise(prepared, labels, rivals, year["wsd"]) if rivals and others else {}
+    for column, (row, span) in enumerate(zip(others, spans[len(labels) :], strict=True)):
+        years = noise[row]["ev"].years
+        noise[row] |= {name: Noise(one[:, column], years, year[name][span]) for name, one in without.items()}
     return [
         Scores(
-            _metrics(year, row, len(everyone)),
+            _metrics(year, row, len(samples)),
             {
                 name: _metrics(found, row, len(parts[name]))
                 for name, found in zip(parts, seasons, strict=True)
             },
-            _runs(every, rows, year, slice(end - len(rows), end)) if len(rows) else None,
+            _runs(every, rows, year, spans[row]) if len(rows) else None,
+            noise.get(row, {}),
         )
-        for row, (rows, end) in enumerate(zip(restarts, ends, strict=True))
+        for row, rows in enumerate(restarts)
     ]
+
+
+def _variance_noise(
+    prepared: Prepared, labels: np.ndarray, rivals: Rivals, wsd: np.ndarray
+) -> dict[int, dict[str, Noise]]:
+    few, folds = on_few_points(prepared.maps), rivals.folds
+    index = folds.index(prepared.dates)
+    years = [np.flatnonzero(index == year) for year in range(len(folds))]
+    by_year = {row: variance_metrics(few, years, labels[[row]], without_each) for row in rivals.alternatives}
+    # WSD is a sum over the points. All take one factor, as their noise must cancel where it is shared.
+    scales = {
+        "wsd": ratio(sum(wsd[row] for row in by_year), sum(one[0]["wsd"][0] for one in by_year.values()))
+    }
+
+    def noise(row: int, others: np.ndarray) -> dict[str, Noise]:
+        whole, *without = by_year[row]
+        seeds = variance_metrics(few, [np.arange(len(few))], others)[0] if len(others) else {}
+        return {
+            name: Noise(
+                scales.get(name, 1) * np.concatenate([one[name] for one in without]),
+                folds.worth(prepared.dates),
+                scales.get(name, 1) * seeds.get(name, np.empty(0)),
+            )
+            for name in whole
+        }
+
+    return {row: noise(row, others) for row, others in rivals.alternatives.items()}
 
 
 def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
     return Metrics(days=days, **{name: plain(values[row]) for name, values in found.items()})
 
 
-def _runs(days: Products, labels: np.ndarray, year: dict[str, np.ndarray], rows: slice) -> Runs:
+def _runs(days: Products, labels: np.ndarray, year: dict[str, np.ndarray], rows: np.ndarray) -> Runs:
     left_out = days.squares - days.diagonal
 
     def ev(row: np.ndarray) -> float:

@@ -10,12 +10,12 @@ from ctc_engine.specs.evaluation import SPELL_CLASSES, Persistence, Spells
 
 def persistence(catalogue: Catalogue, k: int) -> Persistence | None:
     labels = catalogue.types - 1
-    follows = np.diff(dates.ordinals(catalogue.dates, catalogue.calendar)) == 1
-    if not follows.any():
+    linked = follows(catalogue)
+    if not linked.any():
         return None
-    starts = np.flatnonzero(np.r_[True, ~follows | (np.diff(labels) != 0)])
+    starts = spell_starts(labels, linked)
     lengths = np.diff(starts, append=len(labels))
-    transitions = crosstab(labels[:-1][follows], labels[1:][follows], k, k)
+    transitions = crosstab(labels[:-1][linked], labels[1:][linked], k, k)
     return Persistence(
         by_days=_spells(lengths, weights=lengths),
         by_spells=_spells(lengths, weights=np.ones(len(lengths))),
@@ -25,6 +25,15 @@ def persistence(catalogue: Catalogue, k: int) -> Persistence | None:
         transition_counts=transitions.tolist(),
         transitions=plain(row_shares(transitions)),
     )
+
+
+def follows(catalogue: Catalogue) -> np.ndarray:
+    """For each day but the first, whether it is the morrow of the one before."""
+    return np.diff(dates.ordinals(catalogue.dates, catalogue.calendar)) == 1
+
+
+def spell_starts(labels: np.ndarray, linked: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.r_[True, ~linked | (np.diff(labels) != 0)])
 
 
 def _spells(lengths: np.ndarray, weights: np.ndarray) -> Spells:

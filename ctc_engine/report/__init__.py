@@ -46,7 +46,8 @@ def evaluation_report(
     settings: dict[str, Any],
     featured: tuple[str, str] | None = None,
 ) -> str:
-    """The `featured` pair, or else the first two, are shown with their maps and their agreement."""
+    """Maps are drawn of the winners, and with their agreement of the `featured` pair or the first two."""
+    said = evaluation.conclusions
     return _page(
         "evaluation.html",
         title,
@@ -56,6 +57,8 @@ def evaluation_report(
         spells=[(result.label, result.persistence) for result in evaluation.results if result.persistence],
         classifications=classifications,
         labels=evaluation.labels,
+        sections=said.sections if said else {},
+        winners=said.winners if said else {},
         featured=featured or tuple(evaluation.labels)[:2],
     )
 

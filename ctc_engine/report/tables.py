@@ -8,12 +8,19 @@ import numpy as np
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.evaluation.ranking import LOWER_IS_BETTER
 from ctc_engine.plots.elements.ticks import type_names
 from ctc_engine.plots.evaluations.comparison import agreement_shares
 from ctc_engine.report.gains import hybrids
-from ctc_engine.specs.evaluation import SPELL_CLASSES, ChoiceOfK, Evaluation, Metrics, Persistence, Result
-from ctc_engine.text.criteria import METRICS, headings
+from ctc_engine.specs.evaluation import (
+    SPELL_CLASSES,
+    ChoiceOfK,
+    Evaluation,
+    Metrics,
+    Persistence,
+    Place,
+    Result,
+)
+from ctc_engine.text.criteria import METRICS, failed_refits, rank_tables
 from ctc_engine.text.places import latitude, longitude
 
 _NONE = "\N{EN DASH}"
@@ -121,19 +128,34 @@ def separability(results: list[Result]) -> Table:
 
 
 def stability(results: list[Result]) -> Table:
+    """A refit that no classification could make has no column."""
+    refitted = [
+        (one.label, {along: refit for along, refit in one.stability if refit})
+        for one in results
+        if one.stability
+    ]
+    columns = {
+        heading: [getattr(refits.get(along), name, None) for _, refits in refitted]
+        for heading, along, name in [
+            ("Coarser grid (%)", "coarsen", "macro_recall"),
+            ("Fewer days (%)", "every", "macro_recall"),
+            (
+                "Only the seed changed (%)",
+                next((along for _, refits in refitted for along in refits), ""),
+                "reseeded",
+            ),
+        ]
+    }
+    columns = {
+        heading: shares for heading, shares in columns.items() if any(one is not None for one in shares)
+    }
     rows = [
-        [result.label] + [_percent(refit and refit.macro_recall) for _, refit in result.stability]
-        for result in results
-        if result.stability
+        [label, *(_percent(shares[row]) for shares in columns.values())]
+        for row, (label, _) in enumerate(refitted)
     ]
-    head = ["Classification", "Coarser grid (%)", "Fewer days (%)"]
-    failures = [
-        f"{result.label} could not be refitted: {refit.reason}"
-        for result in results
-        for _, refit in result.stability or ()
-        if refit and refit.reason
-    ]
-    return Table(" ".join(["Macro recall after a refit on less data.", *failures]), head, rows)
+    return Table(
+        " ".join(["Macro recall after a refit.", *failed_refits(results)]), ["Classification", *columns], rows
+    )
 
 
 def agreement(
@@ -157,22 +179,54 @@ def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
 
 
 def choice_of_k(choice: ChoiceOfK) -> Table:
-    names = "ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap"
+    names = "ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap", "gap_sd", "dip"
     rows = [[size.k, *_figures(size, names, ".3f")] for size in choice.sizes]
-    verdict = f"k = {choice.recommended} is recommended. " if choice.recommended else ""
-    caption = f"{choice.label}. {verdict}{choice.reason} {choice.peaks}"
-    head = ["k", "EV", "Silhouette", "Pseudo-F", "Classifiability", "Red noise, 90%", "Gap"]
+    caption = f"{choice.label}. {choice.reason} {choice.peaks}"
+    head = [
+        "k",
+        "EV",
+        "Silhouette",
+        "Pseudo-F",
+        "Classifiability",
+        "Red noise, 90%",
+        "Gap",
+        "Its s.d.",
+        "Dip",
+    ]
     return Table(caption, head, rows, 0)
 
 
-def rankings(evaluation: Evaluation) -> Table:
-    results = evaluation.results
-    rows = [[result.label, *(rank or _NONE for rank in evaluation.ranks(result))] for result in results]
-    head = [words + "*" * (name in LOWER_IS_BETTER) for name, words in headings(evaluation).items()]
-    caption = "Rank on each criterion: 1 is best, and * marks those on which less is better."
-    if len({result.k for result in results}) > 1:
-        caption += " Most criteria move with the number of types, which differs here."
-    return Table(caption, ["Classification", *head], rows if len(rows) > 1 else [])
+def rankings(evaluation: Evaluation) -> list[Table]:
+    return [
+        Table(
+            caption, ["Classification", *head], [[one.label, *(n or _NONE for n in own)] for one, own in rows]
+        )
+        for caption, head, rows in rank_tables(evaluation)
+    ]
+
+
+def differences(evaluation: Evaluation) -> Table:
+    names = [name for name in ("ev", "edr", "pcr", "wsd") if name in evaluation.rankings]
+    places = {(name, place.classification): place for name in names for place in evaluation.rankings[name]}
+
+    def behind(place: Place | None) -> str:
+        if not place or place.behind is None:
+            return _NONE
+        return "best" if place.margin is None else f"{place.behind:.4f} ± {place.margin:.4f}"
+
+    cells = [
+        (one, [behind(places.get((name, one.classification))) for name in names])
+        for one in evaluation.results
+    ]
+    rows = [
+        [one.label, one.k, *row]
+        for one, row in sorted(cells, key=lambda pair: pair[0].k)
+        if set(row) - {_NONE}
+    ]
+    caption = (
+        "How far each lies behind the best with as many types, with the 95% interval of that difference."
+    )
+    return Table(caption, ["Classification", "Types", *(METRICS[name] for name in names)], rows)
 
 
 def _shares(caption: str, rows: list[str], columns: list[str], shares: list[list[float | None]]) -> Table:
@@ -185,7 +239,7 @@ def _metric_cells(found: Metrics) -> list[object]:
 
 
 def _figures(found: object, names: Iterable[str], usual: str) -> list[str]:
-    forms = {"pseudo_f": ".1f", "wsd": ".2f"}
+    forms = {"pseudo_f": ".1f", "wsd": ".2f", "gap_sd": ".4f", "dip": ".2f"}
     return [_number(getattr(found, name), forms.get(name, usual)) for name in names]
 
 

@@ -10,6 +10,9 @@ SEASONS = "DJF", "MAM", "JJA", "SON"
 SPELL_CLASSES = {"1": 1, "2-3": 2, "4-7": 4, "8-15": 8, "16+": 16}
 """Each class of spell, and its shortest length in days."""
 
+LOWER_IS_BETTER = "wsd", "distance_ratio", "isolated_days"
+
+Unranked = Literal["no_rival", "other_field", "too_few_years"]
 Factor = Annotated[int, Field(ge=2, le=1000)]
 
 
@@ -53,7 +56,7 @@ class Spread(BaseModel):
 
 
 class Runs(BaseModel):
-    """Over a method's restarts, each as it ended."""
+    """Over a method's restarts, each as it ended, and the best first."""
 
     ev: Spread
     edr: Spread
@@ -138,6 +141,11 @@ class Refit(BaseModel):
         [], description="Original type by matched type, as row shares."
     )
     reason: str | None = Field(None, description="Why too little was left to refit.")
+    reseeded: float | None = Field(
+        None,
+        description="The macro recall of a refit with only the seed changed, to read the other against. "
+        "It is 1 for a method without random starts.",
+    )
 
 
 class Stability(BaseModel):
@@ -177,9 +185,24 @@ class Comparison(BaseModel):
 
 
 class Place(BaseModel):
-    rank: int
+    """One classification on one criterion, among those with as many types."""
+
+    rank: int | None = Field(
+        description="One more than the number that are better beyond the noise of the years and the seeds."
+    )
     classification: str
     value: float
+    k: int | None = Field(
+        None, description="Null in an evaluation by the first release, whose ranks heed neither k nor noise."
+    )
+    behind: float | None = Field(None, description="How far the value lies from the best that is ranked.")
+    margin: float | None = Field(None, description="Half the width of the 95% interval of `behind`.")
+    tied_with: list[str] = Field([], description="Those from which it differs by no more than the noise.")
+    unranked: Unranked | None = Field(
+        None,
+        description="Why it has no rank: no other has its k, it is of another prepared field than they are, "
+        "or there are under six years.",
+    )
 
 
 class SizeEvidence(BaseModel):
@@ -192,6 +215,11 @@ class SizeEvidence(BaseModel):
     red_noise_90: float = Field(description="The classifiability that 90% of red-noise records stay below.")
     gap: float = Field(description="The log of k-means' within-type variance in red noise, less the data's.")
     gap_sd: float = Field(description="The spread of that log between red-noise records.")
+    dip: float | None = Field(
+        None,
+        description="How much rarer days are between the two least parted types than at their centres, "
+        "in standard errors. It is negative where they are one cloud, cut in two.",
+    )
 
 
 class ChoiceOfK(BaseModel):
@@ -209,26 +237,49 @@ class ChoiceOfK(BaseModel):
     def peaks(self) -> str:
         return (
             f"The elbow is at {self.elbow}, the best silhouette at {self.best_silhouette} "
-            f"and the best pseudo-F at {self.best_pseudo_f}."
+            f"and the best pseudo-F at {self.best_pseudo_f}. Noise has these too, so they decide nothing."
         )
+
+
+class Conclusions(BaseModel):
+    """An evaluation in plain sentences. Their wording may change; `rankings` has the figures."""
+
+    data: list[str]
+    preprocessing: list[str]
+    findings: list[str]
+    left_out: list[str] = Field(description="What could not be measured or ranked, and why.")
+    terms: list[str] = Field(description="What the criteria and the ranks mean.")
+    winners: dict[str, str] = Field(description="The classifications to look at first, each with the reason.")
+
+    @property
+    def sections(self) -> dict[str, list[str]]:
+        """Those that have something to say, by heading."""
+        every = {
+            "Data": self.data,
+            "Preprocessing": self.preprocessing,
+            "Findings": self.findings,
+            "Left out": self.left_out,
+            "Terms": self.terms,
+        }
+        return {heading: lines for heading, lines in every.items() if lines}
+
+    def __str__(self) -> str:
+        blocks = ([heading, *(f"- {line}" for line in lines)] for heading, lines in self.sections.items())
+        return "\n\n".join("\n".join(block) for block in blocks)
 
 
 class Evaluation(BaseModel):
     results: list[Result]
     comparisons: list[Comparison]
-    rankings: dict[str, list[Place]] = Field(description="For each criterion, the best first.")
+    rankings: dict[str, list[Place]] = Field(
+        description="For each criterion, by rising k, and the best first within each k."
+    )
     choice_of_k: list[ChoiceOfK] = []
+    conclusions: Conclusions | None = Field(None, description="Null in an evaluation by the first release.")
 
     @property
     def labels(self) -> dict[str, str]:
         return {result.classification: result.label for result in self.results}
-
-    def ranks(self, result: Result) -> list[int | None]:
-        """On each criterion in turn."""
-        return [
-            next((place.rank for place in places if place.classification == result.classification), None)
-            for places in self.rankings.values()
-        ]
 
     def comparison(self, *pair: str) -> Comparison | None:
         """Of these two, in either order."""

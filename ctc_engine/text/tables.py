@@ -53,7 +53,8 @@ def _stability(result: Result) -> Iterator[Row]:
     for along, refit in result.stability or ():
         if refit:
             for cell in _cells("type", "matched_type", share=refit.confusion):
-                yield {"along": along, "factor": refit.factor, "macro_recall": refit.macro_recall} | cell
+                whole = {"along": along, "factor": refit.factor, "macro_recall": refit.macro_recall}
+                yield whole | cell | {"reseeded": refit.reseeded}
 
 
 def _comparisons(evaluation: Evaluation) -> Iterator[Row]:
@@ -71,14 +72,17 @@ def _agreement(evaluation: Evaluation) -> Iterator[Row]:
 def _rankings(evaluation: Evaluation) -> Iterator[Row]:
     labels = evaluation.labels
     for criterion, places in evaluation.rankings.items():
-        yield from ({"criterion": criterion, **dict(p), "label": labels[p.classification]} for p in places)
+        for place in places:
+            first = place.model_dump(include={"rank", "classification", "value"})
+            rest = place.model_dump(exclude={*first, "tied_with"})
+            yield {"criterion": criterion, **first, "label": labels[place.classification], **rest}
 
 
 def _choice_of_k(evaluation: Evaluation) -> Iterator[Row]:
     for choice in evaluation.choice_of_k:
         for size in choice.sizes:
             marks = {"elbow": size.k == choice.elbow, "recommended": size.k == choice.recommended}
-            yield {"label": choice.label, **dict(size), **marks}
+            yield {"label": choice.label, **size.model_dump(exclude={"dip"}), **marks, "dip": size.dip}
 
 
 def _cells(down: str, across: str, **matrices: Any) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.choice_of_k import choose
 from ctc_engine.evaluation.classifiability import leading_scores
+from ctc_engine.evaluation.conclusions import conclude
 from ctc_engine.evaluation.evaluate import Subject, evaluate
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.numerics.parallel import reproducible
@@ -62,7 +63,10 @@ def run_study(
             pairs = zip(members, evaluation.results, strict=True)
             results = {member.spec.method.k: result for member, result in pairs if member.k_range == name}
             evaluation.choice_of_k.append(choose(name, results, scores, spec.seed))
-    return Study(spec, {one.key: one.classification for one in subjects}, evaluation)
+    classifications = {one.key: one.classification for one in subjects}
+    if ranges:
+        evaluation.conclusions = conclude(evaluation, classifications)
+    return Study(spec, classifications, evaluation)
 
 
 def _without_annual_cycle(field: Field, spec: ClassificationSpec, preparations: Preparations) -> np.ndarray:

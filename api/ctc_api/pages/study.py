@@ -1,4 +1,4 @@
-"""A study's page: its rankings, its choice of k and its members."""
+"""A study's page: its conclusions, its winners' maps, its rankings, its choice of k and its members."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from ctc_api.pages import unfinished
 from ctc_api.pages.rendering import PageRoute, Visit
 from ctc_api.parameters import PathId, TheReader
 from ctc_api.schemas.studies import Study
-from ctc_engine.text.criteria import headings
+from ctc_engine.text.criteria import rank_tables
 from ctc_store.files.volume import Volume
 from ctc_store.records import evaluations, resources
 
@@ -39,7 +39,7 @@ class _Page(Question):
             resource=study,
             evaluation=evaluations.get(connection, study.evaluation),
             dataset=resources.get(connection, "dataset", study.spec["dataset"]),
-            headings=headings,
+            rank_tables=rank_tables,
         )
 
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ctc_api.schemas.answers import Computed
-from ctc_engine.specs.evaluation import ChoiceOfK, Comparison, Place, Result
+from ctc_engine.specs.evaluation import ChoiceOfK, Comparison, Conclusions, Place, Result
 from ctc_store.records.results import EvaluationProvenance
 
 Rankings = dict[str, list[Place]]
@@ -15,6 +15,7 @@ class ListedEvaluation(Computed):
 
 
 class Evaluation(ListedEvaluation):
+    conclusions: Conclusions | None = None
     results: list[Result] | None = None
     comparisons: list[Comparison] | None = None
     choice_of_k: list[ChoiceOfK] | None = None

@@ -2,11 +2,13 @@
 
 from ctc_api.schemas.answers import Computed
 from ctc_api.schemas.evaluations import Rankings
+from ctc_engine.specs.evaluation import Conclusions
 from ctc_store.records.results import Provenance
 
 
 class Study(Computed):
     classifications: list[str]
     evaluation: str
+    conclusions: Conclusions | None = None
     rankings: Rankings | None = None
     provenance: Provenance | None = None

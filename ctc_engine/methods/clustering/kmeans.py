@@ -50,8 +50,8 @@ def fit(spec: Kmeans, prepared: Prepared, seed: int) -> Fit:
 
 def best_of(samples: Samples, k: int, restarts: int, seed: int, init: str = "kmeans++") -> Fit:
     with progress.stage("", 0, 0.7):
-        runs = restarted(samples, k, restarts, seed, init)
-    finalists = sorted(runs, key=lambda run: -run[1])[: max(restarts // 10, 1)]
+        runs = sorted(restarted(samples, k, restarts, seed, init), key=lambda run: -run[1])
+    finalists = runs[: max(restarts // 10, 1)]
     with progress.stage("", 0.7, 0.8):
         labels = annealed(samples, k, finalists, _POLISH, seed)
     with progress.stage("", 0.8, 1):

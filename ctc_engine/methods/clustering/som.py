@@ -74,7 +74,7 @@ def schedule(spec: Lattice, days: int, seed: int, run: int) -> Schedule:
 
 
 def trained(spec: Lattice, prepared: Prepared, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The nodes of the run with the least quantisation error, and every run's labels."""
+    """The nodes of the run with the least quantisation error, and every run's labels, the best first."""
     samples = prepared.samples
     with progress.stage("", 0, 0.3):
         search = low_rank.search(samples)
@@ -96,12 +96,13 @@ def trained(spec: Lattice, prepared: Prepared, seed: int) -> tuple[np.ndarray, n
 
     with progress.stage("", 0.3, 0.85):
         runs = parallel.each(trial, range(spec.restarts))
-    plan = schedule(spec, len(samples), seed, int(np.argmin([error for _, error in runs])))
+    best_first = np.argsort([error for _, error in runs], kind="stable").tolist()
+    plan = schedule(spec, len(samples), seed, best_first[0])
     shares, start_share = _shares(plan.order, plan.rates, train(precise, plan)[1])
     with progress.stage("", 0.85, 1):
         start = samples.dense(plan.first_days) if start is None else start
         return samples.sparse_combine(shares) + start_share[:, None] * start, np.array(
-            [run[0] for run in runs]
+            [runs[run][0] for run in best_first]
         )
 
 

@@ -17,7 +17,11 @@ def run(request: StudyRequest, order: Order, settings: Settings) -> dict[str, Re
     )
     results = {id: classification.keep(one, parts[id], origin) for id, one in study.classifications.items()}
     evaluated = parts[target.result["evaluation"]]
-    fields = {"rankings": study.evaluation.rankings, "provenance": origin}
+    fields = {
+        "conclusions": study.evaluation.conclusions,
+        "rankings": study.evaluation.rankings,
+        "provenance": origin,
+    }
     return results | {
         evaluated.id: evaluation.keep(study.evaluation, evaluated, order),
         target.id: Result(fields=target.result | fields),

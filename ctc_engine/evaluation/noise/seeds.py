@@ -1,0 +1,53 @@
+"""The types that a classification would have had with another seed."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.classify import fit
+from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.specs.methods import Kmeans, Method
+
+_RUNNERS_UP, _REFITS = 5, 2
+
+
+def is_seeded(method: Method) -> bool:
+    """Whether it has random starts. k-means from Ward or PCT has none, though it has `restarts`."""
+    if isinstance(method, Kmeans):
+        return method.init in ("kmeans++", "random")
+    return hasattr(method, "restarts")
+
+
+class Reseeding:
+    """Of one classification, on its prepared training days. Labels count from 0."""
+
+    def __init__(self, original: Classification, prepared: Prepared) -> None:
+        self._original, self._prepared = original, replace(prepared, axes=original.model.axes)
+        self._refit = cache(self._fit)
+
+    def other(self) -> np.ndarray:
+        """The labels of a refit with only the seed changed."""
+        seeded = is_seeded(self._original.model.spec.method)
+        return (self._refit(1) if seeded else self._original).catalogue.types - 1
+
+    def alternatives(self) -> np.ndarray:
+        """Labels from several fits that differ by chance alone; none for a method without random starts.
+
+        The best of another seed's restarts is like the best few of this seed's, which are already made.
+        """
+        original, spec = self._original, self._original.model.spec
+        if not is_seeded(spec.method):
+            return np.empty((0, len(self._prepared.dates)), np.int16)
+        if getattr(spec.method, "restarts", 0) >= 2 * _RUNNERS_UP:
+            # A saved model has lost its runs, and its own seed makes them again.
+            runs = self._refit(0).runs if original.runs is None else original.runs
+            if runs is not None:
+                return runs[:_RUNNERS_UP]
+        fits = [original, *map(self._refit, range(1, _REFITS + 1))]
+        return np.array([one.catalogue.types - 1 for one in fits])
+
+    def _fit(self, step: int) -> Classification:
+        spec = self._original.model.spec
+        return fit(self._prepared, spec.model_copy(update={"seed": (spec.seed + step) % 2**32}))
