@@ -33,4 +33,4 @@ def as_pressure(maps: np.ndarray) -> xr.DataArray:
         "lat": ("lat", 40 + 2.5 * np.arange(_SHAPE[0]), {"units": "degrees_north"}),
         "lon": ("lon", 2.5 * np.arange(_SHAPE[1]), {"units": "degrees_east"}),
     }
-    return xr.DataArray((1013 + 4 * maps).astype("f4"), coords, name="msl", attrs={"units": "hPa"})
+    return xr.DataArray((1013 + maps).astype("f4"), coords, name="msl", attrs={"units": "hPa"})

@@ -38,7 +38,9 @@ def mirrored(spoilt: float) -> Trial:
 def reseeded(method: str, **options: object) -> Trial:
     def trial(random: np.random.Generator, days: int) -> Evaluation:
         field = ctc.read(as_pressure(red(random, days)))
-        fitted = {label: ctc.fit(field, method, seed=int(random.integers(2**31)), **options) for label in "ab"}
+        fitted = {
+            label: ctc.fit(field, method, seed=int(random.integers(2**31)), **options) for label in "ab"
+        }
         return ctc.evaluate(fitted, surface={"mean": field}).evaluation
 
     return trial

@@ -42,6 +42,10 @@ def _heavy_tailed(random: np.random.Generator, days: int) -> np.ndarray:
     return _weather(random, days) * np.exp(0.4 * red(random, days)[:, :1, :1])
 
 
+def _short_and_rough(random: np.random.Generator, days: int) -> np.ndarray:
+    return -np.exp(0.6 * red(random, days // 5, scale=0.6))
+
+
 def _regimes(random: np.random.Generator, noise: np.ndarray, shares: np.ndarray, size: float) -> np.ndarray:
     return size * smooth(random, len(shares))[spells(random, len(noise), shares)] + noise
 
@@ -56,6 +60,7 @@ def cases(fresh: bool, seed: int) -> Iterator[Case]:
     noises = {"red noise": _weather, "skewed noise": _skewed}
     if fresh:
         noises |= {"noise with skewed modes": _skewed_modes, "heavy-tailed noise": _heavy_tailed}
+        noises["short, rough and skewed noise"] = _short_and_rough
     for (kind, noise), _ in product(noises.items(), range(10)):
         yield kind, None, noise(random, days())
     for (kind, size), k, _ in product(_STRENGTHS.items(), range(2, 10), range(2)):

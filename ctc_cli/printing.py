@@ -46,9 +46,13 @@ def types(found: Iterable[Mapping[str, Any]], summary: Mapping[str, Any]) -> Non
 
 
 def evaluation(found: Evaluation) -> None:
-    figures = ((one, [one.metrics.ev, one.metrics.edr, one.metrics.pcr]) for one in found.results)
+    if found.conclusions:
+        print(f"\n{found.conclusions}")
+    figures = (
+        (one, [getattr(one.metrics, name) for name in ("ev", "edr", "pcr", "wsd")]) for one in found.results
+    )
     rows = ([one.label, one.k, *(value and f"{value:.4f}" for value in values)] for one, values in figures)
-    _table(["Classification", "Types", "EV", "EDR", "PCR"], rows)
+    _table(["Classification", "Types", "EV", "EDR", "PCR", "WSD"], rows)
     scores = [
         [one.label, surface.dataset, None if (ev := surface.explained_variance) is None else f"{ev:.4f}"]
         for one in found.results
@@ -56,7 +60,6 @@ def evaluation(found: Evaluation) -> None:
     ]
     if scores:
         _table(["Classification", "Surface", "Explained variance"], scores)
-    notes(f"{choice.label}: {choice.reason}" for choice in found.choice_of_k)
 
 
 def _table(head: list[str], rows: Iterable[list[Any]]) -> None:

@@ -77,14 +77,12 @@ def verdict(rows: list[SizeEvidence]) -> tuple[int | None, str]:
         doubt = f"the gap widens to {after.gap:.3f} at k = {after.k}, so there may be more types"
     elif best.gap < _NEARLY_WIDEST * widest.gap:
         doubt = f"the gap widens to {widest.gap:.3f} at k = {widest.k}"
-    elif _dip(after) >= 0:
-        doubt = f"the dip is still {_dip(after):.1f} at k = {after.k}, so there may be more types"
     else:
         return best.k, (
-            f"{best.k} types stand out: {found} At k = {after.k} the dip is gone ({_dip(after):.1f})."
+            f"{best.k} types stand out: {found} At k = {after.k} the dip is {_dip(after):.1f}."
             + (
                 f" The gap is a little wider at k = {widest.k} ({widest.gap:.3f})."
-                if widest is not best
+                if widest.gap > best.gap
                 else ""
             )
         )

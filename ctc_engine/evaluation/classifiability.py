@@ -62,17 +62,20 @@ def index(centroids: np.ndarray) -> float:
 def dip(scores: np.ndarray, labels: np.ndarray) -> float:
     """How much rarer days are midway between two types than at the emptier centre, for the least parted pair.
 
-    Days are counted along the line through both centres, in three windows of a third of their distance.
-    The difference is in standard errors of such counts. A single cloud has no dip, however skewed it is.
+    Days are counted along Fisher's discriminant, in three windows of half the centres' distance. The
+    difference is in standard errors of such counts. A single cloud has no dip, however skewed it is.
     """
+    types = [scores[labels == label] for label in np.unique(labels)]
+    departures = np.vstack([days - days.mean(axis=0) for days in types])
+    precision = np.linalg.pinv(departures.T @ departures, hermitian=True)
 
     def between(first: np.ndarray, second: np.ndarray) -> float:
         start, line = first.mean(axis=0), second.mean(axis=0) - first.mean(axis=0)
-        along = (np.vstack([first, second]) - start) @ line / (line @ line or 1)
-        one, middle, other = (np.count_nonzero(np.abs(along - at) < 1 / 6) for at in (0, 0.5, 1))
+        axis = precision @ line
+        along = (np.vstack([first, second]) - start) @ axis / (line @ axis or 1)
+        one, middle, other = (np.count_nonzero(np.abs(along - at) < 0.25) for at in (0, 0.5, 1))
         return (min(one, other) - middle) / np.sqrt(min(one, other) + middle or 1)
 
-    types = [scores[labels == label] for label in np.unique(labels)]
     return min((between(*pair) for pair in combinations(types, 2)), default=0)
 
 

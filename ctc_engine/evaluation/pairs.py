@@ -24,7 +24,7 @@ class Jackknife(NamedTuple):
     labels: np.ndarray
     years: np.ndarray
     """Each day's, from 0."""
-    count: int
+    folds: int
     factors: Factors
 
 
@@ -86,7 +86,7 @@ class _ByYear:
     def __init__(self, asked: Jackknife) -> None:
         self._labels, self._years = np.ascontiguousarray(asked.labels, np.int16), asked.years
         self._factors, k = asked.factors, asked.labels.max() + 1
-        self.sizes = np.array([_sizes(self._labels[:, asked.years != n], k) for n in range(asked.count)])
+        self.sizes = np.array([_sizes(self._labels[:, asked.years != n], k) for n in range(asked.folds)])
 
     def zeros(self, block: slice) -> np.ndarray:
         """For distances and for correlations: years by catalogues by types by the block's days."""

@@ -17,7 +17,7 @@ from ctc_engine.interface.data import Data, field_of, fields_of, read
 from ctc_engine.interface.fitted import Fitted, training_field, with_field
 from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.refusals import blaming
-from ctc_engine.specs.evaluation import Evaluation, StabilitySpec, SurfaceSpec
+from ctc_engine.specs.evaluation import Conclusions, Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.specs.style import Style
@@ -54,12 +54,13 @@ class Findings:
     classifications : dict
         Each `Fitted`, by its label.
     evaluation : Evaluation
-        Every figure, as a pydantic model: `results`, `comparisons`, `rankings` and `choice_of_k`.
+        Every figure, as a pydantic model: `results`, `comparisons`, `rankings`, `choice_of_k`
+        and `conclusions`.
 
     Examples
     --------
     >>> ctc.evaluate(fitted).evaluation
-    <Evaluation of ward: results, comparisons, rankings, choice_of_k>
+    <Evaluation of ward: results, comparisons, rankings, choice_of_k, conclusions>
     """
 
     classifications: dict[str, Fitted]
@@ -72,6 +73,24 @@ class Findings:
 
     def _repr_html_(self) -> str:
         return self.metrics.to_html()
+
+    @property
+    def conclusions(self) -> Conclusions:
+        """What was classified and what was found, in the plain sentences that open the report.
+
+        Returns
+        -------
+        Conclusions
+            It prints as text. `data`, `preprocessing`, `findings`, `left_out` and `terms` are lists of
+            sentences, and `winners` gives the labels to look at first, each with the reason.
+
+        Examples
+        --------
+        >>> ctc.evaluate(fitted).conclusions.findings[0][:27]
+        'With 3 types, ward explains'
+        """
+        assert self.evaluation.conclusions
+        return self.evaluation.conclusions
 
     @property
     def metrics(self) -> pd.DataFrame:

@@ -267,6 +267,8 @@ class Conclusions(BaseModel):
         blocks = ([heading, *(f"- {line}" for line in lines)] for heading, lines in self.sections.items())
         return "\n\n".join("\n".join(block) for block in blocks)
 
+    __repr__ = __str__
+
 
 class Evaluation(BaseModel):
     results: list[Result]

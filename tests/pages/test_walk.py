@@ -50,10 +50,10 @@ def test_a_phone_walks_from_the_first_page_to_a_forecast_and_a_study_report(serv
     page.get_by_role("link", name="Studies").click()
     page.locator(f"#studies a[href$={study['id']}]").click()
     expect(page.locator("#members a")).to_have_text(["ward k=3", "ward k=4", "=1+1"])
-    ranks = {place["classification"]: str(place["rank"]) for place in study["rankings"]["ev"]}
-    column = page.locator("#rankings thead th").all_inner_texts().index("EV") + 1
-    shown = page.locator(f"#rankings td:nth-child({column})").all_inner_texts()
-    assert shown == [ranks[member] for member in study["classifications"]]
+    said = study["conclusions"]
+    expect(page.locator("#conclusions li")).to_have_text(said["findings"] + said["left_out"] + said["terms"])
+    expect(page.locator("#conclusions")).to_contain_text("it takes 6 years to tell a difference from noise")
+    expect(page.locator("#rankings")).to_have_count(0)
     assert fits(page)
     page.get_by_role("link", name="Read the full report").press("Enter")
     expect(page.get_by_role("heading", name="Internal metrics")).to_be_visible()

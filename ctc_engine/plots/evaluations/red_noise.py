@@ -23,18 +23,15 @@ def choice_of_k(choices: list[ChoiceOfK]) -> Figure:
     names = names[: 2 + bool(np.isfinite(dip).all())]  # The first release measured no dip.
     figure, panels = sheet(cells(len(names), across(len(names), len(names))), (2.7, 2.4), (0.9, 1.2))
     reproducible, tight, *parted = panels
-    days, limit = (
-        {"color": distinct(2)[0], "marker": "o", "label": "The days"},
-        {"color": "0.45", "linestyle": "--"},
-    )
+    days = {"color": distinct(2)[0], "marker": "o", "label": "The days"}
     reproducible.plot(k, found, **days)
-    reproducible.plot(k, level, label="Red noise, 90% level", **limit)
+    reproducible.plot(k, level, label="Red noise, 90% level", color="0.45", linestyle="--")
     tight.plot(k, gap, **days)
     band = CLEAR_GAP * spread
     tight.fill_between(k, -band, band, color="0.85", label=f"Red noise, ± {CLEAR_GAP} s.d.")
     for axes in parted:
         axes.plot(k, dip, **days)
-        axes.axhline(CLEAR_DIP, label="Types are parted above", **limit)
+        axes.axhline(CLEAR_DIP, label="Types are parted above", color="0.45", linestyle="--")
     for axes, name in zip(panels, names, strict=True):
         for recommended in {choice.recommended for choice in choices if choice.recommended}:
             axes.axvline(recommended, color="0.15", linestyle=":")

@@ -41,7 +41,7 @@ def test_a_study_report_has_each_figure_that_applies_and_says_why_a_refit_failed
         "composites",
         "frequency",
     }
-    assert "PCT could not be refitted" in html
+    assert "Stability in space was not measured. Means of 9 x 9 points leave 1 x 1" in html
     assert f"{small_study().evaluation.results[0].persistence.by_days.mean:.2f}</td>" in html
 
 

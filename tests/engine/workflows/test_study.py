@@ -78,7 +78,8 @@ def test_on_iberia_it_separates_temperature_and_rain_and_says_why_a_refit_is_mis
     assert temperature.explained_variance > 0.15
     assert rain.explained_variance > 0.35
     assert np.ptp([box.wet_frequency for box in rain.series[0].types]) > 0.7
-    assert "independent patterns" in results[0].stability.coarsen.reason
+    assert "leave 1 x 2 of the grid's 6 x 9" in results[0].stability.coarsen.reason
+    assert not any(result.stability.coarsen.macro_recall for result in results if result.stability)
 
 
 def test_kmeans_vs_som_in_spring_gives_the_agreement_table_and_no_spell_across_the_gap(record):
