@@ -15,7 +15,7 @@ from ctc_engine.evaluation.conclusions import conclude
 from ctc_engine.evaluation.metrics import Rivals, Scores, score
 from ctc_engine.evaluation.noise import catalogues
 from ctc_engine.evaluation.noise.folds import Folds, enough
-from ctc_engine.evaluation.noise.seeds import Reseeding
+from ctc_engine.evaluation.noise.seeds import Reseeding, runs_of
 from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.evaluation.ranking import Entrant, rankings
 from ctc_engine.evaluation.seasonality import seasonality
@@ -123,7 +123,7 @@ def _scores(
                     rivals.alternatives[row] = seeds.alternatives()
                 if one in refitted:
                     reseeded[one] = recall(labels[row], seeds.other())
-        runs = [one.classification.runs if one.keep_runs else None for one in group]
+        runs = [runs_of(one.classification) if one.keep_runs else None for one in group]
         with progress.stage("", 0.4, 1):
             for row, (one, scores) in enumerate(
                 zip(group, score(prepared, labels, runs, rivals), strict=True)

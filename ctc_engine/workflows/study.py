@@ -70,9 +70,12 @@ def run_study(
 
 
 def _without_annual_cycle(field: Field, spec: ClassificationSpec, preparations: Preparations) -> np.ndarray:
-    """The days' leading scores. The seasons cluster better than any red noise, and would be recommended."""
-    prepared = preparations.of(field, spec, pca=False)
-    if any(one.anomaly != "seasonal" for one in prepared.preparation.variables):
-        seasonal = spec.preprocessing.model_copy(update={"anomaly": "seasonal"})
-        prepared = prepare(field, spec.selection, seasonal)
+    """The days' leading scores. The seasons cluster better than any red noise, and would be recommended.
+
+    So would the two ends of the leading EOF, towards which standardising each map drives the days.
+    """
+    prepared, by_map = preparations.of(field, spec, pca=False), spec.preprocessing.normalise == "map"
+    if by_map or any(one.anomaly != "seasonal" for one in prepared.preparation.variables):
+        plain = {"anomaly": "seasonal"} | ({"normalise": "none"} if by_map else {})
+        prepared = prepare(field, spec.selection, spec.preprocessing.model_copy(update=plain))
     return leading_scores(prepared.maps)

@@ -20,6 +20,11 @@ def is_seeded(method: Method) -> bool:
     return hasattr(method, "restarts")
 
 
+def runs_of(one: Classification) -> np.ndarray | None:
+    """Its restarts' labels. Where life cycles have retyped the days, those say nothing of its types."""
+    return None if one.model.spec.life_cycles else one.runs
+
+
 class Reseeding:
     """Of one classification, on its prepared training days. Labels count from 0."""
 
@@ -40,7 +45,7 @@ class Reseeding:
         original, spec = self._original, self._original.model.spec
         if not is_seeded(spec.method):
             return np.empty((0, len(self._prepared.dates)), np.int16)
-        if getattr(spec.method, "restarts", 0) >= 2 * _RUNNERS_UP:
+        if getattr(spec.method, "restarts", 0) >= 2 * _RUNNERS_UP and not spec.life_cycles:
             # A saved model has lost its runs, and its own seed makes them again.
             runs = self._refit(0).runs if original.runs is None else original.runs
             if runs is not None:

@@ -185,3 +185,27 @@ def test_a_saved_model_is_ranked_as_it_was_before(tmp_path):
     fitted["a"].save(tmp_path / "a.nc")
     again = ctc.evaluate(fitted | {"a": ctc.load(tmp_path / "a.nc", field)})
     pd.testing.assert_frame_equal(again.table("rankings"), ctc.evaluate(fitted).table("rankings"))
+
+
+def test_a_study_of_regimes_describes_them_and_counts_no_regime_as_a_type():
+    field = noise(2200, 4, 5, 1)
+    methods = [{"name": "kmeans", "k": 3, "restarts": 10, "keep_runs": True}, {"name": "ward", "k": 3}]
+    steps = {"low_pass": 10, "detrend": "point", "normalise": "seasonal", "area_weight": False}
+    spec = StudySpec(methods=methods, preprocessing=steps, regimes={"min_days": 3}, stability={"every": 2})
+    found = run_study(field, spec)
+    said, result = " ".join(found.evaluation.conclusions.preprocessing), found.evaluation.results[0]
+    for words in (
+        "at each point",
+        "periods of over 10 days",
+        "every time of year",
+        '"No regime"',
+        "for 3 days",
+    ):
+        assert words in said
+    maps = prepare(field, spec.selection, spec.preprocessing).maps.dense()
+    expected = plain_metrics(maps, found.classifications["kmeans k=3"].catalogue.types)
+    assert (result.k, result.runs) == (4, None)
+    assert (result.metrics.ev, result.metrics.edr) == pytest.approx(
+        (expected["ev"], expected["edr"]), abs=1e-4
+    )
+    assert all(place.rank for place in found.evaluation.rankings["stability_every"])
