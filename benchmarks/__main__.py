@@ -17,6 +17,7 @@ from benchmarks import (
     methods,
     mixtures,
     over_http,
+    ranks,
     reads,
     rough,
     skill,
@@ -49,6 +50,7 @@ def main() -> None:
         "interfaces": lambda: interfaces.run(
             *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),
+        "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
         "reads": reads.run,
         "years_of_runs": years_of_runs.run,
         "crowd": crowd.run,

@@ -274,8 +274,9 @@ def run_study(
     others : list of data
         As in `fit`.
     **options
-        Those of `POST /studies`: a `preset` or a list of `methods`; and `selection`, `preprocessing`, `seed`
-        and `stability`. A method is its spec, a `StudyMethod` or a dict. The last two may give a `label`,
+        Those of `POST /studies`: a `preset` or a list of `methods`; and `selection`, `preprocessing`, `seed`,
+        `regimes` and `stability`.
+        A method is its spec, a `StudyMethod` or a dict. The last two may give a `label`,
         a list for `k`, and a `pca` in place of the study's, where None means whole maps.
 
     Returns

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from ctc_engine.specs.base import Spec, describe
-from ctc_engine.specs.classification import ClassificationSpec, Pca, Preprocessing, Seed, Selection
+from ctc_engine.specs.classification import ClassificationSpec, Pca, Preprocessing, Regimes, Seed, Selection
 from ctc_engine.specs.evaluation import StabilitySpec
 from ctc_engine.specs.methods import METHODS, Method
 from ctc_engine.specs.presets import PRESETS
@@ -88,6 +88,7 @@ class StudySpec(Spec):
     preprocessing: Preprocessing = Preprocessing()
     seed: Seed = 0
     stability: StabilitySpec | None = None
+    regimes: Regimes | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -133,7 +134,12 @@ class StudySpec(Spec):
 
     def _spec(self, label: str, method: dict[str, Any], pca: Pca | None) -> ClassificationSpec:
         preprocessing = self.preprocessing.model_copy(update={"pca": pca})
-        shared = {"selection": self.selection, "preprocessing": preprocessing, "seed": self.seed}
+        shared = {
+            "selection": self.selection,
+            "preprocessing": preprocessing,
+            "seed": self.seed,
+            "regimes": self.regimes,
+        }
         try:
             return ClassificationSpec.model_validate({"method": method, **shared})
         except ValidationError as error:

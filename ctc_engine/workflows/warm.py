@@ -18,9 +18,10 @@ _METHODS = [
 
 def warm_up() -> None:
     """Run each kernel on a tiny field. The first time on a machine, this compiles them."""
-    values = np.random.default_rng(0).normal(1013, 8, (6, 66 * 64)).astype(np.float32)
+    values = np.random.default_rng(0).normal(1013, 8, (12, 66 * 64)).astype(np.float32)
     grid, quantity = Grid(np.arange(66.0), np.arange(64.0)), Quantity(name="sea_level_pressure", units="hPa")
-    days = np.r_[20010226:20010229, 20010301:20010304]  # Two seasons, so that their statistics load too.
+    # Two seasons of six years, so that their statistics and the ranks load too.
+    days = (np.arange(2001, 2007)[:, None] * 10_000 + [228, 301]).ravel()
     field = Field(values, days, "standard", grid, quantity, "msl")
     study = run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
     next(iter(study.classifications.values())).composites(field)
