@@ -21,8 +21,8 @@ def run(*records: Record) -> None:
     warm_up()
     header = ["Record", "NumPy's jackknife", "`evaluate`", "Ratio", "Study, unranked", "Study", "Added"]
     title = (
-        "Four classifications scored without each year: by NumPy on EV, EDR and PCR of 128 components, and by "
-        "ctc on every criterion. Then `method_comparison` without stability. Seconds."
+        "Four classifications scored without each year: by NumPy on EV, EDR and PCR of 128 components, and "
+        "by ctc on every criterion. Then `method_comparison` without stability. Seconds."
     )
     table(title, header, _rows(records))
 

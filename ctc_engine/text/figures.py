@@ -23,7 +23,7 @@ EVALUATION_FIGURES = {
     "region": "The classified domain, and the boxes in which surface weather is read.",
     "edr_pcr": "EDR and PCR. Where runs were kept, bars give their mean and one standard deviation.",
     "metrics_by_k": "The internal metrics against the number of types.",
-    "choice_of_k": "k-means' types against red noise's, and the dip between them. A dotted line: the chosen k.",
+    "choice_of_k": "k-means' types against red noise's, and their dip. A dotted line marks a recommended k.",
     "score_correlations": "Correlations between the rotated score maps, with each one's share of variance.",
     "spells": "Spells of one type by class of length, with the mean length.",
     "seasonality": "Each type's share of each season's days (each month's, in a lone season). V is Cramér's.",
