@@ -9,8 +9,8 @@ from tests.service import Service
 
 @pytest.mark.only("embedded")
 def test_the_page_leads_from_a_file_to_tomorrows_regime(tmp_path, service):
-    own, shell = str(service.http.base_url).removesuffix("/v1/"), Service(tmp_path)
-    page = (ROOT / "docs/regimes.md").read_text().replace("http://127.0.0.1:8000", own)
+    shell = Service(tmp_path)
+    page = (ROOT / "docs/regimes.md").read_text().replace("http://127.0.0.1:8000", service.url)
     (commands,), (files, *snippets) = (
         re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("sh", "python")
     )

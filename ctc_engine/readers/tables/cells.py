@@ -29,10 +29,11 @@ _FIGURE = re.compile(r"(?!0\.0*1 ?[^\d\s])[-+]?\d")
 """A row without one, under the header, holds units. `0.1 mm` is no number."""
 
 
-def read_cells(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
+def read_cells(source: Source, spec: LayoutSpec, limits: Limits, *, bare: bool = False) -> Table:
+    """A `bare` table may hold nothing but its dates."""
     with blaming(source.name):
         if source.frame is None:
-            return _from_text(source, spec, limits)
+            return _from_text(source, spec, limits, bare)
         require_within(limits, "max_steps", len(source.frame), "The table has {} rows")
         return Table(source.name, _from_pandas(source.frame, spec))
 
@@ -54,7 +55,7 @@ def _from_pandas(frame: pd.DataFrame, spec: LayoutSpec) -> pd.DataFrame:
     return _headed(names, columns)
 
 
-def _from_text(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
+def _from_text(source: Source, spec: LayoutSpec, limits: Limits, bare: bool) -> Table:
     size = source.path.stat().st_size * _BYTES_PER_CHARACTER
     require_within(limits, "max_field_bytes", size, "Reading the table would take about {} bytes")
     try:
@@ -67,6 +68,8 @@ def _from_text(source: Source, spec: LayoutSpec, limits: Limits) -> Table:
         ) from None
     require_within(limits, "max_steps", text.count("\n"), "The table has {} lines")
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if bare and not any(one in line.strip() for line in lines.values() for one in "\t;|,"):
+        lines = {number: f"{line.strip()}\tlisted" for number, line in lines.items()}
     sample = dict(islice(lines.items(), 500))
     splits = {one: dict(_split(sample, one)) for one in _SEPARATORS if one in "".join(sample.values()) + " "}
     separator = max(splits, key=lambda one: layout.fitness(splits[one], spec))

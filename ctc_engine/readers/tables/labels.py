@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from ctc_engine.data import dates
+from ctc_engine.errors import InputError
 from ctc_engine.readers.maps import Source
 from ctc_engine.readers.tables.cells import read_cells
 from ctc_engine.readers.tables.spelling import lookalikes, tidy
@@ -45,7 +46,13 @@ def read_labels(source: Source, spec: Imported, calendar: str, limits: Limits) -
 def read_days(source: Source, calendar: str, limits: Limits) -> list[str]:
     """The dates of a table's rows, whatever else they hold."""
     layout = LayoutSpec()
-    days = read_stamps(read_cells(source, layout, limits), layout, calendar)[1]["day"].unique()
+    try:
+        days = read_stamps(read_cells(source, layout, limits, bare=True), layout, calendar)[1]["day"].unique()
+    except InputError as error:  # Its remedy would name options that a list has not.
+        cause = error.detail.partition(". ")[0].removesuffix(".")
+        raise InputError(
+            error.code, f"{cause}. Give UTF-8 text with one date a line, such as 2001-03-15."
+        ) from None
     return list(map(dates.iso, sorted(dates.from_ordinals(days, calendar))))
 
 
