@@ -14,7 +14,7 @@ from ctc_engine.synthetic import pressure
 from ctc_store.records import keys
 from ctc_store.settings import Settings
 from ctc_store.store import Store
-from tests.operation import content, dated, ensemble
+from tests.operation import content, dated, ensemble, hindcast
 from tests.proxy import proxying
 from tests.servers import PATIENCE, eventually
 from tests.service import WARD, Service
@@ -51,6 +51,7 @@ class Desk(Service):
             "FILE_ID": self.upload(content(RECORD)),
             "ANALYSIS_FILE_ID": self.upload(content(dated(RECORD[:33], "2026-01-01"))),
             "FORECAST_FILE_ID": self.upload(content(run_of("2026-02-01"))),
+            "REFORECAST_FILE_ID": self.upload(content(_past_runs())),
         }
         ids["DATASET_ID"] = self.follow("create_dataset").json()["id"]
         dataset = {"dataset": ids["DATASET_ID"]}
@@ -102,6 +103,7 @@ class Desk(Service):
 _FILLING = {
     "create_assignment": "Publish new days",
     "create_forecast": None,
+    "create_reforecast": None,
     "create_composite": None,
     "create_impact": None,
 }
@@ -112,6 +114,11 @@ def run_of(start):
     return ensemble(start, [range(first, first + 10) for first in (0, 50, 100)]).sel(
         lat=RECORD.lat, lon=RECORD.lon
     )
+
+
+def _past_runs():
+    runs = hindcast([f"{year}-02-01" for year in range(2014, 2024)], [[[row, row + 1]] for row in range(10)])
+    return runs.sel(lat=RECORD.lat, lon=RECORD.lon)
 
 
 @contextmanager

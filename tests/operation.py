@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -50,6 +51,17 @@ def ensemble(start, rows):
         number=("number", range(len(rows)), {"standard_name": "realization"}),
         forecast_reference_time=((), np.datetime64(start, "s"), {"standard_name": "forecast_reference_time"}),
     )
+
+
+def hindcast(starts, rows):
+    """Runs in one array. Run r's member m has, on lead day d, the map of `rows[r][m][d]`."""
+    axes = {"time": pd.to_datetime(starts), "number": range(len(rows[0]))}
+    axes["step"] = pd.to_timedelta(range(len(rows[0][0])), "D")
+    maps = xr.DataArray(
+        WEATHER.values[rows], axes | {"lat": WEATHER.lat, "lon": WEATHER.lon}, attrs=WEATHER.attrs
+    )
+    maps.time.attrs["standard_name"] = "forecast_reference_time"
+    return maps.rename("msl")
 
 
 def publish(service, id, maps, status="final", **spec):

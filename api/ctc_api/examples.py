@@ -57,6 +57,7 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
         "Type a dataset's days": _DATASET,
         "Publish new days": {"files": ["ANALYSIS_FILE_ID"], "publish": "provisional"},
     },
+    "create_reforecast": {"Ten years of past runs": {"files": ["REFORECAST_FILE_ID"], "system": "gefs"}},
     "create_forecast": {"An ensemble": {"files": ["FORECAST_FILE_ID"], "system": "ecmwf"}},
     "put_alias": {"A classification": {"classification": "CLASSIFICATION_ID"}},
 }

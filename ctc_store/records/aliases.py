@@ -82,6 +82,7 @@ def _hand_over(connection: Connection, name: str, left: str, new: Row[Any], forc
         succession.carry_published(connection, old, new, numbers)
         reforecasts.carry(connection, old.id, new.id)
     succession.carry_systems(connection, old, new)
+    reforecasts.carry(connection, old.id, new.id)
     return bool(change)
 
 

@@ -3,25 +3,13 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
-import xarray as xr
 
 import ctc_engine as ctc
 from ctc_client import Client
-from tests.operation import WEATHER, fit, publish, upload
+from tests.operation import WEATHER, ensemble, examples, fit, hindcast, publish, upload
 from tests.service import refusal
 
 pytestmark = pytest.mark.only("embedded")
-
-
-def hindcast(starts, rows):
-    """Runs in one array. Run r's member m has, on lead day d, the map of `rows[r][m][d]`."""
-    axes = {"time": pd.to_datetime(starts), "number": range(len(rows[0]))}
-    axes["step"] = pd.to_timedelta(range(len(rows[0][0])), "D")
-    maps = xr.DataArray(
-        WEATHER.values[rows], axes | {"lat": WEATHER.lat, "lon": WEATHER.lon}, attrs=WEATHER.attrs
-    )
-    maps.time.attrs["standard_name"] = "forecast_reference_time"
-    return maps.rename("msl")
 
 
 def test_the_server_and_python_agree_on_calibration_outlook_and_skill(service, tmp_path):
@@ -49,6 +37,9 @@ def test_the_server_and_python_agree_on_calibration_outlook_and_skill(service, t
         assert client.verification(id, provisional=True).cases.tolist() == [36, 36, 36]
         assert client.verification(id, start="2002-01-01").cases.tolist() == [34, 34, 33]
         assert client.verification(id, against="rival").against_skill.tolist() == [0, 0, 0]
+        impact = client.create_impact(id, service.get(address)["spec"]["dataset"])
+        expected = fitted.expected_impact(local, fitted.impact(WEATHER[:365]))
+        pd.testing.assert_frame_equal(client.expected_impact(id, impact), expected, check_index_type=False)
         ahead = client.catalogue(id, "2002-02-04", "2002-02-06")
 
     assert ahead.status.tolist() == ["provisional"] * 3
@@ -71,3 +62,44 @@ def test_the_server_and_python_agree_on_calibration_outlook_and_skill(service, t
         refusal(service.http.get(f"{address}/verification?{query}"), 422, "invalid_request")
     refusal(service.http.get(f"{address}/verification?against=rivel"), 404, "not_found")
     assert "No case lies" in service.http.get(f"{address}/verification/skill.png?hour=6").text
+
+
+def test_kept_reforecasts_correct_later_runs_until_they_are_replaced_or_deleted(service):
+    id = fit(service)
+    address, rows = f"classifications/{id}", examples(service, id)
+    bias = 5 * (WEATHER[rows[1]] - WEATHER.mean("time")).values
+
+    def past(years, bias, **spec):
+        starts = [f"{1990 + year}-01-15" for year in range(years)]
+        runs = hindcast(starts, [[[row] * 2 for row in range(year, 30, 10)] for year in range(years)])
+        files = [upload(service, runs.copy(data=runs.values + bias))]
+        return service.http.post(
+            f"{address}/reforecasts?wait=120", json={"files": files, "system": "toy", **spec}
+        ).json()
+
+    run = ensemble("2002-01-16", [[rows[2]]])
+    run = run.copy(data=run.values + bias).assign_coords(
+        forecast_reference_time=np.datetime64("2002-01-15T12", "s")
+    )
+    files = [upload(service, run)]
+
+    def is_right(to=address, **spec):
+        made = service.compute(f"{to}/forecasts", files=files, **{"system": "toy"} | spec)
+        return made["runs"][0]["days"][0]["type"] == 2
+
+    first = past(10, bias)
+    assert (first["in_use"], first["summary"]["serves"]) == (True, ["12-31/01-30"])
+    assert [is_right(), is_right(system="other"), is_right(use_reforecasts=False)] == [True, False, False]
+    assert past(9, 0, replace=True)["error"]["code"] == "short_climatology"
+    assert is_right()
+    second = past(10, 0, replace=True)
+    assert (is_right(), service.get(f"reforecasts/{first['id']}")["in_use"]) == (False, False)
+    assert len(service.get(f"{address}/reforecasts")["items"]) == 3
+    service.http.delete(f"reforecasts/{second['id']}").raise_for_status()
+
+    for target in id, fit(service):
+        service.http.put("aliases/corrected", json={"classification": target}).raise_for_status()
+    assert is_right("classifications/corrected")
+    service.http.delete(f"reforecasts/{first['id']}").raise_for_status()
+    assert (is_right(), is_right("classifications/corrected")) == (False, True)
+    service.http.delete("aliases/corrected").raise_for_status()

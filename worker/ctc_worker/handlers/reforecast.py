@@ -1,6 +1,5 @@
 """Keep a forecast system's past runs."""
 
-
 from ctc_engine import progress
 from ctc_engine.prediction import reforecasts
 from ctc_engine.prediction.forecast import read_runs_for
