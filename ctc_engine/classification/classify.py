@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.classification import outliers, regimes, short_records, variation
+from ctc_engine.classification import outliers, short_records, variation
 from ctc_engine.classification.character import by_name, character
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model, untypable
@@ -19,10 +19,9 @@ from ctc_engine.methods.protocol import Fit
 from ctc_engine.methods.table import entry_of
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
-from ctc_engine.preprocessing.coverage import around
 from ctc_engine.preprocessing.learning import Preparations
-from ctc_engine.preprocessing.preparation import Normals, Prepared, faults
-from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Reach, Regimes, Summary, TypeInfo
+from ctc_engine.preprocessing.preparation import Normals, Prepared
+from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.methods import AnyMethod
 from ctc_engine.text.display import counted
 
@@ -77,7 +76,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
             raise InputError(
                 "name_taken", f"A type is called {NO_REGIME!r} already. Set `regimes.threshold` to null."
             )
-        deciding = _by_life_cycles(index, prepared, spec.life_cycles)
+        deciding = index.training_misfit(prepared, spec.life_cycles)
         labels, order, names = deciding.argmin(axis=1), np.append(order, misfit.shape[1]), [*names, NO_REGIME]
         if idle := [str(number) for number, label in enumerate(order[:-1], 1) if label not in labels]:
             notes.append(f"No training day is in a life cycle of type {', '.join(idle)}.")
@@ -119,19 +118,6 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     ]
     catalogue = model.catalogue(prepared, misfit, deciding, labels, within)
     return Classification(model, catalogue, summary, types, found.runs)
-
-
-def _by_life_cycles(index: RegimeIndex, prepared: Prepared, spec: Regimes) -> np.ndarray:
-    """The training days' misfit. A life cycle may begin or end on days that were not selected."""
-    near = around(*prepared.days, Reach().widened(spec.min_days - 1))
-    others = np.setdiff1d(np.intersect1d(near, prepared.fields[0].dates), prepared.dates)
-    days, indices = prepared.dates, index.of(prepared)
-    if len(others) and len(others := others[faults(prepared.preparation, prepared.fields, others) == ""]):
-        beside = Prepared.of(prepared.preparation, prepared.fields, others)
-        days, indices = np.r_[days, others], np.vstack([indices, index.of(beside)])
-    order = days.argsort()
-    misfit = regimes.misfit(indices[order], dates.ordinals(days[order], prepared.calendar), spec)
-    return misfit[days[order].searchsorted(prepared.dates)]
 
 
 def _means(prepared: Prepared, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:

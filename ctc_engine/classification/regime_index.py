@@ -5,7 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.classification import regimes
+from ctc_engine.data import dates
+from ctc_engine.preprocessing.coverage import around
+from ctc_engine.preprocessing.preparation import Prepared, faults
+from ctc_engine.specs.classification import Reach, Regimes
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +33,15 @@ class RegimeIndex:
     def of(self, prepared: Prepared) -> np.ndarray:
         """Days by labels."""
         return prepared.maps.products(self.patterns) / self.spread
+
+    def training_misfit(self, prepared: Prepared, spec: Regimes) -> np.ndarray:
+        """By life cycles. One may begin or end on days that were not selected."""
+        near = around(*prepared.days, Reach().widened(spec.min_days - 1))
+        others = np.setdiff1d(np.intersect1d(near, prepared.fields[0].dates), prepared.dates)
+        days, indices = prepared.dates, self.of(prepared)
+        if len(others) and len(others := others[faults(prepared.preparation, prepared.fields, others) == ""]):
+            beside = Prepared.of(prepared.preparation, prepared.fields, others)
+            days, indices = np.r_[days, others], np.vstack([indices, self.of(beside)])
+        order = days.argsort()
+        misfit = regimes.misfit(indices[order], dates.ordinals(days[order], prepared.calendar), spec)
+        return misfit[days[order].searchsorted(prepared.dates)]

@@ -9,7 +9,7 @@ from ctc_engine.classification.model import Model
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.preprocessing import annual_cycle, learning
+from ctc_engine.preprocessing import annual_cycle, learning, step_fitting
 from ctc_engine.preprocessing.coverage import LEAST_COVER, cover
 from ctc_engine.preprocessing.preparation import Normals
 from ctc_engine.preprocessing.selection import select_days
@@ -43,7 +43,7 @@ def on_own_climate(classification: Classification, fields: tuple[Field, ...], pe
         days, in_season = whole, field.dates[np.isin(dates.months(field.dates), months.months or [])]
         learning.require_every_month(days, in_season, "own_reference")
         _require_climate(days, in_season, normals)
-        learnt = learning.normals(
+        learnt = step_fitting.normals(
             field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing, days[:0]
         )
         maps = learnt.climatology.maps - _landing(normals, classification, days)

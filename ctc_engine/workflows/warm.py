@@ -4,6 +4,8 @@ import numpy as np
 
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
+from ctc_engine.preprocessing.learning import prepare
+from ctc_engine.specs.classification import Preprocessing, Selection
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.workflows.study import run_study
@@ -25,3 +27,4 @@ def warm_up() -> None:
     field = Field(values, days, "standard", grid, quantity, "msl")
     study = run_study(field, StudySpec.model_validate({"methods": _METHODS, "selection": {"coarsen": 2}}))
     next(iter(study.classifications.values())).composites(field)
+    prepare(field, Selection(), Preprocessing(low_pass=3, normalise="seasonal"))
