@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.specs.classification import Selection, TypeInfo
+from ctc_engine.specs.day import Reason
 from ctc_engine.specs.forecast import ties, zoned
 from ctc_engine.text.exports import Day, untyped, with_names
 from ctc_store.errors import NotFound
@@ -170,7 +171,7 @@ class Timeline:
     def _untyped(self, date: str, ordinal: int) -> Day:
         in_training = self._trained["start"] <= date <= self._trained["end"]
         if not self._selection.takes_month(int(date[5:7])):
-            reason = "month_not_selected"
+            reason: Reason = "month_not_selected"
         elif not (self._span and self._span[0] <= date <= self._span[1]):
             reason = "outside_record"
         elif in_training and self._chosen and date not in self._chosen:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import Any
 
 from ctc_engine.specs.classification import TypeInfo
-from ctc_engine.specs.day import PlainDay
+from ctc_engine.specs.day import PlainDay, Reason
 from ctc_engine.specs.regimes import LIFE_CYCLE_COLUMNS
 
 Day = dict[str, Any]
@@ -17,7 +17,7 @@ _LAST = "tied", "typed_by", "name"
 _PREFIXES = {"indices": "index_", "probabilities": "probability_", "calibrated": "calibrated_"}
 
 
-def untyped(date: str, reason: str | None) -> Day:
+def untyped(date: str, reason: Reason | None) -> Day:
     return dict.fromkeys(DAY_KEYS) | {"date": date, "flags": [], "reason": reason}
 
 

@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, bindparam, delete, select
 
+from ctc_engine.specs.day import Reason
 from ctc_store.db.database import insert_many
 from ctc_store.db.tables import days, maps
 
-WITHDRAWN = "withdrawn"
+WITHDRAWN: Reason = "withdrawn"
 Status = Literal["provisional", "final"] | None
 _RANKS = {None: 0, "provisional": 1, "final": 2}
 
