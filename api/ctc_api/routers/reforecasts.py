@@ -14,7 +14,7 @@ from ctc_api.parameters import PathId
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.forecasts import ListedReforecast, Reforecast
 from ctc_store.payloads.reforecasts import ReforecastRequest
-from ctc_store.records import reforecasts
+from ctc_store.records import reforecasts, systems
 from ctc_store.store import Store
 
 
@@ -42,6 +42,7 @@ async def create_reforecast(post: Post, id: PathId, body: ReforecastRequest) -> 
 
     def plan(connection: Connection) -> Plan:
         draft = dependant(connection, id, REFORECASTS.kind, body, body.uploads)
+        systems.admit(connection, id, body.system)
         return Plan(queues.for_sources(connection, post.store.settings, body), draft)
 
     return await post.submit(REFORECASTS, body, plan)
