@@ -16,7 +16,7 @@ CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
     "Fitted": "summary catalogue types composites renamed assign forecast impact "
-    "outlook calibrate verify life_cycles trends trend_study project plot report save",
+    "outlook expected_impact calibrate verify life_cycles trends trend_study project plot report save",
     "Verified": "plot",
     "Impact": "summary findings table tests change to_xarray distributions plot report",
     "Findings": "metrics table plot report",
