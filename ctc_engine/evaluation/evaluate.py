@@ -21,6 +21,7 @@ from ctc_engine.evaluation.ranking import Entrant, rankings
 from ctc_engine.evaluation.seasonality import seasonality
 from ctc_engine.evaluation.separability import Surface, separability
 from ctc_engine.evaluation.stability import Refitted, recall, refits
+from ctc_engine.evaluation.transitions import transitions
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.specs.evaluation import Evaluation, Result, Separability, Stability, StabilitySpec
@@ -80,7 +81,8 @@ def evaluate(
             seasons=scores.seasons,
             runs=scores.runs,
             persistence=persistence(catalogue, summary.k),
-            seasonality=seasonality(catalogue, summary.k),
+            against_chance=transitions(catalogue.dates, catalogue.calendar, catalogue.types, summary.k),
+            seasonality=seasonality(catalogue, summary.k, one.classification.model.spec.selection),
             separability=weather,
             stability=Stability(**kept) if kept else None,
         )

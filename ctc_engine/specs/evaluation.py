@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ctc_engine.specs.base import Region, Spec
+from ctc_engine.specs.trends import Transitions
 
 SEASONS = "DJF", "MAM", "JJA", "SON"
 SPELL_CLASSES = {"1": 1, "2-3": 2, "4-7": 4, "8-15": 8, "16+": 16}
@@ -88,6 +89,11 @@ class Seasonality(BaseModel):
         description="December counts with the next year's winter."
     )
     cramers_v: float | None
+    incomplete: dict[str, list[int]] | None = Field(
+        None,
+        description="For each season, and `year`: the years that lack over a tenth of its days, or half a "
+        "month's. Null in an evaluation by the first release.",
+    )
 
 
 class Box(BaseModel):
@@ -166,6 +172,7 @@ class Result(BaseModel):
     seasonality: Seasonality
     separability: list[Separability]
     stability: Stability | None
+    against_chance: Transitions | None = Field(None, description="The test of `persistence.transitions`.")
 
 
 class Comparison(BaseModel):

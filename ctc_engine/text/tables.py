@@ -27,7 +27,8 @@ def _persistence(result: Result) -> Iterator[Row]:
 
 def _transitions(result: Result) -> Iterator[Row]:
     if found := result.persistence:
-        yield from _cells("from", "to", days=found.transition_counts, share=found.transitions)
+        test = {name: getattr(result.against_chance, name, None) for name in ("expected", "p", "significant")}
+        yield from _cells("from", "to", days=found.transition_counts, share=found.transitions, **test)
 
 
 def _frequency(result: Result) -> Iterator[Row]:
@@ -35,8 +36,10 @@ def _frequency(result: Result) -> Iterator[Row]:
     periods: dict[str, dict[Any, list[float]]] = {"month": found.by_month, "season": found.by_season}
     for by, groups in (periods | {"year": found.by_year} | found.by_season_and_year).items():
         for period, shares in groups.items():
+            lacking = (found.incomplete or {}).get(by)
+            complete = None if lacking is None else period not in lacking
             for number, share in enumerate(shares, 1):
-                yield {"by": by, "period": period, "type": number, "frequency": share}
+                yield {"by": by, "period": period, "type": number, "frequency": share, "complete": complete}
 
 
 def _separability(result: Result) -> Iterator[Row]:

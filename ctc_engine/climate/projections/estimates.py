@@ -6,7 +6,7 @@ import numpy as np
 import scipy  # Its parts load on first use.
 
 from ctc_engine.classification.catalogue import Catalogue
-from ctc_engine.data import dates
+from ctc_engine.evaluation.persistence import follows, spell_starts
 from ctc_engine.numerics import resampling
 from ctc_engine.numerics.contingency import crosstab, ratio
 
@@ -54,10 +54,10 @@ class Tally:
 
     def __init__(self, catalogue: Catalogue, k: int) -> None:
         labels, self.years = catalogue.types - 1, resampling.Years.of(catalogue.dates)
-        follows = np.diff(dates.ordinals(catalogue.dates, catalogue.calendar)) == 1
-        starts = np.r_[True, ~follows | (np.diff(labels) != 0)]
+        linked = follows(catalogue)
+        starts = spell_starts(labels, linked)
         self.days = crosstab(self.years.index, labels, len(self.years), k)
-        self.pairs = crosstab(labels[:-1][follows], labels[1:][follows], k, k)
+        self.pairs = crosstab(labels[:-1][linked], labels[1:][linked], k, k)
         spells = crosstab(self.years.index[starts], labels[starts], len(self.years), k)
         self.frequency = Estimate.of(self.days, self.years.sizes[:, None])
-        self.spell = Estimate.of(self.days, spells * follows.any())
+        self.spell = Estimate.of(self.days, spells * linked.any())

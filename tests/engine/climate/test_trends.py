@@ -175,3 +175,11 @@ def test_two_types_leave_transitions_nothing_to_test():
     days = days_of(2001, 2010)
     found = trends_of(days, chain(np.random.default_rng(0), days, k=2))
     assert found.transitions.p == [[None, None]] * 2 and "could not be tested" in found.findings[-1]
+
+
+def test_an_evaluations_tables_mark_incomplete_seasons_and_test_transitions():
+    fitted = ctc.fit(weather(np.random.default_rng(0), days_of(2001, 2007)[:-39]), "kmeans", k=3, restarts=1)
+    found = ctc.evaluate(fitted)
+    lacking = found.table("frequency").query("complete == False")[["by", "period"]].drop_duplicates()
+    assert lacking.values.tolist() == [["year", 2007], ["DJF", 2001]]
+    np.testing.assert_array_equal(found.table("transitions").p, fitted.trend_study().table("transitions").p)
