@@ -57,7 +57,7 @@ class Desk(Service):
         dataset = {"dataset": ids["DATASET_ID"]}
         study = self.compute("studies", **dataset, methods=[WARD | {"k": [3, 4]}], surface=[dataset])
         ids |= {"STUDY_ID": study["id"], "JOB_ID": study["job"], "EVALUATION_ID": study["evaluation"]}
-        ids["CLASSIFICATION_ID"] = study["classifications"][1]
+        ids["CLASSIFICATION_ID"] = self.compute("classifications", **dataset, method=WARD, regimes={})["id"]
         ids["MODEL_FILE_ID"] = self.upload(self.follow("get_model").content)
         self.follow("put_alias")
         for name, title in _FILLING.items():
@@ -106,6 +106,7 @@ _FILLING = {
     "create_reforecast": None,
     "create_composite": None,
     "create_impact": None,
+    "create_projection": None,
 }
 
 

@@ -28,11 +28,14 @@ CHECKS = (
 def known(desk, seed):
     """What `hooks` puts into requests."""
     ids, operations = desk.ids, {}
+    members = desk.get(f"studies/{ids['STUDY_ID']}")["classifications"]
     for name, (method, path, operation) in desk.operations.items():
         required = [one for one in operation.get("parameters", ()) if one["required"]]
         choices = {
             one["name"]: one["schema"].get("enum") or [desk.with_ids(one["example"])] for one in required
         }
+        if path.startswith("/v1/classifications/{id}"):
+            choices["id"] += ["europe", "europe", members[0]]
         operations[f"{method} {path}"] = {
             "path": {one["name"]: choices[one["name"]] for one in required if one["in"] == "path"},
             "query": {one["name"]: choices[one["name"]][0] for one in required if one["in"] == "query"},
@@ -40,7 +43,6 @@ def known(desk, seed):
             "bodies": desk.with_ids(list(desk.examples(name).values())),
         }
     files = [id for word, id in ids.items() if word.endswith("FILE_ID")]
-    members = desk.get(f"studies/{ids['STUDY_ID']}")["classifications"]
     values = {
         **dict.fromkeys(["file", "files", "catalogue", "patterns"], files),
         **dict.fromkeys(["dataset", "datasets", "other_datasets"], (ids["DATASET_ID"],)),
