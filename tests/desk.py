@@ -60,11 +60,11 @@ class Desk(Service):
         ids["CLASSIFICATION_ID"] = self.compute("classifications", **dataset, method=WARD, regimes={})["id"]
         ids["MODEL_FILE_ID"] = self.upload(self.follow("get_model").content)
         self.follow("put_alias")
-        for name, title in _FILLING.items():
-            ids[f"{name.removeprefix('create_').upper()}_ID"] = self.follow(name, title).json().get("id")
         for system in "ecmwf", "gefs":  # Runs that the last days of the record verify.
             past = [self.upload(content(run_of(f"2025-12-{day}"))) for day in (10, 11, 12)]
             self.compute("classifications/europe/forecasts", files=past, system=system)
+        for name, title in _FILLING.items():
+            ids[f"{name.removeprefix('create_').upper()}_ID"] = self.follow(name, title).json().get("id")
 
     def examples(self, name):
         """An operation's bodies, by title."""
