@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from ctc_engine.classification.classification import Classification
@@ -140,12 +139,8 @@ class Desk:
         >>> fitted.expected_impact(run, fitted.impact(maps))["units"].tolist()
         ['hPa']
         """
-        if isinstance(impact, Impact):
-            ours, theirs = self.classification.catalogue, impact.classification.catalogue
-            if not np.array_equal(ours.types, theirs.types):
-                raise InputError("wrong_classification", "The impact is of another classification's types.")
-            impact = impact.distributions
-        return self._outlook("impacts", forecast, OutlookSpec(window=window), impact)
+        weather = impact.distributions if isinstance(impact, Impact) else impact
+        return self._outlook("impacts", forecast, OutlookSpec(window=window), weather)
 
     def calibrate(self, forecast: Forecasts, days: pd.DataFrame | None = None) -> pd.DataFrame:
         """Blend each run's shares with the climate's, by what the runs before it had shown.

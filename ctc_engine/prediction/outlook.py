@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ctc_engine.errors import InputError
 from ctc_engine.prediction.expected_impact import expected
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun
@@ -21,6 +22,8 @@ def outlook(
     impact: Distributions | None = None,
 ) -> Outlook:
     """The windows follow each other from the run's first day. `previous` is the run before it."""
+    if impact and impact.training_days not in (None, [info.days for info in types]):
+        raise InputError("wrong_classification", "The impact is of another classification's types.")
     earlier = {day.date: day for day in previous.days} if previous else {}
     grouped = groupby(run.days, lambda day: (day.lead_days - run.days[0].lead_days) // spec.window)
     windows = [_window(list(days), earlier, types, spec.lasts, impact) for _, days in grouped]

@@ -178,3 +178,4 @@ class Distributions(BaseModel):
     event: str
     lag: int
     series: list[SeriesDistributions]
+    training_days: list[int] | None = Field(None, description="Each type's, to know their classification by.")

@@ -41,3 +41,13 @@ def test_a_table_that_was_cut_counts_as_it_is_and_any_other_is_refused(fitted): 
         fitted.outlook(table.reset_index())
     with pytest.raises(ctc.InputError, match="another classification"):
         ctc.fit("msl.nc", "ward", k=2).verify(table)
+
+
+def test_outlook_takes_the_impact_of_its_own_model_and_no_other(fitted):  # noqa: F811
+    run("impact model.nc msl.nc --no-report --out impact")
+    run("outlook model.nc run.nc --impact impact --out ahead")
+    expected = fitted.expected_impact(fitted.forecast("run.nc"), fitted.impact("msl.nc"))
+    assert pd.read_csv("ahead/impacts.csv")["mean"].tolist() == pytest.approx(expected["mean"].tolist())
+    ctc.fit("msl.nc", "kmeans", k=3, restarts=1).save("other.nc")
+    with pytest.raises(ctc.InputError, match="another classification"):
+        run("outlook other.nc run.nc --impact impact")

@@ -37,6 +37,7 @@ def distributions(sample: Sample) -> Distributions:
                     series[place].by_type.setdefault(season, {})[group + 1] = one
         found += series
     return Distributions(
+        training_days=sample.training_days,
         quantity=sample.quantity.name,
         units=sample.quantity.units,
         event=describe(sample.spec.event, sample.quantity),

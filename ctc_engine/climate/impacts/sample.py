@@ -48,6 +48,7 @@ class Sample:
         data = surface.data
         self.k, self.spec, self.calendar = k, spec, data.calendar
         self.quantity: Quantity = data.quantity
+        self.training_days: list[int] = np.bincount(catalogue.types - 1, minlength=k).tolist()
         days = dates.shifted(data.dates, data.calendar, -spec.lag)
         ours, theirs = catalogue.days_in(days, data.calendar, surface.name)
         types = np.full(len(days), k)
