@@ -64,7 +64,7 @@ def _differences(rows: Sequence[OfType], column: str, names: list[str], called: 
     if np.isnan(figures).all():
         raise unavailable("No two days are consecutive, so there are no spells.")
     if len(labels) > _MOST_MARKED:
-        figure, (axes,) = sheet(cells(1, 1), (min(0.6 * k, 9), min(0.28 * len(labels), 30)))
+        figure, (axes,) = sheet(cells(1, 1), (float(np.clip(0.6 * k, 3, 9)), min(0.28 * len(labels), 30)))
         reach = 1.2 * np.nanmax(np.abs(figures[:, 0])) or 1
         matrix(axes, figures[:, 0], labels, names, shading := scale(-reach, reach), decimals=1)
         frame(axes, significant)
@@ -90,7 +90,7 @@ def _patterns(found: Projection, labels: list[str], names: list[str]) -> Figure:
     height = float(np.clip(0.28 * len(labels), 0.4, 20))
     figure, panels = sheet(
         np.array([[0, 0], [0, 1]]),
-        (min(0.6 * k, 9), height),
+        (float(np.clip(0.6 * k, 3, 9)), height),
         (0, 1.3 if many or max(map(len, names)) > 7 else 0.7),
     )
     least = np.nanmin(correlation)
