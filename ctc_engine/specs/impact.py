@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import Date, Period, Region, Spec
+from ctc_engine.specs.base import Date, Period, Region, Spec, TwoPeriods
 from ctc_engine.specs.evaluation import SurfaceSpec
 
 MAX_LISTED = 1000
@@ -48,17 +48,7 @@ class ImpactSpec(SurfaceSpec):
     event: Event = Event(above_percentile=90)
     lag: int = Field(0, ge=-90, le=90, description="Take the weather so many days after the type.")
     months: list[Annotated[int, Field(ge=1, le=12)]] | None = Field(None, min_length=1, max_length=12)
-    periods: list[Period] | None = Field(
-        None, min_length=2, max_length=2, description="Split the change from the first to the second."
-    )
-
-    @model_validator(mode="after")
-    def _periods_apart(self) -> Self:
-        if self.periods:
-            early, late = sorted(self.periods, key=lambda period: period.start or "")
-            if not (early.end and late.start and early.end < late.start):
-                raise ValueError("the two `periods` overlap; end one before the other starts")
-        return self
+    periods: TwoPeriods | None = Field(None, description="Split the change from the first to the second.")
 
 
 def require_listed(series: int) -> None:

@@ -22,10 +22,10 @@ def first_few(names: Iterable[str], most: int = 3) -> str:
     return ", ".join(shown[:most] + ["..."] * (len(shown) > most))
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
-    """As in a sentence: "a, b and c"."""
+def listed(names: Sequence[str], most: int = 6, between: str = ", ") -> str:
+    """As in a sentence: "a, b and c"; or with semicolons between them, "a; b; and c"."""
     *first, last = names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{between.join(first)}{' ' if between == ', ' else between}and {last}" if first else last
 
 
 def by_label(sentences: Mapping[str, Iterable[str]]) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One
-from ctc_api.downloads import attachment
+from ctc_api.downloads import attachment, csv_table, table_query
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.parameters import PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.evaluations import Evaluation, ListedEvaluation
@@ -42,9 +42,6 @@ class _AsCsv(_WithFindings):
 
 router = APIRouter(tags=["evaluations"])
 EVALUATIONS = Collection("evaluation", "/evaluations", Evaluation, ListedEvaluation, _WithFindings)
-Table = Annotated[
-    str | None, Query(description="For CSV. By default, `metrics`.", json_schema_extra={"enum": list(TABLES)})
-]
 
 
 @router.post(EVALUATIONS.path, status_code=202, response_model=Evaluation)
@@ -86,16 +83,14 @@ async def get_evaluation(
     id: PathId,
     wait: Wait = 0,
     format: Literal["json", "csv"] = "json",
-    table: Table = None,
+    table: Annotated[str | None, table_query(TABLES)] = None,
 ) -> Response:
     """All of it as JSON, or one table as CSV."""
-    if table is not None and (format != "csv" or table not in TABLES):
-        choices = ", ".join(TABLES)
-        raise InputError("invalid_request", f"`table` goes with `format=csv`, and is one of {choices}.")
+    name = csv_table(format, table, TABLES)
     await EVALUATIONS.wait(store, watcher, id, wait)
-    if format == "json":
-        return await reader.respond(EVALUATIONS.one(id))
-    return await reader.respond(_AsCsv(EVALUATIONS.kind, Evaluation, id, table or "metrics"))
+    return await reader.respond(
+        _AsCsv(EVALUATIONS.kind, Evaluation, id, name) if name else EVALUATIONS.one(id)
+    )
 
 
 EVALUATIONS.add_list_and_delete(router)

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.collection import Collection, One
-from ctc_api.downloads import NetcdfResponse, attachment, netcdf
+from ctc_api.downloads import NetcdfResponse, attachment, csv_table, netcdf, table_query
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.parameters import PathId, TheGallery, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.impacts import Impact, ListedImpact
-from ctc_engine.errors import InputError
 from ctc_engine.specs.impact import MAX_LISTED, ImpactTables, require_listed
 from ctc_engine.text.climate.impacts import TABLES, rows
 from ctc_engine.text.exports import table_as_csv
@@ -67,9 +66,6 @@ def _tables(connection: Connection, volume: Volume, row: Row[Any]) -> ImpactTabl
 
 router = APIRouter(tags=["impacts"])
 IMPACTS = Collection("impact", "/impacts", Impact, ListedImpact, _WithTables)
-Table = Annotated[
-    str | None, Query(description="For CSV. By default, `table`.", json_schema_extra={"enum": list(TABLES)})
-]
 
 
 @router.post("/classifications/{id}/impacts", status_code=202, response_model=Impact)
@@ -91,16 +87,12 @@ async def get_impact(
     id: PathId,
     wait: Wait = 0,
     format: Literal["json", "csv"] = "json",
-    table: Table = None,
+    table: Annotated[str | None, table_query(TABLES)] = None,
 ) -> Response:
     """The findings and all the tables as JSON, or one table as CSV."""
-    if table is not None and (format != "csv" or table not in TABLES):
-        raise InputError(
-            "invalid_request", f"`table` is for `format=csv`, and is one of {', '.join(TABLES)}."
-        )
+    name = csv_table(format, table, TABLES)
     await IMPACTS.wait(store, watcher, id, wait)
-    asked = IMPACTS.one(id) if format == "json" else _AsCsv(IMPACTS.kind, Impact, id, table or "table")
-    return await reader.respond(asked)
+    return await reader.respond(_AsCsv(IMPACTS.kind, Impact, id, name) if name else IMPACTS.one(id))
 
 
 IMPACTS.add_list_and_delete(router)

@@ -10,7 +10,7 @@ from ctc_engine.numerics.resampling import LEVEL
 from ctc_engine.text import places
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.impacts import estimate, number
-from ctc_engine.text.display import counted, printable
+from ctc_engine.text.display import counted, listed, printable
 
 _MOST_DESCRIBED = 8
 _WORDS = {"precipitation": ("wetter", "drier"), "temperature": ("warmer", "colder")}
@@ -102,7 +102,7 @@ class _Voice:
                 row, series = np.unravel_index(sizes.argmax(), sizes.shape)
                 yield (
                     f"Significantly {word} than usual {'is' if len(rows) == 1 else 'are, above all,'} "
-                    f"{wording.listed(counts)}. The largest such anomaly is that of {self._type(row)} at "
+                    f"{listed(counts)}. The largest such anomaly is that of {self._type(row)} at "
                     f"{self._name(series)}: {self._estimate('anomaly', row, series)}."
                 )
         raised = found["risk_ratio_significant"] & (found["risk_ratio"] > 1)

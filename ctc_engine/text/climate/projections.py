@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ctc_engine.specs.projection import ModelSummary, Projection, TypeBias, TypeChange
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.table import Row, Table
-from ctc_engine.text.display import counted
+from ctc_engine.text.display import counted, listed
 
 _MOST_DESCRIBED = 3
 _MANY_OUTLIERS = 0.05
@@ -74,7 +74,7 @@ def _findings(found: Projection) -> Iterator[str]:
         one.label for one in found.models if max(one.outliers, one.second_outliers or 0) > _MANY_OUTLIERS
     ]:
         yield (
-            f"In {wording.listed(far)}, over {_MANY_OUTLIERS:.0%} of a period's days are outliers, "
+            f"In {listed(far)}, over {_MANY_OUTLIERS:.0%} of a period's days are outliers, "
             "where 1% of the training days are. The types describe those days poorly."
         )
 
@@ -119,13 +119,13 @@ def _verdict(rows: Sequence[TypeBias | TypeChange], column: str, noun: str) -> s
         return f"under six years give no test. The largest {column} in frequency is {of_frequency(rows[0])}."
     if clear := [of_frequency(row) for row in rows if row.significant]:
         verdict = f"{noun} in frequency is significant for {len(clear)} of {len(rows)} types: "
-        verdict += f"{wording.listed(clear, '; ')}."
+        verdict += f"{listed(clear, between='; ')}."
     else:
         verdict = f"no type has a significant {column} in frequency. The largest is {of_frequency(rows[0])}."
         if alone := sum(row.p is not None and row.p <= 0.05 for row in rows):
             verdict += f" Taken singly, {alone} of {len(rows)} would pass p = 0.05, which chance may explain."
     if spells := [described(row, f"spell_{column}", "days", 1) for row in rows if row.spell_significant]:
-        return f"{verdict} The {column} in mean spell is significant for {wording.listed(spells, '; ')}."
+        return f"{verdict} The {column} in mean spell is significant for {listed(spells, between='; ')}."
     tested = any(row.spell_p is not None for row in rows)
     return verdict + f" No {column} in mean spell is significant." * tested
 
@@ -151,6 +151,6 @@ def _across(found: Projection) -> Iterator[str]:
             if row.of == of and row.robust
         ]
         if robust:
-            yield f"The models share a {of} in frequency for {wording.listed(robust, '; ')}."
+            yield f"The models share a {of} in frequency for {listed(robust, between='; ')}."
         else:
             yield f"They share no {of} in frequency that has one sign in 80% and is significant in most."

@@ -7,7 +7,7 @@ from statistics import median
 from ctc_engine.specs.trends import YEAR, Transitions, Trend, Trends
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.table import Row, Table
-from ctc_engine.text.display import counted
+from ctc_engine.text.display import counted, listed
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES
 
 FIGURES = {
@@ -65,7 +65,7 @@ def findings(found: Trends) -> list[str]:
     sentences = [f"The record has {counted(found.days, 'day')}, from {found.start} to {found.end}{added}."]
     if lacking := [one for one in found.seasons if not one.complete]:
         named = [f"{one.season} {one.year} ({one.days} of {one.expected_days} days)" for one in lacking]
-        sentences.append(f"Incomplete, and left out of every trend: {wording.listed(named)}.")
+        sentences.append(f"Incomplete, and left out of every trend: {listed(named)}.")
     sentences += _of_trends(found, found.frequency, "frequency", "percentage points")
     if any(one.p is not None for one in found.frequency) and found.persistence:
         sentences += _of_trends(found, found.persistence, "mean spell", "days")
@@ -90,7 +90,7 @@ def _of_trends(found: Trends, trends: list[Trend], measure: str, unit: str) -> l
     tested.sort(key=lambda one: one.p or 0)
     if significant := [one for one in tested if one.significant]:
         verb = "is" if len(significant) == 1 else "are"
-        named = wording.listed(list(map(described, significant)), "; ")
+        named = listed(list(map(described, significant)), between="; ")
         opening = f"Of {counted(len(tested), 'trend')} in {measure}"
         return [f"{opening}, {len(significant)} {verb} significant: {named}."]
     sentences = [f"No trend in {measure} is significant, of {len(tested)} tested."]
@@ -124,4 +124,4 @@ def of_transitions(found: Transitions, names: list[str]) -> list[str]:
         f"({row['days']:,} times, against {row['expected']:,.0f})"
         for row in preferred[:3]
     ]
-    return [sentence + (f" Most clearly preferred: {wording.listed(clearest)}." if clearest else "")]
+    return [sentence + (f" Most clearly preferred: {listed(clearest)}." if clearest else "")]

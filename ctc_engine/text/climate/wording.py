@@ -2,16 +2,9 @@
 
 from collections.abc import Sequence
 
+from ctc_engine.text.display import listed
+
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-MOST_NAMED = 6
-
-
-def listed(phrases: Sequence[str], between: str = ", ") -> str:
-    """The first few, and how many more there are."""
-    if len(phrases) > MOST_NAMED + 1:
-        phrases = [*phrases[:MOST_NAMED], f"{len(phrases) - MOST_NAMED} more"]
-    last = " and " if between == ", " else f"{between}and "
-    return between.join(phrases[:-1]) + last * (len(phrases) > 1) + phrases[-1]
 
 
 def months(numbers: Sequence[int]) -> str:
@@ -20,7 +13,7 @@ def months(numbers: Sequence[int]) -> str:
     if not firsts:
         return "all months"
     if len(firsts) > 1 or len(numbers) == 1:
-        return listed([MONTHS[month - 1] for month in sorted(numbers)])
+        return listed([MONTHS[month - 1] for month in sorted(numbers)], 12)
     return f"{MONTHS[firsts[0] - 1]} to {MONTHS[(firsts[0] + len(numbers) - 2) % 12]}"
 
 
