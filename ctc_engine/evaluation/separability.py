@@ -14,6 +14,7 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.significance import shuffled_p
 from ctc_engine.numerics import parallel
+from ctc_engine.numerics.kernels import frozen
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.preparation import LEAST_COVER
 from ctc_engine.preprocessing.selection import select_points
@@ -98,13 +99,23 @@ def separability(catalogue: Catalogue, surface: Surface) -> Separability:
 
 def _box_mean(values: np.ndarray, points: np.ndarray, area: np.ndarray) -> np.ndarray:
     """NaN on a day that lacks much of the area that a day usually has."""
-
-    def sums(days: slice) -> np.ndarray:
-        block = values[days][:, points]
-        return np.array([np.nan_to_num(block) @ area, ~np.isnan(block) @ area])
-
-    total, covered = np.hstack(parallel.each(sums, parallel.blocks(len(values), 128)))
+    stored, sums = frozen(values), np.empty((len(values), 2))
+    parallel.each(
+        lambda days: _add_box(stored[days], points, area, sums[days]), parallel.blocks(len(values), 1024)
+    )
+    total, covered = sums.T
     return total / np.where((covered > 0) & (covered >= LEAST_COVER * np.median(covered)), covered, np.nan)
+
+
+@parallel.kernel
+def _add_box(values: np.ndarray, points: np.ndarray, area: np.ndarray, sums: np.ndarray) -> None:
+    for day in range(len(values)):
+        stored, total, covered = values[day], 0.0, 0.0
+        for place in range(len(points)):
+            value = stored[np.uint64(points[place])]
+            total += area[place] * value if value == value else 0.0
+            covered += area[place] if value == value else 0.0
+        sums[day] = total, covered
 
 
 def _station_mean(stations: Stations) -> np.ndarray:

@@ -64,7 +64,7 @@ class Design:
     def tallies(
         self, values: np.ndarray, *by: str, less: Normals | None = None, points: slice = slice(None)
     ) -> list[Tally]:
-        """In one pass, a table for each of `by`, such as "year group" or "month"."""
+        """In one pass, a table for each of `by`, such as "year group". Only the last has `squares`."""
         axes = {
             "year": (self.years.index, len(self.years)),
             "month": (dates.months(self.dates) - 1, 12),
@@ -77,8 +77,10 @@ class Design:
         cells = np.column_stack(list(map(np.ravel_multi_index, labels, shapes))) + starts[:-1]
         start, stop, _ = points.indices(values.shape[1])
         terms, normals = map(np.ascontiguousarray, less or (np.empty((len(cells), 0)), np.empty((0, 0))))
-        tables = np.zeros((3, starts[-1], stop - start))
-        _add(frozen(np.ascontiguousarray(values)), self.rows, start, terms, normals, cells, tables)
+        tables, whole = np.zeros((3, starts[-1], stop - start)), np.zeros((starts[-1], 1))
+        _add(frozen(np.ascontiguousarray(values)), self.rows, start, terms, normals, cells, tables, whole)
+        tables[1] += whole
+        tables[2, : starts[-2]] = np.nan
         parts = np.split(tables, starts[1:-1], axis=1)
         return [Tally(*part.reshape(3, *shape, -1)) for part, shape in zip(parts, shapes, strict=True)]
 
@@ -148,7 +150,7 @@ class Contrast:
 
     @cached_property
     def _months(self) -> Tally:
-        return self.year_month.total()
+        return Tally(*(table.sum(axis=1) for table in self.month_group))
 
     @cached_property
     def _normals(self) -> np.ndarray:
@@ -164,26 +166,45 @@ def _add(
     normals: np.ndarray,
     cells: np.ndarray,
     tables: np.ndarray,
+    whole: np.ndarray,
 ) -> None:
-    width = tables.shape[2]
-    row, known = np.empty(width), np.empty(width)
+    """A day without gaps is counted once in `whole`, and not at every point."""
+    row = np.empty(tables.shape[2])
     for day in range(len(rows)):
-        stored = values[rows[day], start : start + width]
-        for point in range(width):
+        stored = values[rows[day], start : start + len(row)]
+        check = 0.0
+        for point in range(len(row)):
             row[point] = stored[point]
-        for term in range(terms.shape[1]):
-            factor, normal = terms[day, term], normals[term]
-            if factor != 0:
-                for point in range(width):
-                    row[point] -= factor * normal[point]
-        for point in range(width):
-            value = row[point]
-            known[point], row[point] = (1.0, value) if value == value else (0.0, 0.0)
+        _take_away(terms[day], normals, row)
+        for point in range(len(row)):
+            check += row[point]
         for cell in cells[day]:
-            sums, counts, squares = tables[0, cell], tables[1, cell], tables[2, cell]
-            for point in range(width):
+            if check == check:
+                whole[cell, 0] += 1
+            else:
+                counts = tables[1, cell]
+                for point in range(len(row)):
+                    counts[point] += 1.0 if row[point] == row[point] else 0.0
+        if check != check:
+            for point in range(len(row)):
+                row[point] = row[point] if row[point] == row[point] else 0.0
+        for cell in cells[day]:
+            sums = tables[0, cell]
+            for point in range(len(row)):
                 sums[point] += row[point]
-            for point in range(width):
-                counts[point] += known[point]
-            for point in range(width):
-                squares[point] += row[point] * row[point]
+        squares = tables[2, cells[day, -1]]
+        for point in range(len(row)):
+            squares[point] += row[point] * row[point]
+
+
+@kernel
+def _take_away(factors: np.ndarray, normals: np.ndarray, row: np.ndarray) -> None:
+    """Four terms in one sweep. Past the last, it is repeated with no weight."""
+    last = len(factors) - 1
+    for i in range(0, len(factors), 4):
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        a, b, c, d = factors[i], factors[j] * (j > i), factors[k] * (k > j), factors[m] * (m > k)
+        w, x, y, z = normals[i], normals[j], normals[k], normals[m]
+        if a != 0 or b != 0 or c != 0 or d != 0:
+            for point in range(len(row)):
+                row[point] -= a * w[point] + b * x[point] + c * y[point] + d * z[point]

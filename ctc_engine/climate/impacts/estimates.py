@@ -83,8 +83,9 @@ def _anomalies(sample: Sample, weather: Weather, shuffles: Shuffles) -> Figures:
 def _events(sample: Sample, weather: Weather) -> Figures:
     every_day = sample.every_day
     by_type, by_month = sample.typed.tallies(weather.events, "year group", "year month")
-    by_year, usual = every_day.tallies(weather.events, "year group", "month")
-    excess = every_day.contrast(weather.events, (np.eye(12)[dates.months(every_day.dates) - 1], usual.mean))
+    usual, by_year = every_day.tallies(weather.events, "month", "year group")
+    normals = np.eye(12)[dates.months(every_day.dates) - 1], np.nan_to_num(usual.mean)
+    excess = every_day.contrast(weather.events, normals)
     return events.risks(by_year, excess, sample.k, weather.threshold) | {
         "brier_skill": events.brier_skill(by_type, by_month),
         "events": by_type.sums.sum(axis=(0, 1)).astype(np.int32),
