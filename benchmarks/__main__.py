@@ -9,6 +9,7 @@ from tempfile import gettempdir
 from benchmarks import (
     crowd,
     ensemble,
+    impacts,
     ingest,
     interfaces,
     large,
@@ -51,6 +52,7 @@ def main() -> None:
             *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),
         "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
+        "impacts": lambda: impacts.run(Record(given.folder, 11, 2.5).made(), medium.made(), record.made()),
         "reads": reads.run,
         "years_of_runs": years_of_runs.run,
         "crowd": crowd.run,

@@ -62,11 +62,11 @@ def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
 
     def of_strip(points: slice) -> np.ndarray:
         # The first pass serves all the points that are never missing. The others are NaN, and done again.
-        level, has_gaps = mean[:, points], np.isnan(cycle[:, points]).any()
-        if has_gaps or not annual_cycle.is_thermal(field.quantity):
+        level, gappy = mean[:, points], np.isnan(cycle[0, points])
+        if gappy.any() or not annual_cycle.is_thermal(field.quantity):
             (raw,) = design.tallies(field.values, "group", points=points)
-            level = raw.mean
-        if has_gaps:
+            level, gappy = raw.mean, gappy & raw.counts.any(axis=0)  # A masked sea needs no second try.
+        if gappy.any():
             contrast = design.contrast(annual_cycle.anomalies(field.values[:, points], terms))
         else:
             contrast = design.contrast(field.values, (shared_terms, cycle[:, points]), points)

@@ -27,6 +27,8 @@ class Event(Spec):
     def _one_limit(self) -> Self:
         if sum(limit is not None for _, limit in self) != 1:
             raise ValueError("give one of `above`, `below`, `above_percentile` and `below_percentile`")
+        if (self.above_percentile or 1) < 1:
+            raise ValueError("a percentile runs to 100, so write 90 and not 0.9")
         return self
 
     @property

@@ -81,7 +81,7 @@ class _Voice:
                 lead = f"{len(rows)} types are {word} than usual{most} {self._type(row)}"
                 lead = lead if most else f"{self._type(row)} is {word} than usual"
                 sides.append(f"{lead}, at {self._estimate('anomaly', row, series)}")
-        told = "; ".join(sides) or "no type's mean differs from the usual by more than chance"
+        told = "; ".join(sides) or "no tested type's mean differs from the usual by more than chance"
         return f"{self._at(series, told)}.{self._riskiest(series)}"
 
     def of_types(self) -> Iterator[str]:
@@ -90,7 +90,7 @@ class _Voice:
         if not tested.any():
             return
         if not found["significant"].any():
-            yield f"At no {self._place} does a type's mean differ from the usual by more than chance."
+            yield f"At no {self._place} does a tested type differ from the usual by more than chance."
         for sign, word in (1, self._more), (-1, self._less):
             marked = found["significant"] & (sign * found["anomaly"] > 0)
             if marked.any():

@@ -96,11 +96,13 @@ class Sample:
 
     def _without_cycle(self, values: np.ndarray) -> np.ndarray:
         # From its lowest value, a series keeps its digits in float32, and a constant one is exactly zero.
-        values = values - np.fmin.reduce(values)
-        terms, weights = self._cycle
-        if np.isnan(coefficients := weights.T @ values).any():
-            return annual_cycle.anomalies(values, self._terms).astype(np.float32)
-        return values - terms @ coefficients
+        lowest, (terms, weights) = np.fmin.reduce(values), self._cycle
+        values = values - lowest
+        coefficients = weights.T @ values
+        anomalies = values - terms @ coefficients
+        if (gappy := np.isnan(coefficients[0]) & ~np.isnan(lowest)).any():
+            anomalies[:, gappy] = annual_cycle.anomalies(values[:, gappy], self._terms)
+        return anomalies
 
     @cached_property
     def _terms(self) -> np.ndarray:

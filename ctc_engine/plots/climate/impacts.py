@@ -1,6 +1,7 @@
 """An impact study's figures: maps of a grid, intervals of a few series, or a table of many."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -137,9 +138,10 @@ def _intervals(shown: _Shown, names: list[str]) -> Figure:
         axes.hlines(rows, *ends[:, :, series], color=BLUE, linewidth=1.4)
         if shown.beside is not None:
             axes.plot(shown.beside[:, series], rows, "|", color="0.45", markersize=11, markeredgewidth=2)
+        over_frame: dict[str, Any] = {"zorder": 3, "clip_on": False, "in_layout": False}
         faces = np.where(shown.marked[:, series], BLUE, "white")
-        axes.scatter(values[:tested], rows[:tested], 24, faces, edgecolors=BLUE, zorder=3, clip_on=False)
-        axes.plot(values[tested:], rows[tested:], "D", color="0.25", markersize=3.5, clip_on=False)
+        axes.scatter(values[:tested], rows[:tested], 24, faces, edgecolors=BLUE, **over_frame)
+        axes.plot(values[tested:], rows[tested:], "D", color="0.25", markersize=3.5, **over_frame)
         _scale(axes, shown, low, high)
         name_rows(axes, shown.rows if series % columns == 0 else [""] * len(rows))
         title(axes, names[series])

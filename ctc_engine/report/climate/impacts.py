@@ -61,7 +61,7 @@ def _types(found: ImpactFigures, classification: Classification, series: int) ->
             number(found["mean"][at], digits=3),
             _estimate(found, "anomaly", at, signed=True),
             _p(found["anomaly_p"][at], found["significant"][at]),
-            _estimate(found, "event_share", at, 100),
+            number(100 * found["event_share"][at]),
             marked(_estimate(found, "risk_ratio", at), bool(found["risk_ratio_significant"][at])),
             *([_estimate(found, "rain_share", at, 100)] if rain else []),
         ]

@@ -226,6 +226,7 @@ def test_the_distributions_are_those_of_numpy():
         ({"periods": [{"end": "1970-01-01"}, {"start": "1971-01-01"}]}, "The first of `periods` has no day"),
         ({"periods": [{"end": "1990-01-01"}, {"start": "1985-01-01"}]}, "overlap"),
         ({"event": {"above": 1, "below": 0}}, "give one of"),
+        ({"event": {"above_percentile": 0.9}}, "write 90"),
     ],
 )
 def test_a_request_that_cannot_be_met_says_why(fields, words):
