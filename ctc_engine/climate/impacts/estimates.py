@@ -147,6 +147,8 @@ def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
 def _those(sample: Sample, which: np.ndarray) -> str:
     if len(sample.names) == 1:
         return "The series has"
+    if which.all():
+        return "Each series has"
     places = np.flatnonzero(which)
     named = "" if sample.grid else f" ({first_few(sample.names[place] for place in places)})"
     verb = "has" if len(places) == 1 else "have"

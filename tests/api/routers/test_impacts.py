@@ -26,7 +26,7 @@ def test_stations_give_the_same_tables_by_every_way(service, client, tmp_path):
     dataset = client.create_dataset(stations, quantity="temperature", units="degC")
     made = client.create_impact(types, dataset, lag=1, periods=PERIODS)
     address = f"impacts/{made['id']}"
-    assert "more than chance at 2 of the 2 stations" in made["findings"][1]
+    assert "more than chance at 2 of the 2 stations" in made["findings"][2]
     assert [one["id"] for one in client.list("impacts", of=types)] == [made["id"]]
 
     client.rename_type(types, 2, "Blocked")
