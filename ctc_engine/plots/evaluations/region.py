@@ -19,7 +19,8 @@ def region(results: list[Result], classifications: dict[str, Classification]) ->
     boxes: dict[Region, dict[str, None]] = defaultdict(dict)
     for one in classifications.values():
         grid = one.model.preparation.main.grid
-        boxes[grid.extent][f"domain ({len(grid.lat)} by {len(grid.lon)} points)"] = None
+        box = grid.extent.model_copy(update={"east": grid.extent.west + 360} if grid.is_cyclic else {})
+        boxes[box][f"domain ({len(grid.lat)} by {len(grid.lon)} points)"] = None
     for surface in results[0].separability:
         if surface.extent:
             boxes[surface.extent][surface.quantity.replace("_", " ")] = None

@@ -30,7 +30,7 @@ def maps(classification: Classification) -> Figure:
         atlas.shade(panel, one, shading)
     key = [
         f"Pattern of {main.quantity.long_name}",
-        f"Times s, the anomaly ({units}) at one standard deviation",
+        f"Times s, it is the anomaly ({units})",
     ]
     if len(preparation.variables) * preparation.sequence > 1:
         key.append("The shares are of all variables and days")
