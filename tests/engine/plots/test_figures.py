@@ -148,7 +148,7 @@ def test_stability_shows_the_confusion_and_its_recall(study):
     ("attempt", "why"),
     [
         (lambda study: draw(study, "pie"), "edr_pcr"),
-        (lambda study: draw(study, "stability_coarsen"), "flat map"),
+        (lambda study: draw(study, "stability_coarsen"), "a pattern needs 3 x 3"),
         (lambda study: draw(study, "agreement", pair=("PCT", "PCT")), "two different"),
         (
             lambda study: classification_figure("score_correlations", study.classifications["km k=3"]),
