@@ -9,6 +9,7 @@ from tempfile import gettempdir
 from benchmarks import (
     crowd,
     ensemble,
+    figures,
     impacts,
     ingest,
     interfaces,
@@ -53,6 +54,7 @@ def main() -> None:
         ),
         "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
         "impacts": lambda: impacts.run(Record(given.folder, 11, 2.5).made(), medium.made(), record.made()),
+        "figures": figures.run,
         "reads": reads.run,
         "years_of_runs": years_of_runs.run,
         "crowd": crowd.run,
