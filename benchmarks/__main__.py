@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from benchmarks import (
+    climate,
     crowd,
     ensemble,
     figures,
@@ -55,6 +56,9 @@ def main() -> None:
         "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
         "impacts": lambda: impacts.run(Record(given.folder, 11, 2.5).made(), medium.made(), record.made()),
         "figures": figures.run,
+        "climate": lambda: climate.run(
+            *(Record(given.folder, *size).made() for size in [(16, 2.5), (30, 0.7)])
+        ),
         "reads": reads.run,
         "years_of_runs": years_of_runs.run,
         "crowd": crowd.run,

@@ -21,7 +21,6 @@ from ctc_engine.numerics import resampling
 from ctc_engine.numerics.contingency import plain, ratio, row_shares
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.prediction.assignment import assign
-from ctc_engine.prediction.conform import place
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.projection import (
     ModelSummary,
@@ -54,7 +53,7 @@ def project(classification: Classification, label: str, field: Field, spec: Proj
         typed = assign(classification, field, AssignmentSpec(own_reference=spec.own_reference))
     days, k = samples.choose(classification, typed.catalogue, spec), len(classification.types)
     with progress.stage("comparing", 0.7, 1):
-        main = place(classification.model.preparation, field)[0][0]
+        main = typed.maps[0]
         compared = maps.compare(classification, main, days.first, days.reference)
         first, training = Tally(days.first, k), Tally(days.training, k)
         bias = _bias(classification, main, days, first, training)
