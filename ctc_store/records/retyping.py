@@ -34,15 +34,17 @@ def carry_days(connection: Connection, old: Row[Any], new: Row[Any], numbers: Ma
         return
     theirs, ours = (maps.held(connection, one.id, start, end) for one in (old, new))
     rows, held = (catalogues.get_days(connection, one.id, start, end) for one in (old, new))
-    copies = {}
+    copies: dict[str, Day] = {}
     for date, standing in theirs.days.items():
         own = ours.days.get(date)
         if standing.posted_at is None or (own and own.posted_at in (None, standing.posted_at)):
             continue
         if standing.withdrawn and own and (own.posted_at or 0) < standing.posted_at and not own.withdrawn:
             withdraw(connection, new, date)
-        elif standing.typed and standing.displaces(own) and not (date in ours.maps and own and own.typed):
-            copies[date] = _renumbered(rows[date], numbers)
+        elif standing.typed and standing.displaces(own):
+            # Its own type serves until the job ends, unless a final day would turn provisional meanwhile.
+            as_good = date in ours.maps and own and own.typed and own.status == standing.status
+            copies |= {} if as_good else {date: _renumbered(rows[date], numbers)}
     if copies := {date: day for date, day in copies.items() if not publishing.same(day, held.get(date))}:
         revision, first = (
             editions.advance(connection, new.id),
