@@ -22,6 +22,7 @@ from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.preprocessing.preparation import Normals, Prepared
 from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Summary, TypeInfo
+from ctc_engine.specs.day import Flag
 from ctc_engine.specs.methods import AnyMethod
 from ctc_engine.text.display import counted
 
@@ -71,12 +72,13 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         notes.append(short_records.note(len(labels)))
 
     index = RegimeIndex.learnt(prepared, labels, misfit.shape[1]) if spec.regimes else None
+    flags: dict[Flag, np.ndarray] = {}
     if index and spec.life_cycles:
         if NO_REGIME.casefold() in map(str.casefold, names):
             raise InputError(
                 "name_taken", f"A type is called {NO_REGIME!r} already. Set `regimes.threshold` to null."
             )
-        deciding = index.training_misfit(prepared, spec.life_cycles)
+        deciding, flags["open_life_cycle"] = index.in_training(prepared, spec.life_cycles)
         labels, order, names = deciding.argmin(axis=1), np.append(order, misfit.shape[1]), [*names, NO_REGIME]
         if idle := [str(number) for number, label in enumerate(order[:-1], 1) if label not in labels]:
             notes.append(f"No training day is in a life cycle of type {', '.join(idle)}.")
@@ -117,7 +119,9 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
         for number, (label, name) in enumerate(zip(order, names, strict=True), 1)
     ]
     catalogue = model.catalogue(prepared, misfit, deciding, labels, within)
-    return Classification(model, catalogue, summary, types, found.runs)
+    return Classification(
+        model, replace(catalogue, flags=catalogue.flags | flags), summary, types, found.runs
+    )
 
 
 def _means(prepared: Prepared, labels: np.ndarray, sizes: np.ndarray) -> np.ndarray | None:

@@ -34,8 +34,11 @@ class RegimeIndex:
         """Days by labels."""
         return prepared.maps.products(self.patterns) / self.spread
 
-    def training_misfit(self, prepared: Prepared, spec: Regimes) -> np.ndarray:
-        """By life cycles. One may begin or end on days that were not selected."""
+    def in_training(self, prepared: Prepared, spec: Regimes) -> tuple[np.ndarray, np.ndarray]:
+        """The days' misfit by life cycles, and which are undecided.
+
+        A life cycle may begin or end on days that were not selected.
+        """
         near = around(*prepared.days, Reach().widened(spec.min_days - 1))
         others = np.setdiff1d(np.intersect1d(near, prepared.fields[0].dates), prepared.dates)
         days, indices = prepared.dates, self.of(prepared)
@@ -43,5 +46,8 @@ class RegimeIndex:
             beside = Prepared.of(prepared.preparation, prepared.fields, others)
             days, indices = np.r_[days, others], np.vstack([indices, self.of(beside)])
         order = days.argsort()
-        misfit = regimes.misfit(indices[order], dates.ordinals(days[order], prepared.calendar), spec)
-        return misfit[days[order].searchsorted(prepared.dates)]
+        known, rows = (
+            (indices[order], dates.ordinals(days[order], prepared.calendar), spec),
+            days[order].searchsorted(prepared.dates),
+        )
+        return regimes.misfit(*known)[rows], regimes.undecided(*known)[rows]

@@ -17,18 +17,16 @@ def misfit(indices: np.ndarray, numbers: np.ndarray, spec: Regimes) -> np.ndarra
     return np.column_stack([np.where(active, -indices, np.inf), np.zeros(len(indices))])
 
 
-def undecided(catalogue: Catalogue, spec: Regimes, doubtful: np.ndarray) -> np.ndarray:
+def undecided(
+    indices: np.ndarray, numbers: np.ndarray, spec: Regimes, doubtful: np.ndarray | bool = False
+) -> np.ndarray:
     """The days whose life cycles hang on a day that is lacking, or whose indices are doubtful."""
-    numbers = dates.ordinals(catalogue.dates, catalogue.calendar)
     span = np.unique(numbers[:, None] + np.arange(1 - spec.min_days, spec.min_days))
-    rows, above = (
-        span.searchsorted(numbers),
-        np.column_stack(list(indices_of(catalogue).values())) > spec.threshold,
-    )
+    rows, above = span.searchsorted(numbers), indices.round(INDEX_DIGITS) > spec.threshold
     outcomes = []
     for doubt in True, False:
         supposed = np.full((len(span), above.shape[1]), doubt)
-        supposed[rows] = np.where(doubtful[:, None], doubt, above)
+        supposed[rows] = np.where(np.reshape(doubtful, (-1, 1)), doubt, above)
         outcomes.append(_lasting(supposed, span, spec.min_days)[rows])
     return (above & (outcomes[0] != outcomes[1])).any(axis=1)
 

@@ -18,7 +18,7 @@ def catalogue_of(table: pd.DataFrame | None, classification: Classification) -> 
     names = [name for name in classification.catalogue.indices if name.isdigit()]
     is_days = (
         isinstance(table, pd.DataFrame)
-        and hasattr(table.index, "strftime")
+        and all(hasattr(date, "strftime") for date in table.index[:1])
         and {"type", "status"} <= {*table}
     )
     if (
@@ -31,6 +31,9 @@ def catalogue_of(table: pd.DataFrame | None, classification: Classification) -> 
             f"`days` must be a table by date with `type`, `status` and the indices {', '.join(names)}, as "
             "this classification's `assign` gives it.",
         )
+    calendar = (
+        next((getattr(date, "calendar", None) for date in table.index[:1]), None) or "proleptic_gregorian"
+    )
     table = table.dropna(subset=["type", *names])
     rows = zip(table.index, table["type"], table["status"], table[names].to_dict("records"), strict=True)
     days = (
@@ -42,7 +45,7 @@ def catalogue_of(table: pd.DataFrame | None, classification: Classification) -> 
         }
         for date, type, status, indices in rows
     )
-    return regime_series.catalogue_of(days, getattr(table.index, "calendar", "proleptic_gregorian"))
+    return regime_series.catalogue_of(days, calendar)
 
 
 def run_of(table: pd.DataFrame) -> ForecastRun:

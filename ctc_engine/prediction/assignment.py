@@ -106,7 +106,13 @@ def assign(
     if spec.own_reference:
         model, known = on_own_climate(classification, fields, spec.own_reference), fields
     else:
-        known = history.overlaid(history.remembered(model, recall, asked, field.calendar), fields)
+        remembered = history.remembered(model, recall, asked, field.calendar)
+        if (
+            remembered and not spec.publish
+        ):  # These may be a model's winters, whose gaps no analysis may fill.
+            days = remembered[0].dates
+            remembered = history.only(remembered, days[(days < field.dates[0]) | (days > field.dates[-1])])
+        known = history.overlaid(remembered, fields)
     with progress.stage("assigning", 0.4, 1):
         catalogue, untyped = type_days(model, trained, known, asked)
     waiting = [date for date, reason in untyped.items() if reason == "incomplete_sequence" and spec.publish]
@@ -188,8 +194,13 @@ def _typed(model: Model, trained: Catalogue, prepared: Prepared) -> Catalogue:
     }
     provisional = prepared.unsettled | prepared.open_windows
     if rule := model.spec.life_cycles:
-        flags["open_life_cycle"] = regimes.undecided(catalogue, rule, np.zeros_like(provisional))
-        provisional = provisional | regimes.undecided(catalogue, rule, provisional)
+        known = (
+            np.column_stack(list(regimes.indices_of(catalogue).values())),
+            dates.ordinals(*prepared.days),
+            rule,
+        )
+        flags["open_life_cycle"] = regimes.undecided(*known)
+        provisional = provisional | regimes.undecided(*known, provisional)
     return replace(catalogue, flags=flags, provisional=provisional)
 
 

@@ -121,7 +121,9 @@ def _typed_run(
         notes.append(f"The run's first whole day is at lead {first}.")
     lost = {date: reasons.get(date, "missing_data") for date in np.setdiff1d(span, days).tolist()}
     return ForecastRun(
-        start=run.start, days=counted, notes=[*notes, *_on_lost(lost, span), *on_analyses]
+        start=run.start,
+        days=counted,
+        notes=[*notes, *_on_lost(lost, span), *on_analyses, *_on_undecided(votes, span)],
     ).named(classification.types)
 
 
@@ -159,6 +161,17 @@ def _require_whole(start: str, span: np.ndarray, members: dict[int, int], spec: 
             "missing_days",
             f"The run of {start} has {len(whole)} of the {spec.expected_days} `expected_days`, "
             f"from {dates.span(span)}. {again}.",
+        )
+
+
+def _on_undecided(votes: dict[int, dict[int, _Vote]], span: np.ndarray) -> Iterator[str]:
+    counts = {
+        date: sum("open_life_cycle" in one.flags for one in votes[date].values()) for date in sorted(votes)
+    }
+    if days := [date for date in counts if counts[date]]:
+        yield (
+            f"On {ranges(np.array(days), span)}, up to {max(counts.values())} members are in a spell that "
+            "lacks the days to count as a life cycle. That favours No regime, so read their indices."
         )
 
 

@@ -100,8 +100,12 @@ class Preprocessing(Spec):
             raise ValueError(
                 "a band keeps the periods from low_pass up to high_pass, so low_pass is the less"
             )
-        if self.anomaly == "none" and (self.low_pass or self.high_pass or self.normalise == "seasonal"):
-            raise ValueError("filters and seasonal normalisation work on anomalies; leave out anomaly: none")
+        if self.anomaly == "none" and (
+            self.low_pass or self.high_pass or self.normalise in ("seasonal", "point")
+        ):
+            raise ValueError(
+                "filters, and normalising by season or point, work on anomalies; leave out anomaly: none"
+            )
         return self
 
     @property

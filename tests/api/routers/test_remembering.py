@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.operation import WEATHER, YEAR, assert_same_days, ensemble, publish, upload
+from tests.operation import WEATHER, YEAR, assert_same_days, ensemble, issue, publish, upload
 from tests.servers import PATIENCE, eventually
 from tests.service import WARD
 
@@ -130,3 +130,13 @@ def test_a_matched_refit_takes_the_names_and_retypes_the_published_days(service,
     for path in "aliases/refitted", *(f"assignments/{one['id']}" for one in made), f"classifications/{old}":
         assert service.http.delete(path).status_code == 204
     assert len(published(service, new)) == 12
+
+
+@pytest.mark.only("embedded")
+def test_a_run_of_the_training_years_continues_from_their_record(service, years):
+    id = fit(service, years, **REGIMES)
+    (issued,) = issue(service, id, "2001-04-11", [range(100, 112)])["runs"]
+    trained = service.get(f"classifications/{id}/catalogue/2001-04-11")
+    first = issued["days"][0]
+    assert (first["type"], first["flags"]) == (trained["type"], [])
+    assert first["member_indices"]["1"]["0"] == pytest.approx(trained["indices"]["1"], abs=0.0011)

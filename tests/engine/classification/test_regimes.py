@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -7,7 +8,10 @@ from earthkit.meteo import regimes as earthkit
 
 import ctc_engine as ctc
 from ctc_engine.classification import regimes
+from ctc_engine.data import dates
 from ctc_engine.prediction.assignment import assign
+from ctc_engine.prediction.forecast import forecast
+from ctc_engine.readers import Run
 from ctc_engine.specs.classification import Regimes
 from tests.engine.fields import catalogue_of, noise, part_of, without_annual_cycle
 
@@ -99,5 +103,35 @@ def test_a_life_cycle_has_an_onset_a_maximum_and_a_decay():
     catalogue.indices["1"] = np.array([0, 1.1, 2, 1.5, 1, 0, 1.2, 1.2, 1.2, 0, 0, 0, 1.5, 1.5])
     (cycle,) = regimes.life_cycles(catalogue, Regimes(min_days=3))
     assert list(dict(cycle).values()) == [1, "2001-01-02", "2001-01-03", "2001-01-04", 3, 2]
-    undecided = regimes.undecided(catalogue, Regimes(min_days=3), np.zeros(14, bool))
+    undecided = regimes.undecided(catalogue.indices["1"][:, None], days, Regimes(min_days=3))
     assert np.flatnonzero(undecided).tolist() == [6, 7, 8, 12, 13]
+
+
+def test_the_last_training_days_are_flagged_as_an_assignments_are(field):
+    ends = [fitted_to(part_of(field, slice(days))) for days in range(600, 604)]
+    for fitted in ends:
+        assert fitted.catalogue["flags"].equals(fitted.assign(fitted.field)["flags"])
+    assert any("open_life_cycle" in fitted.catalogue["flags"].iloc[-1] for fitted in ends)
+
+
+def test_no_regime_is_no_pattern_under_any_name(field):
+    maps = fitted_to(field).renamed({5: "Neutral"}).composites()
+    assert ctc.fit(field, "patterns", patterns=maps).summary.k == 4
+
+
+def test_a_run_too_short_for_a_life_cycle_says_so(field):
+    fitted = fitted_to(field).classification
+    day = int(fitted.catalogue.indices["1"].argmax())
+    member = replace(part_of(field, [day]), dates=np.array([20100101]))
+    (run,) = forecast(fitted, [Run("2010-01-01T00:00", {0: member})])
+    assert run.days[0].flags == ["open_life_cycle", "open_window"]
+    assert "favours No regime" in run.notes[-1]
+
+
+def test_days_of_a_models_calendar_can_be_joined_to_the_catalogue():
+    field = replace(
+        noise(720, 5, 6, 2), calendar="360_day", dates=dates.from_ordinals(np.arange(720), "360_day")
+    )
+    fitted = fitted_to(part_of(field, slice(600)))
+    days = pd.concat([fitted.catalogue, fitted.assign(part_of(field, slice(600, None)))])
+    assert len(fitted.life_cycles(days)) > len(fitted.life_cycles())

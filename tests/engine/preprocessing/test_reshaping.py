@@ -145,7 +145,14 @@ def test_rounding_is_not_taken_for_weather(settings):
         anomalies(field_of(np.full((800, 3, 3), 1013.3)), anomaly="seasonal", **settings)
 
 
-@pytest.mark.parametrize("settings", [{"low_pass": 10, "high_pass": 5}, {"anomaly": "none", "low_pass": 10}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"low_pass": 10, "high_pass": 5},
+        {"anomaly": "none", "low_pass": 10},
+        {"anomaly": "none", "normalise": "point"},
+    ],
+)
 def test_senseless_filters_are_refused(settings):
     with pytest.raises(ValidationError):
         Preprocessing(**settings)

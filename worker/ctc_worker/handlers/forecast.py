@@ -28,7 +28,7 @@ def run(request: ForecastRequest, order: Order, settings: Settings) -> dict[str,
             request,
             past,
             allowance,
-            remembering.recalling(classification, order),
+            remembering.with_record(classification, order),
             kept=reforecast.kept(order),
         )
     issue = Issue(classification=id, system=request.system, runs=runs, replace=request.replace)

@@ -14,8 +14,11 @@ from ctc_engine.prediction.assignment import Assignment, listed, type_days
 from ctc_engine.preprocessing.coverage import around
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Reach
+from ctc_engine.workflows import predicting
 from ctc_store.records.maps import Map, Maps
 from ctc_store.records.publishing import Offer
+from ctc_store.records.resources import datasets_of
+from ctc_worker.handlers import inputs
 from ctc_worker.orders import Order
 
 
@@ -28,6 +31,20 @@ def recalling(classification: Classification, order: Order) -> history.Recall:
     return recall
 
 
+def with_record(classification: Classification, order: Order) -> history.Recall:
+    """Also the training record's days, from which a run of those years continues."""
+    published, recent = recalling(classification, order), classification.model.recent
+    datasets = [id for id in datasets_of(order.inputs[order.classification].spec) if id in order.inputs]
+
+    def recall(first: int, last: int) -> history.Maps:
+        if not (datasets and len(recent[0].dates) and first < recent[0].dates[0]):
+            return published(first, last)
+        record = predicting.recalling(classification, inputs.field(datasets, order))
+        return history.overlaid(record(first, min(last, recent[0].dates[0])), published(first, last))
+
+    return recall
+
+
 def offered(classification: Classification, assigned: Assignment, order: Order) -> Offer:
     """An assignment's maps. A day may lack its neighbours, but not a usable map of its own."""
     trained, fields = classification.catalogue, assigned.maps
@@ -36,9 +53,8 @@ def offered(classification: Classification, assigned: Assignment, order: Order) 
     )
     for normals, field in zip(classification.model.preparation.variables, fields, strict=True):
         days = normals.usable(field, days)
-    # A training day's map matters only where it bears on a day that could be published.
-    open_days = np.setdiff1d(_reached(classification, days), trained.dates)
-    days = np.intersect1d(days, around(open_days, trained.calendar, classification.model.spec.reach))
+    if not any(classification.model.spec.reach):  # A training day's map then serves no other day.
+        days = np.setdiff1d(days, trained.dates)
     typed, provisional = (
         set(assigned.catalogue.dates.tolist()),
         {day for one in fields for day in one.provisional},

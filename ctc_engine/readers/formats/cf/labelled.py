@@ -10,6 +10,7 @@ from ctc_engine.readers.formats.cf import axes, clock, handles, levels, places
 from ctc_engine.readers.formats.cf.group import Array
 from ctc_engine.readers.formats.cf.packing import Packing
 from ctc_engine.readers.formats.cf.values import Box, Line
+from ctc_engine.specs.classification import NO_REGIME
 
 
 class Labelled(NamedTuple):
@@ -51,7 +52,12 @@ def of(variable: Array, opener: handles.Opener, most: int) -> Labelled:
     size = others.pop(dimension)
     dimensions = dimension, place.rows, place.columns
     line = Line(opener, variable.name, dimensions, dict.fromkeys(others, 0), (), np.arange(size))
-    return Labelled(place, _names(variable, dimension), pressures, variable, line)
+    names, axis = _names(variable, dimension), variable.group.arrays.get(dimension)
+    if axis and len(marked := axis.numbers("no_regime")):  # In our own composites, whatever it was renamed.
+        names = [
+            NO_REGIME if n in marked else name for n, name in zip(axes.unpacked(axis), names, strict=True)
+        ]
+    return Labelled(place, names, pressures, variable, line)
 
 
 def _names(variable: Array, dimension: str) -> list[str]:
