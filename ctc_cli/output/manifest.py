@@ -33,6 +33,8 @@ def write(folder: Path, kind: str) -> None:
     """List all that is in the folder."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     listed = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+    if lost := [name for name in listed if not _RESULT.fullmatch(name)]:
+        raise ValueError(f"{lost} would not be moved into place, as they are not named like results.")
     with replacing(folder / NAME) as draft:
         draft.write_text(json.dumps({"kind": kind, "sha256": listed}, indent=2))
 

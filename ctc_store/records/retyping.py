@@ -14,11 +14,21 @@ from ctc_store.records import catalogues, editions, maps, publishing, resources
 def withdraw(connection: Connection, classification: Row[Any], date: str) -> None:
     """A job then retypes the days that its map bore on."""
     publishing.withdraw(connection, classification.id, date)
+    if _needs_neighbours(classification):
+        _submit(connection, classification.id, classification.id, date, date, f"Around the withdrawn {date}")
+
+
+def record_of(classification: Row[Any]) -> dict[str, str]:
+    """The datasets that its forecasts may have to continue from, as inputs."""
+    datasets = resources.datasets_of(classification.spec)
+    return dict.fromkeys(datasets if datasets and _needs_neighbours(classification) else [], "dataset")
+
+
+def _needs_neighbours(classification: Row[Any]) -> bool:
     spec = {
         name: part for name, part in classification.spec.items() if name in ClassificationSpec.model_fields
     }
-    if any(ClassificationSpec.model_validate(spec).reach):
-        _submit(connection, classification.id, classification.id, date, date, f"Around the withdrawn {date}")
+    return any(ClassificationSpec.model_validate(spec).reach)
 
 
 def carry_days(connection: Connection, old: Row[Any], new: Row[Any], numbers: Mapping[int, int]) -> None:

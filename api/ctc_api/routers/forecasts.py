@@ -16,7 +16,7 @@ from ctc_api.schemas.forecasts import Forecast, ListedForecast
 from ctc_api.schemas.runs import Run
 from ctc_store.files import imports
 from ctc_store.payloads.kinds import ForecastRequest
-from ctc_store.records import forecasts, reforecasts, resources, systems
+from ctc_store.records import forecasts, reforecasts, resources, retyping, systems
 from ctc_store.records.forecasts import InForce
 
 
@@ -41,6 +41,7 @@ async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Resp
     def plan(connection: Connection) -> Plan:
         past = body.model_climatology
         inputs = body.uploads | (past.uploads if past else {})
+        inputs |= retyping.record_of(resources.get(connection, "classification", id))
         if body.use_reforecasts and not past:
             inputs |= reforecasts.needed(reforecasts.by_system(connection, id)[body.system])
         draft = dependant(connection, id, FORECASTS.kind, body, inputs)
