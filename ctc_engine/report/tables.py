@@ -181,7 +181,8 @@ def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
 def choice_of_k(choice: ChoiceOfK) -> Table:
     names = "ev", "silhouette", "pseudo_f", "classifiability", "red_noise_90", "gap", "gap_sd", "dip"
     rows = [[size.k, *_figures(size, names, ".3f")] for size in choice.sizes]
-    caption = f"{choice.label}. {choice.reason} {choice.peaks}"
+    verdict = f"k = {choice.recommended} is recommended. " if choice.recommended else ""
+    caption = f"{choice.label}. {verdict}{choice.reason} {choice.peaks}"
     head = [
         "k",
         "EV",

@@ -9,7 +9,7 @@ from ctc_engine.text.criteria import failed_refits, headings
 from ctc_engine.text.display import by_label, listed
 
 _REASONS: dict[Unranked, str] = {
-    "no_rival": "no other with as many types has a value, and more types nearly always fit more closely",
+    "no_rival": "a rank needs a rival with as many types, since more types nearly always fit more closely",
     "other_field": "the others with as many types describe other days, points or preprocessing",
     "too_few_years": f"it takes {LEAST_YEARS} years to tell a difference from noise",
 }
@@ -37,7 +37,7 @@ def _ranks(evaluation: Evaluation) -> Iterator[str]:
         )
         alike[reason, "" if whole else f" on {listed([names[name] for name in criteria], 8)}"].append(key)
     for (reason, criteria_named), keys in alike.items():
-        who = listed([label for key, label in labels.items() if key in keys])
+        who = listed([label for key, label in labels.items() if key in keys], 16)
         subject = (
             "Nothing is" if len(keys) == len(labels) else f"{who} {'are' if len(keys) > 1 else 'is'} not"
         )

@@ -83,7 +83,9 @@ def _aims(result: Result) -> dict[str, _Aim]:
             f"separability_{number}": _Aim(name, f"explaining the variance of {name}", ".1%")
             for number, name in enumerate(names, 1)
         },
-        "mean_duration": _Aim("length of spells", "long spells", ".2f", " days"),
+        "mean_duration": _Aim(
+            "length of spells", "long spells (the mean length of a day's spell)", ".2f", " days"
+        ),
         "stability_coarsen": _Aim(STABILITY["coarsen"].lower(), "keeping its types on a coarser grid", ".0%"),
         "stability_every": _Aim(STABILITY["every"].lower(), "keeping its types on fewer days", ".0%"),
     }
@@ -104,17 +106,20 @@ def _firsts(places: list[Place]) -> list[Place]:
 
 
 def _leaders(contest: Contest) -> dict[str, list[_Aim]]:
-    """A few that between them come first on every aim on which some fall behind; and on which each does."""
-    led: dict[str, list[_Aim]] = defaultdict(list)
-    for aim, places in contest.items():
-        for place in _firsts(places) if places[-1].rank != 1 else ():
-            led[place.classification].append(aim)
-    leaders, unled = {}, {aim for aims in led.values() for aim in aims}
-    while unled:
-        key = max(led, key=lambda key: len(unled.intersection(led[key])))
-        leaders[key] = led[key]
-        unled -= set(led[key])
-    return leaders
+    """A few that between them come first wherever some fall behind, and the aims on which each does.
+
+    Each has the best value on some aim. One that ties everywhere may owe that to its noise alone.
+    """
+    firsts = {
+        aim: [place.classification for place in _firsts(places)]
+        for aim, places in contest.items()
+        if places[-1].rank != 1
+    }
+    leaders: list[str] = []
+    for keys in firsts.values():
+        if set(keys).isdisjoint(leaders):
+            leaders.append(keys[0])
+    return {key: [aim for aim, keys in firsts.items() if key in keys] for key in leaders}
 
 
 def _first_on(contest: Contest, aims: list[_Aim]) -> str:
@@ -152,11 +157,14 @@ def _verdict(aim: _Aim, places: list[Place], labels: dict[str, str]) -> str:
     firsts = _firsts(places)
     if len(firsts) == len(places):
         return f"none is best: the differences ({aim.of(*places)}) are within the noise."
-    who = listed([labels[place.classification] for place in firsts])
-    best = f"{who} is best ({aim.of(*firsts)})."
-    if len(firsts) > 1:
-        best = f"{who} are best, and cannot be told apart ({aim.of(*firsts)})."
-    after = places[len(firsts)]
+    (leader, *tied), after = firsts, places[len(firsts)]
+    best = f"{labels[leader.classification]} is best ({aim.of(leader)})."
+    if tied:
+        who = listed([labels[place.classification] for place in tied], 16)
+        best = (
+            f"{labels[leader.classification]} leads ({aim.of(leader)}), "
+            f"but {who} ({aim.of(*tied)}) cannot be told apart from it."
+        )
     return f"{best} Next is {labels[after.classification]} ({aim.of(after)})."
 
 

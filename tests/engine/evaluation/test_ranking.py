@@ -209,3 +209,12 @@ def test_a_study_of_regimes_describes_them_and_counts_no_regime_as_a_type():
         (expected["ev"], expected["edr"]), abs=1e-4
     )
     assert all(place.rank for place in found.evaluation.rankings["stability_every"])
+
+
+def test_classifications_of_other_years_are_ranked_on_their_spells():
+    field = noise(4400, 3, 4, 1)
+    periods = {"early": {"end": "2006-12-31"}, "late": {"start": "2007-01-01"}}
+    fitted = {label: ctc.fit(field, "ward", k=3, selection={"period": one}) for label, one in periods.items()}
+    found = ctc.evaluate(fitted).evaluation
+    assert 0 < found.rankings["mean_duration"][1].margin < 1
+    assert {place.unranked for place in found.rankings["ev"]} == {"other_field"}
