@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
@@ -113,7 +113,7 @@ def _partners(new: Classification, old: Classification, correlations: np.ndarray
         scores[ours - 1, theirs - 1] = 1
     # A pair that will be refused must not decide between others.
     scores = np.where(scores >= LEAST_CORRELATION, scores, 0)
-    rows, columns = linear_sum_assignment(scores, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(scores, maximize=True)
     return {
         row + 1: column + 1
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
