@@ -6,6 +6,7 @@ python -m tests.api.fuzzing.run --examples 200 [--jobs] [--only REGEX]
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -88,6 +89,9 @@ def fuzz(folder, examples, seed=0, phases="examples,coverage,fuzzing", jobs=Fals
         faults = sum(
             subprocess.run([*command, "--include-method-regex", methods], cwd=folder, env=hooked).returncode
             for methods in ("GET", "POST|PUT|PATCH", "DELETE")
+            if any(
+                method in methods and re.search(only, path) for method, path, _ in desk.operations.values()
+            )
         )
     lines = [json.loads(line) for line in desk.log.read_text().splitlines() if line.startswith("{")]
     errors = Counter(line.get("exception", line["message"]) for line in lines if line["level"] == "ERROR")
@@ -101,7 +105,7 @@ if __name__ == "__main__":
     parser.add_argument("--examples", type=int, default=200, help="for each operation")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--phases", default="examples,coverage,fuzzing")
-    parser.add_argument("--jobs", action="store_true", help="run the accepted jobs too")
+    parser.add_argument("--jobs", action="store_true", help="let a worker run accepted jobs meanwhile")
     parser.add_argument("--only", default=".", help="a pattern of paths")
     print(f"The server's log is in {(folder := mkdtemp(prefix='ctc-fuzz-'))}", flush=True)
     passed, statuses = fuzz(Path(folder), **vars(parser.parse_args()))
