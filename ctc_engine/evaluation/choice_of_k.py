@@ -85,6 +85,7 @@ def verdict(rows: list[SizeEvidence]) -> tuple[int | None, str]:
                 if widest.gap > best.gap
                 else ""
             )
+            + " A type that is rare, or close to another, may still hide among them."
         )
     return None, f"No k stands out for certain: {found} But {doubt}."
 
