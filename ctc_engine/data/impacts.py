@@ -135,6 +135,10 @@ class ImpactFigures:
         found = self.arrays[name]
         return found.values.reshape(*found.shape[: "type" in found.dims], -1)
 
+    def with_interval(self, name: str, at: Any = ...) -> tuple[Any, Any, Any]:
+        """A figure, and the low and high ends of its interval."""
+        return self[name][at], self[f"{name}_low"][at], self[f"{name}_high"][at]
+
     def listed(self) -> ImpactTables:
         require_listed(self.summary.series)
         frames = {"table": self.table, "tests": self.tests, "change": self.change}

@@ -18,7 +18,7 @@ Percentile = Annotated[float, Field(gt=0, lt=100)]
 class Event(Spec):
     """A day beyond a limit. Give one field. Percentiles are of wet days for rain, else by time of year."""
 
-    above: float | None = Field(None, description="A value, in the dataset's units as it was read.")
+    above: float | None = Field(None, description="In degC, mm/day, hPa or m, or else the data's own units.")
     below: float | None = None
     above_percentile: Percentile | None = Field(None, description="Between 0 and 100, such as 90.")
     below_percentile: Percentile | None = None
@@ -170,4 +170,5 @@ class Distributions(BaseModel):
     event: str
     lag: int
     series: list[SeriesDistributions]
+    limit: Event | None = Field(None, description="The event, as it was asked for.")
     training_days: list[int] | None = Field(None, description="Each type's, to know their classification by.")

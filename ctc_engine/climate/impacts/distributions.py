@@ -41,6 +41,7 @@ def distributions(sample: Sample) -> Distributions:
         quantity=sample.quantity.name,
         units=sample.quantity.units,
         event=describe(sample.spec.event, sample.quantity),
+        limit=sample.spec.event,
         lag=sample.spec.lag,
         series=found,
     )

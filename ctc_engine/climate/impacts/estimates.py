@@ -4,6 +4,7 @@ import numpy as np
 import xarray as xr
 
 from ctc_engine.climate.impacts import change, events, rain
+from ctc_engine.climate.impacts.notes import notes
 from ctc_engine.climate.impacts.sample import Sample, Weather
 from ctc_engine.data import dates, impacts
 from ctc_engine.errors import InputError
@@ -13,7 +14,6 @@ from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.contrasts import Design, Tally
 from ctc_engine.specs.base import Period, Region
 from ctc_engine.specs.impact import ImpactSummary
-from ctc_engine.text.display import counted, first_few
 
 Figures = dict[str, np.ndarray]
 """Each is by series, or by type and series."""
@@ -87,7 +87,7 @@ def _events(sample: Sample, weather: Weather) -> Figures:
     normals = np.eye(12)[dates.months(every_day.dates) - 1], np.nan_to_num(usual.mean)
     excess = every_day.contrast(weather.events, normals)
     return events.risks(by_year, excess, sample.k, weather.threshold) | {
-        "brier_skill": events.brier_skill(by_type, by_month),
+        "brier_skill": events.brier_skill(by_type, by_month, weather.threshold),
         "events": by_type.sums.sum(axis=(0, 1)).astype(np.int32),
         "threshold": weather.threshold,
     }
@@ -111,45 +111,5 @@ def _summary(sample: Sample, extent: Region | None, periods: list[Design], found
         lag=sample.spec.lag,
         event=events.describe(sample.spec.event, sample.quantity),
         periods=[spanned(one.dates) for one in periods] or None,
-        notes=_notes(sample, periods, found),
+        notes=notes(sample, periods, found),
     )
-
-
-def _notes(sample: Sample, periods: list[Design], found: Figures) -> list[str]:
-    held, least = found["days"].any(axis=0), resampling.LEAST_YEARS
-    long = found["years"] >= least
-    rare = (found["days"] > 0) & np.isnan(found["anomaly_low"]) & long
-    patchy = found["days"].sum(axis=0) < 0.9 * len(sample.typed.rows)
-    cases = {
-        "no weather on these days": ~held,
-        f"under {least} years of data, and so no p-values or intervals": held & ~long,
-        "gaps on over a tenth of the days, which bias the figures if they go with the weather": held & patchy,
-        "no event, and so no risk ratios or skill": held & (found["events"] == 0),
-        f"types that occur in under {least} years, which get no p-values or intervals": rare.any(axis=0),
-    }
-    if sample.is_rain:
-        jump = f"a jump in the yearly rain by a factor of over {rain.BREAK_FACTOR}"
-        cases[f"{jump}. Check the units and the gauge before trusting any figure"] = ~np.isnan(
-            found["break_year"]
-        )
-    if periods:
-        cases[f"under {least} years in a period, and so no interval of the change"] = held & np.isnan(
-            found["total_low"]
-        )
-    notes = [f"{_those(sample, which)} {what}." for what, which in cases.items() if which.any()]
-    if len({frozenset(dates.months(one.dates).tolist()) for one in periods}) > 1:
-        notes.append("The two periods hold different months, so their types differ by the season too.")
-    if untyped := len(sample.every_day.rows) - len(sample.typed.rows):
-        notes.append(f"The usual weather also takes in {counted(untyped, 'day')} without a type.")
-    return notes
-
-
-def _those(sample: Sample, which: np.ndarray) -> str:
-    if len(sample.names) == 1:
-        return "The series has"
-    if which.all():
-        return "Each series has"
-    places = np.flatnonzero(which)
-    named = "" if sample.grid else f" ({first_few(sample.names[place] for place in places)})"
-    verb = "has" if len(places) == 1 else "have"
-    return f"Of the {len(sample.names):,} series, {len(places):,}{named} {verb}"

@@ -43,7 +43,8 @@ def describe(event: Event, quantity: Quantity) -> str:
         return f"{side} {event.value:g} {quantity.units}".rstrip()
     number = f"{event.percentile:g}"
     ending = "th" if number[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(number[-1], "th")
-    among = "of wet days" if quantity.name == "precipitation" else "for the time of year"
+    wet = "of wet days" if event.is_high else "of wet days, or dry"
+    among = wet if quantity.name == "precipitation" else "for the time of year"
     return f"{side} the {number}{ending} percentile {among}"
 
 
@@ -87,10 +88,17 @@ def risks(by_year: Tally, excess: Contrast, k: int, threshold: np.ndarray) -> di
     }
 
 
-def brier_skill(by_type: Tally, by_month: Tally) -> np.ndarray:
-    """From the events by year and type, and by year and month."""
-    years = np.count_nonzero(by_type.counts.sum(axis=1), axis=0)
-    return np.where(years > 1, 1 - ratio(_brier(by_type), _brier(by_month)), np.nan)
+def brier_skill(by_type: Tally, by_month: Tally, threshold: np.ndarray) -> np.ndarray:
+    """From the events by year and type, and by year and month.
+
+    A threshold that follows the time of year gives every month the same share, so the months are then one
+    group. Apart, each month's other years would hold just the events that this year lacks, and any types
+    would beat so perverse a forecast.
+    """
+    pooled = Tally(*(table.sum(axis=1, keepdims=True) for table in by_month))
+    reference = np.where(np.isnan(threshold), _brier(pooled), _brier(by_month))
+    years = np.round(resampling.effective(by_type.counts.sum(axis=1)))
+    return np.where(years > 1, 1 - ratio(_brier(by_type), reference), np.nan)
 
 
 def _brier(by_year: Tally) -> np.ndarray:

@@ -39,6 +39,8 @@ class _Voice:
         self._units = self._summary.units.replace("degC", "°C")
         self._place = "grid point" if found.grid else "station"
         self._more, self._less = _WORDS.get(self._summary.quantity, ("higher", "lower"))
+        risks = found["risk_ratio"]
+        self._raised = np.where(found["risk_ratio_significant"] & (risks > 1), risks, 0)
 
     def data(self) -> str:
         summary, types = self._summary, counted(len(self._found["days"]), "type")
@@ -95,7 +97,8 @@ class _Voice:
             marked = found["significant"] & (sign * found["anomaly"] > 0)
             if marked.any():
                 sizes = np.where(marked, sign * found["anomaly"], 0)
-                rows = [row for row in np.argsort(-sizes.sum(axis=1))[:3] if marked[row].any()]
+                widest = np.lexsort((-sizes.sum(axis=1), -marked.sum(axis=1)))
+                rows = [row for row in widest[:3] if marked[row].any()]
                 counts = [
                     f"{self._type(row)} (at {counted(_count(marked[row]), self._place)})" for row in rows
                 ]
@@ -105,26 +108,24 @@ class _Voice:
                     f"{listed(counts)}. The largest such anomaly is that of {self._type(row)} at "
                     f"{self._name(series)}: {self._estimate('anomaly', row, series)}."
                 )
-        raised = found["risk_ratio_significant"] & (found["risk_ratio"] > 1)
-        if raised.any():
-            row = np.where(raised, found["risk_ratio"] - 1, 0).sum(axis=1).argmax()
-            ratios = self._range(found["risk_ratio"][row])
-            yield f"Events are favoured most by {self._type(row)}, with risk ratios from {ratios}."
+        if (raised := self._raised).any():
+            row = np.lexsort((-raised.sum(axis=1), -np.count_nonzero(raised, axis=1)))[0]
+            ratios = raised[row][raised[row] > 0]
+            yield (
+                f"The risk of an event is significantly raised most widely by {self._type(row)}: at "
+                f"{counted(len(ratios), self._place)}, where it is {self._range(ratios)} times the usual."
+            )
 
     def skill(self) -> str:
         skill = self._found["brier_skill"]
         if not (known := _count(~np.isnan(skill))):
             return ""
-        better, lead = (
-            _count(skill > 0),
-            "In years that were left out, the day's type foretold events",
+        told = (
+            "In years that were left out, the types foretold events with a Brier skill of "
+            f"{self._range(skill)}, where 0 is no better than the month alone and 1 is perfect."
         )
-        if len(skill) == 1:
-            return f"{lead} {'' if better else 'no '}better than the month did: Brier skill {skill[0]:z.3f}."
-        return (
-            f"{lead} better than the month did at {better:,} of {counted(known, self._place)}: "
-            f"Brier skill {self._range(skill)}."
-        )
+        above = f" It is above 0 at {_count(skill > 0):,} of {counted(known, self._place)}."
+        return told + above * (known > 1)
 
     def periods(self) -> str:
         first, second = (f"{one.start} to {one.end}" for one in self._summary.periods or ())
@@ -166,12 +167,10 @@ class _Voice:
 
     def _riskiest(self, series: int) -> str:
         found = self._found
-        raised = (found["risk_ratio_significant"] & (found["risk_ratio"] > 1))[:, series]
-        if not raised.any():
+        if not (raised := self._raised[:, series]).any():
             return ""
-        at = int(np.where(raised, found["risk_ratio"][:, series], 0).argmax()), series
-        risk, low, high = (found[f"risk_ratio{end}"][at] for end in ("", "_low", "_high"))
-        times = estimate(risk, low, high, "times the usual")
+        at = int(raised.argmax()), series
+        times = estimate(*found.with_interval("risk_ratio", at), units="times the usual")
         told = (
             f" The risk of an event rises most with {self._type(at[0])}, to {times}, "
             f"or {number(100 * found['event_share'][at])}% of its days."
@@ -199,8 +198,7 @@ class _Voice:
         return f"{number(value, signed=True)} {self._units}".rstrip()
 
     def _estimate(self, name: str, *at: int | np.integer) -> str:
-        value, low, high = (self._found[name + end][at] for end in ("", "_low", "_high"))
-        return estimate(value, low, high, self._units, signed=True)
+        return estimate(*self._found.with_interval(name, at), self._units, signed=True)
 
     @staticmethod
     def _range(values: np.ndarray) -> str:

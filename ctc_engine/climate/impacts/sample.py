@@ -11,6 +11,7 @@ from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
 from ctc_engine.data.impacts import point_names
+from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.numerics import parallel
@@ -46,7 +47,7 @@ class Sample:
 
     def __init__(self, catalogue: Catalogue, k: int, surface: Surface, spec: ImpactSpec) -> None:
         data = surface.data
-        self.k, self.spec, self.calendar = k, spec, data.calendar
+        self.k, self.spec, self._calendar = k, spec, data.calendar
         self.quantity: Quantity = data.quantity
         self.training_days: list[int] = np.bincount(catalogue.types - 1, minlength=k).tolist()
         days = dates.shifted(data.dates, data.calendar, -spec.lag)
@@ -54,13 +55,15 @@ class Sample:
         types = np.full(len(days), k)
         types[theirs] = catalogue.types[ours] - 1
         chosen = _in_months(days[theirs], spec.months)
-        self._rows = np.flatnonzero(
+        self.rows = np.flatnonzero(
             (days >= chosen[0]) & (days <= chosen[-1]) & np.isin(dates.months(days), dates.months(chosen))
         )
-        days, types = days[self._rows], types[self._rows]
+        days, types = days[self.rows], types[self.rows]
         self.every_day = Design(np.arange(len(days)), days, types, k + 1)
         self.typed = self.only(np.ones(len(days), bool))
         self._values, self._columns, self.grid, self.names = _series(surface)
+        self.averaged = data if isinstance(data, Stations) and len(data.names) > len(self.names) else None
+        """The stations, if the one series is their mean."""
 
     def only(self, kept: np.ndarray) -> Design:
         """Those of these days that have a type."""
@@ -74,22 +77,22 @@ class Sample:
     @property
     def strips(self) -> list[slice]:
         count = len(self.names)
-        return parallel.blocks(count, max(min(_VALUES_AT_ONCE // len(self._rows), count // 4), 16))
+        return parallel.blocks(count, max(min(_VALUES_AT_ONCE // len(self.rows), count // 4), 16))
 
     def weather(self, strip: slice) -> Weather:
         columns = self._columns[strip]
         if (np.diff(columns) == 1).all():  # Several times as fast as picking each value.
-            values = self._values[self._rows, columns[0] : columns[-1] + 1]
+            values = self._values[self.rows, columns[0] : columns[-1] + 1]
         else:
-            values = self._values[np.ix_(self._rows, columns)]
+            values = self._values[np.ix_(self.rows, columns)]
         values = np.ascontiguousarray(values, np.float32)
-        anomalies = self.without_months(self._without_cycle(values))
+        anomalies = self._without_months(self._without_cycle(values))
         months = dates.months(self.every_day.dates)
         return Weather(
             values, anomalies, *events.find(self.spec.event, values, anomalies, months, self.quantity)
         )
 
-    def without_months(self, values: np.ndarray) -> np.ndarray:
+    def _without_months(self, values: np.ndarray) -> np.ndarray:
         """Each value less the mean of its calendar month."""
         (months,) = self.every_day.tallies(values, "month")
         return values - months.mean.astype(np.float32)[dates.months(self.every_day.dates) - 1]
@@ -106,7 +109,7 @@ class Sample:
 
     @cached_property
     def _terms(self) -> np.ndarray:
-        return annual_cycle.terms(self.every_day.dates, self.calendar)
+        return annual_cycle.terms(self.every_day.dates, self._calendar)
 
     @cached_property
     def _cycle(self) -> tuple[np.ndarray, np.ndarray]:

@@ -186,7 +186,7 @@ def _shading(shown: _Shown) -> Shading:
 
 
 def _ends(found: ImpactFigures, name: str) -> np.ndarray:
-    return np.array([found[f"{name}_low"], found[f"{name}_high"]])
+    return np.array(found.with_interval(name)[1:])
 
 
 def _shares(found: ImpactFigures) -> list[str]:

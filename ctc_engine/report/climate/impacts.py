@@ -146,7 +146,7 @@ def _changes(found: ImpactFigures) -> Table:
 
 
 def _estimate(found: ImpactFigures, name: str, at: Any, scale: float = 1, signed: bool = False) -> str:
-    value, low, high = (scale * found[name + end][at] for end in ("", "_low", "_high"))
+    value, low, high = (scale * one for one in found.with_interval(name, at))
     return estimate(value, low, high, signed=signed)
 
 

@@ -96,3 +96,7 @@ if __name__ == "__main__":
                 print(f"\n{kind}, {years} years, {'planted effects' if planted else 'no effect'}")
                 for name, share in rates(kind, years, 60, 40, planted).items():
                     print(f"  {name:40}", np.round(100 * share, 1))
+        # All series of a catalogue share its change in frequencies, so this takes many catalogues.
+        for planted in False, True:
+            share = rates(kind, 30, 300, 4, planted)["frequency"]
+            print(f"\n{kind}, `frequency` over 300 catalogues, planted: {planted}", np.round(100 * share, 1))

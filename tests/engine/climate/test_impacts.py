@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,15 @@ from sklearn.metrics import brier_score_loss
 from statsmodels.stats.multitest import multipletests
 
 from ctc_engine.climate.impacts.distributions import distributions
+from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.climate.impacts.sample import Sample
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.interface.data import read
+from ctc_engine.prediction.expected_impact import expected
 from ctc_engine.specs.impact import QUANTILES, ImpactSpec
-from tests.engine.climate.synthetic_impacts import K, halves, impact_of, rates, types_of, weather_of
+from tests.engine.climate.synthetic_impacts import K, days_of, halves, impact_of, rates, types_of, weather_of
 from tests.engine.fields import catalogue_of, part_of, without_annual_cycle
 
 
@@ -64,7 +67,9 @@ def test_the_tables_are_those_of_pandas_and_scikit_learn(kind, gaps):
         )
         return brier_score_loss(days.event, chances)
 
-    assert test.brier_skill == pytest.approx(1 - brier("type") / brier("month"))
+    days["all"] = 0  # A percentile for the time of year leaves the months nothing to tell.
+    reference = brier("month" if kind == "rain" else "all")
+    assert test.brier_skill == pytest.approx(1 - brier("type") / reference)
     periods = days[days.index < 19880101], days[days.index >= 19880101]
     (f, x), (g, y) = (
         (one.type.value_counts(normalize=True), one.groupby("type").anomaly.mean()) for one in periods
@@ -121,7 +126,6 @@ def test_with_no_effect_tests_reject_one_in_twenty_and_intervals_cover(kind, yea
     found = rates(kind, years, 8, 96)
     assert found.pop("tables with any significant") <= 0.25
     assert found.pop("tables with any risk_ratio_significant") <= 0.25
-    found.pop("frequency", None)  # With no effect it is a product of two zeros, and nearly always covered.
     for name, share in found.items():
         low, high = (0.025, 0.075) if name.endswith("p") else (0.92, 0.98)
         assert low <= np.mean(share) <= high, name
@@ -135,6 +139,47 @@ def test_planted_effects_are_found_and_covered(kind):
     assert found["anomaly_p"][[0, 2]].min() > 0.99
     for name in "anomaly", "risk_ratio", "total", "within":
         assert 0.9 <= np.mean(found[name]) <= 0.98, name
+
+
+@pytest.mark.parametrize("kind", ["temperature", "rain"])
+def test_types_that_do_nothing_have_no_skill(kind):
+    rng = np.random.default_rng(3)
+    skill = impact_of(types_of(rng, 14), weather_of(rng, 14, kind, 64)).tests.brier_skill
+    assert skill.mean() < 0
+    assert (skill > 0).mean() < 0.25
+
+
+def test_one_calendar_year_has_no_other_year_to_be_foretold_from():
+    assert impact_of(*case("temperature", 1)).tests.brier_skill.isna().all()
+
+
+def test_a_limit_in_kelvins_that_every_day_passes_is_said():
+    found = impact_of(*case("temperature"), event={"below": 273.15})
+    assert found.summary.notes == ["Each series has an event on every day, so no type can raise its risk."]
+
+
+def test_the_findings_of_a_grid_name_the_widest_types_first_and_only_significant_risks():
+    rng = np.random.default_rng(4)
+    catalogue, weather = types_of(rng, 20), weather_of(rng, 20, "temperature", 12)
+    weather.values[:, :4] += 9 * (catalogue.types[:, None] == 3)
+    weather.values[:, 4:] += 2 * (catalogue.types[:, None] == 4)
+    found = impact_of(catalogue, weather)
+    told, risks = " ".join(findings(found)), found["risk_ratio"][3, 4:]
+    assert "above all, type 4 (at 8 grid points) and type 3 (at 4 grid points)" in told
+    assert f"type 4: at 8 grid points, where it is {risks.min():.1f} to {risks.max():.1f} times" in told
+
+
+@pytest.mark.parametrize("day", ["03-02", "05-30"])
+def test_the_expected_chance_of_a_fixed_temperature_is_that_of_the_date(day):
+    rng, spec = np.random.default_rng(5), ImpactSpec(event={"below": 12})
+    catalogue, weather = types_of(rng, 30), weather_of(rng, 30, "temperature", 1)
+    normal = 14 - 9 * np.cos(2 * np.pi * pd.Timestamp(f"2021-{day}").day_of_year / 365.25)
+    weather.values[:] = 14 - 9 * days_of(30)[1] + 3 * rng.standard_normal(weather.values.shape)
+    found = distributions(Sample(catalogue, K, Surface("", weather, spec), spec))
+    forecast = SimpleNamespace(date=f"2021-{day}", probabilities={"4": 1}, calibrated=None)
+    (mixed,) = expected([forecast], found)
+    chance = stats.norm.cdf(12, normal, 3)
+    assert [mixed.event_chance, mixed.usual_event_chance] == pytest.approx([chance, chance], abs=0.03)
 
 
 def test_one_effect_in_a_long_table_is_found_at_its_lag_alone():
@@ -167,8 +212,8 @@ def test_months_go_by_the_day_of_the_type_and_a_limit_is_not_passed_by_rounding(
     rows = np.flatnonzero(dates.months(weather.dates) == 7)
     for event, passed in ({"above": 25}, whole > 25), ({"below": 20}, whole < 20):
         table = impact_of(catalogue, weather, months=[7], lag=3, event=event).table.loc["40, 0"]
-        expected = pd.Series(passed[rows + 3, 0]).groupby(catalogue.types[rows]).mean()
-        np.testing.assert_allclose(table.event_share[expected.index], expected)
+        shares = pd.Series(passed[rows + 3, 0]).groupby(catalogue.types[rows]).mean()
+        np.testing.assert_allclose(table.event_share[shares.index], shares)
 
 
 def test_chosen_dates_are_set_against_all_days():
@@ -204,6 +249,8 @@ def test_the_two_real_stations_whose_rain_changes_its_units_are_named(shared):
     jumps = {"SP000008027": 2005.5, "SP000008215": 1999.5}  # Each has one year between its two levels.
     assert found.tests.break_year.dropna().to_dict() == pytest.approx(jumps, abs=0.5)
     assert "(SP000008027, SP000008215) have a jump" in found.summary.notes[0]
+    mean = impact_of(catalogue_of(stations.dates % 3 + 1, stations.dates), stations, 3, by="mean")
+    assert mean.summary.notes == found.summary.notes[:1]
     assert impact_of(*case("rain", 30)).tests.break_year.isna().all()
 
 
