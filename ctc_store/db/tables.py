@@ -208,6 +208,8 @@ runs = Table(
     Column("forced", Boolean, nullable=False, server_default=true()),
     # The classification that typed it, if it was carried over from another.
     Column("typed_by", Text),
+    # When it came to that one. Readers are told this, while `as_of` goes by `arrived_at`.
+    Column("first_arrived_at", Double),
     Column("document", JSON, nullable=False),
     Index("runs_by_start", "classification", "start", "system"),
     Index("runs_by_system", "classification", "system", "start"),
@@ -223,6 +225,15 @@ packed_runs = Table(
     Column("forecast", Text, primary_key=True),
     Column("start", Text, primary_key=True),
     Column("rows", LargeBinary, nullable=False),
+)
+
+# The final type by date in a classification whose runs were carried over, under this one's numbers.
+outcomes = Table(
+    "outcomes",
+    metadata,
+    _part_of_resource("classification"),
+    Column("typed_by", Text, primary_key=True),
+    Column("types", JSON, nullable=False),
 )
 
 # Each change to what a classification answers, numbered in the order of the commits.

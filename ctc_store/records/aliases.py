@@ -80,7 +80,7 @@ def _hand_over(connection: Connection, name: str, left: str, new: Row[Any], forc
         raise Conflict("renumbers_types", f"Moving {name} would change what its numbers mean: {change}")
     if numbers:
         succession.carry_published(connection, old, new, numbers)
-        reforecasts.carry(connection, old.id, new.id)
+        succession.carry_names(connection, old, new, numbers)
     succession.carry_systems(connection, old, new)
     reforecasts.carry(connection, old.id, new.id)
     return bool(change)

@@ -1,6 +1,6 @@
 """A classification's rows: its types, and its days as dicts with the keys that the API gives."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Any
@@ -34,18 +34,20 @@ def get_types(connection: Connection, classification: str) -> list[TypeInfo]:
 
 
 def rename_type(connection: Connection, classification: str, number: int, name: str) -> TypeInfo:
+    return rename_types(connection, classification, {number: name})[number - 1]
+
+
+def rename_types(connection: Connection, classification: str, names: Mapping[int, str]) -> list[TypeInfo]:
+    """All at once, so that two may swap. Return every type."""
     editions.advance(connection, classification)
-    row = connection.execute(
-        update(types)
-        .where(types.c.classification == classification, types.c.type == number)
-        .values(name=name, renamed=True)
-        .returning(types)
-    ).first()
-    if row is None:
-        raise NotFound("type", str(number), "The classification's `/types` lists them.")
-    require_distinct(get_types(connection, classification), [number])
-    updates.record(connection, classification, [updates.Change("name", {"type": number, "name": name})])
-    return TypeInfo.model_validate(row, from_attributes=True)
+    for number, name in names.items():
+        its = update(types).where(types.c.classification == classification, types.c.type == number)
+        if not connection.execute(its.values(name=name, renamed=True)).rowcount:
+            raise NotFound("type", str(number), "The classification's `/types` lists them.")
+    require_distinct(renamed := get_types(connection, classification), names)
+    changes = [updates.Change("name", {"type": number, "name": name}) for number, name in names.items()]
+    updates.record(connection, classification, changes)
+    return renamed
 
 
 def is_renamed(connection: Connection, classification: str) -> bool:

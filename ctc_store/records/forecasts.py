@@ -31,7 +31,8 @@ from ctc_store.errors import Conflict, NotFound
 from ctc_store.records import catalogues, editions, systems, updates
 
 _later = runs.alias("later")
-_OUTLINE = runs.c["forecast", "system", "start", "first_day", "last_day", "members", "arrived_at"]
+FIRST_ARRIVAL = func.coalesce(runs.c.first_arrived_at, runs.c.arrived_at).label("arrived_at")
+_OUTLINE = *runs.c["forecast", "system", "start", "first_day", "last_day", "members"], FIRST_ARRIVAL
 _LAST_DATE = "9999-12-31"
 
 
@@ -286,7 +287,7 @@ def _no_run(system: str, start: str) -> NotFound:
 
 
 def _plain(row: Row[Any]) -> dict[str, Any]:
-    return row._asdict() | row.document
+    return row._asdict() | row.document | {"arrived_at": row.first_arrived_at or row.arrived_at}
 
 
 def _issued(row: Row[Any]) -> IssuedRun:

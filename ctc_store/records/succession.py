@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, insert, literal, select, update
 
+from ctc_store.db import tables
 from ctc_store.db.tables import days, packed_runs, runs
-from ctc_store.records import catalogues, editions, forecasts, resources, retyping, systems, updates
+from ctc_store.records import catalogues, editions, forecasts, resources, retyping, skill, systems, updates
 from ctc_store.records.forecasts import InForce
 
 Numbers = dict[int, int]
@@ -55,6 +56,7 @@ def carry_published(connection: Connection, old: Row[Any], new: Row[Any], number
     """Bring the new one up to date with the old one. Both are locked, and it is safe to repeat."""
     retyping.carry_days(connection, old, new, numbers)
     _carry_runs(connection, old, new, numbers)
+    skill.carry_outcomes(connection, old.id, new.id, numbers)
 
 
 def _carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
@@ -67,8 +69,12 @@ def _carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: N
     held = {(run.system, run.start): run for run in InForce(connection, new.id).listed()}
     k, now, changes = new.result["summary"]["k"], editions.arrival(connection), []
     renumbered = numbers != {number: number for number in range(1, k + 1)}
-    fresh = {"classification": literal(new.id), "arrived_at": literal(now)}
-    fresh |= {"typed_by": func.coalesce(runs.c.typed_by, old.id)}  # type: ignore[dict-item]
+    fresh = {
+        "classification": literal(new.id),
+        "arrived_at": literal(now),
+        "first_arrived_at": forecasts.FIRST_ARRIVAL,
+        "typed_by": func.coalesce(runs.c.typed_by, old.id),
+    }
     copy = select(*(fresh.get(column.name, column) for column in runs.c))
     for key in sorted(key for key in theirs if not own[key] or own[key][-1] in theirs[key]):
         if (run := offered.get(key)) is None:
@@ -93,6 +99,38 @@ def _carry_runs(connection: Connection, old: Row[Any], new: Row[Any], numbers: N
                 connection.execute(insert(packed_runs).from_select(packed_runs.c.keys(), source))
             changes.append(forecasts.change("run", run, held.get(key)))
     updates.record(connection, new.id, changes)
+
+
+def carry_names(connection: Connection, old: Row[Any], new: Row[Any], numbers: Numbers) -> None:
+    """Of a type's two names, the one that was given later stands, unless another type keeps that name."""
+    theirs, own = _names(connection, old), _names(connection, new)
+    later = {
+        numbers[number]: name
+        for number, (name, at) in theirs.items()
+        if name != own[numbers[number]][0] and at > own[numbers[number]][1]
+    }
+    while taken := [
+        number
+        for number, name in later.items()
+        if any(name.casefold() == own[other][0].casefold() for other in own.keys() - later.keys())
+    ]:
+        del later[taken[0]]
+    if later:
+        catalogues.rename_types(connection, new.id, later)
+
+
+def _names(connection: Connection, row: Row[Any]) -> dict[int, tuple[str, float]]:
+    """Each type's name, and when it was last given: here, or where a match took it from. If never, 0."""
+    lineage, log = _ancestry(connection, row), tables.updates.c
+    renamings = select(log.classification, log.facts, log.arrived_at).order_by(log.arrived_at)
+    given = {
+        (lineage[id][facts["type"]], facts["name"]): at
+        for id, facts, at in connection.execute(
+            renamings.where(log.classification.in_(lineage), log.kind == "name")
+        )
+    }
+    types = catalogues.get_types(connection, row.id)
+    return {info.type: (info.name, given.get((info.type, info.name), 0)) for info in types}
 
 
 def carry_systems(connection: Connection, old: Row[Any], new: Row[Any]) -> None:

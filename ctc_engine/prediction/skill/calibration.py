@@ -53,7 +53,7 @@ def _before_each(
     """For each start, by lead, the sums of the days that lie before it and before no earlier one."""
     gained: list[dict[float, _Sums]] = [defaultdict(_Sums) for _ in starts]
     analysed = {
-        number: (gained[bisect_right(starts, number)], len(FACTS) + type - 1)
+        number: (gained[bisect_right(starts, number)], type)
         for number, type in zip(map(date_number, final), final.values(), strict=True)
         if number < starts[-1]
     }
@@ -62,7 +62,8 @@ def _before_each(
         for row in unpack(run.rows):
             date, lead, _, _, spread, overlap = row[: len(FACTS)]
             if date in analysed and not isnan(spread):
-                by_lead, column = analysed[date]
+                by_lead, type = analysed[date]
+                column = len(FACTS) - 1 + (run.outcomes.get(date, type) if run.outcomes else type)
                 sums = by_lead[lead]
                 sums.runs += 1
                 sums.gain += row[column] - row[column + k] - overlap

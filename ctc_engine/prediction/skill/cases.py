@@ -38,7 +38,11 @@ class Cases:
         days = np.array([date_number(run.start) for run in runs], int)
         times = np.array([int(run.start[11:13] + run.start[14:16]) for run in runs], int)
         date, lead, members, likeliest = rows[:, :4].T.astype(int)
-        observed, before = _types_on(analysed, date, dates.shifted(days, calendar, -1))
+        eves = dates.shifted(days, calendar, -1)
+        observed, before = _types_on(analysed, date, eves)
+        if any(run.outcomes for run in runs):
+            observed = _as_typed(runs, np.repeat(np.arange(len(runs)), lengths), date, observed)
+            before = _as_typed(runs, np.arange(len(runs)), eves, before)
         shares, usual, calibrated = np.split(rows[:, len(FACTS) :], 3, axis=1)
         start, absent = np.repeat(days * 10_000 + times, lengths), np.broadcast_to(np.nan, shares.shape)
         facts = start, date, lead, members, likeliest, observed, np.repeat(before, lengths)
@@ -61,6 +65,14 @@ class Cases:
         keys = (cases.start * 100_000 + cases.lead for cases in (self, other))
         _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)  # type: ignore[call-overload]
         return type(self)(**vars(self[ours]) | {"against": other.shares[theirs]})
+
+
+def _as_typed(
+    runs: Sequence[PackedRun], which: np.ndarray, days: np.ndarray, types: np.ndarray
+) -> np.ndarray:
+    """Each day's type in the classification that typed its run. A day without a type stays so."""
+    cases = zip(which.tolist(), days.tolist(), types.tolist(), strict=True)
+    return np.array([type and (runs[run].outcomes or {}).get(day, type) for run, day, type in cases], int)
 
 
 def _types_on(analysed: Mapping[str, int], *wanted: np.ndarray) -> list[np.ndarray]:

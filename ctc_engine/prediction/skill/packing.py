@@ -21,6 +21,8 @@ With the members' shares f and the climate's c, `spread` is |f - c|² and `overl
 class PackedRun(NamedTuple):
     start: str
     rows: bytes
+    outcomes: Mapping[int, int] | None = None
+    """If another classification typed it, that one's type by YYYYMMDD, which analysed days then count as."""
 
     @classmethod
     def of(cls, run: ForecastRun) -> Self:

@@ -3,9 +3,9 @@ import time
 import pytest
 
 from ctc_store.errors import Busy
-from ctc_store.records import aliases
+from ctc_store.records import aliases, forecasts, skill
 from tests.follower import Follower
-from tests.ledger import run
+from tests.ledger import dates, run
 from tests.service import refusal
 from tests.store.drafts import write
 
@@ -118,3 +118,75 @@ def test_a_day_between_the_selected_dates_says_so(ledger):
     id = ledger.fit((1, None, 2), selection={"dates": ["2001-12-29", "2001-12-31"]})
     assert ledger.get(f"classifications/{id}/catalogue/2001-12-30")["reason"] == "date_not_selected"
     assert [day["type"] for day in ledger.get(f"classifications/{id}/catalogue")["days"]] == [1, 2]
+
+
+def rename(ledger, id, names):
+    for number, name in names:
+        ledger.http.patch(f"classifications/{id}/types/{number}", json={"name": name}).raise_for_status()
+
+
+def names(ledger, reference):
+    return [one["name"] for one in ledger.get(f"classifications/{reference}/types")["types"]]
+
+
+def test_the_later_name_of_each_type_follows_a_move(ledger):
+    old = ledger.fit()
+    new = ledger.fit(match=old, was=[1, 2, 3])
+    ledger.point("named", old).raise_for_status()
+    rename(ledger, old, [(1, "Zonal"), (2, "Early")])
+    rename(ledger, new, [(2, "Ridge")])
+    follower = Follower("named")
+    ledger.point("named", new).raise_for_status()
+    assert names(ledger, "named") == ["Zonal", "Ridge", "Type 3"]
+
+    rename(ledger, new, [(1, "Spare"), (2, "Zonal"), (1, "Early")])
+    ledger.point("named", old).raise_for_status()
+    assert names(ledger, "named") == ["Early", "Zonal", "Type 3"]
+
+    rename(ledger, old, [(1, "Block")])
+    rename(ledger, new, [(3, "BLOCK")])
+    ledger.point("named", new).raise_for_status()
+    assert names(ledger, "named") == ["Early", "Zonal", "BLOCK"]
+    follower.catch_up(ledger.http)
+    follower.assert_in_step(ledger.http)
+
+
+def test_a_carried_run_keeps_its_time_of_arrival(ledger):
+    old = ledger.fit()
+    ledger.issue(old, "ens", run("2002-01-01T00:00", [[1]]))
+    came = ledger.get(f"classifications/{old}/forecasts/latest")["arrived_at"]
+    table = ledger.http.get(f"classifications/{old}/runs.csv").text
+    new = ledger.fit(match=old, was=[1, 2, 3])
+    for id in old, new, ledger.fit(match=new, was=[1, 2, 3]):
+        ledger.point("timed", id).raise_for_status()
+    for path in "runs", "systems":
+        assert [one["arrived_at"] for one in ledger.get(f"classifications/timed/{path}")["items"]] == [came]
+    assert ledger.http.get("classifications/timed/runs.csv").text.replace(old, "") == table
+
+
+def test_a_perfect_system_stays_perfect_though_refits_type_its_days_otherwise(ledger):
+    def perfect(start, type):
+        found = run(f"{start}T00:00", [[type]])
+        found["days"][0]["climatology"] = {"1": 0.5, "2": 0.25, "3": 0.25}
+        return found
+
+    days, old = dates("2002-01-01", 33), ledger.fit()
+    ledger.point("scored", old).raise_for_status()
+    ledger.publish(old, dict.fromkeys(days[:31], 1))
+    ledger.issue(old, "ens", *(perfect(day, 1) for day in days[:31]))
+    new = ledger.fit(match=old, was=[1, 2, 3])
+    ledger.point("scored", new).raise_for_status()
+    ledger.publish(new, dict.fromkeys(days[:32], 2))
+    ledger.issue(new, "ens", perfect(days[30], 2), perfect(days[31], 2))
+    last = ledger.fit(match=new, was=[1, 2, 3])
+    ledger.point("scored", last).raise_for_status()
+    ledger.publish(last, dict.fromkeys(days[:32], 3))
+    ledger.http.delete(f"classifications/{old}").raise_for_status()
+    ledger.http.delete(f"classifications/scored/catalogue/{days[31]}").raise_for_status()
+    (lead,) = ledger.get("classifications/scored/verification")["leads"]
+    assert (lead["cases"], lead["brier"], lead["persistence_brier"]) == (31, 0, 0)
+
+    issue = forecasts.Issue(classification=last, system="ens", runs=[perfect(days[32], 3)])
+    write(ledger.store, forecasts.add, "forecast_last", issue, time.time())
+    write(ledger.store, skill.calibrate_arrivals, "forecast_last", issue)
+    assert ledger.get("classifications/scored/forecasts/latest")["days"][0]["calibration_weight"] == 1
