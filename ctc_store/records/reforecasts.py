@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, select
@@ -34,7 +35,9 @@ def needed(sets: Sequence[Row[Any]]) -> dict[str, str]:
     Nobody watches the job that carries sets to a refit. If it failed, runs are refused with its error, rather
     than left uncorrected.
     """
-    rows = in_use(sets) or [row for row in sets if row.status in jobs.ACTIVE or row.spec.get("carried")]
+    since = list(takewhile(lambda row: row.status != "successful", reversed(sets)))[::-1]
+    waiting = [row for row in since if row.status in jobs.ACTIVE or row.spec.get("carried")]
+    rows = waiting if any(row.spec.get("carried") for row in waiting) else in_use(sets) or waiting
     return {row.id: KIND for row in rows}
 
 
@@ -47,11 +50,13 @@ def remove(connection: Connection, id: str) -> list[str]:
 
 
 def carry(connection: Connection, old: str, new: str) -> None:
-    """Have a refit take over the sets of each system for which it has none."""
+    """Have a refit take over the sets of each system, unless its own are newer than any that was sent."""
     own = by_system(connection, new)
     for system, sets in by_system(connection, old).items():
-        if system not in own and (sources := _usable(sets)):
-            spec = {"system": system, "replace": False, "carried": sources}
+        sources, held = _usable(sets), own.get(system)
+        sent = [row.created_at for row in sets if row.id in sources and not row.spec.get("carried")]
+        if sources and (not held or max(sent, default=0) > held[-1].created_at):
+            spec = {"system": system, "replace": bool(held), "carried": sources}
             inputs = dict.fromkeys(sources, KIND) | {new: "classification"}
             resources.submit(
                 connection, "quick", resources.Draft(KIND, None, spec, inputs, {"classification": new})

@@ -51,3 +51,14 @@ def test_outlook_takes_the_impact_of_its_own_model_and_no_other(fitted):  # noqa
     ctc.fit("msl.nc", "kmeans", k=3, restarts=1).save("other.nc")
     with pytest.raises(ctc.InputError, match="another classification"):
         run("outlook other.nc run.nc --impact impact")
+
+
+def test_members_continue_from_the_analyses(fitted):  # noqa: F811
+    ctc.fit("msl.nc", "ward", k=3, preprocessing={"sequence": 3}).save("lagged.nc")
+    WEATHER[365:380].to_netcdf("days.nc")
+    ensemble("2002-01-10", [range(374, 378)]).to_netcdf("true.nc")
+    run("verify lagged.nc true.nc --analyses days.nc --out skill")
+    assert pd.read_csv("skill/scores.csv").brier.tolist() == [0] * 4
+    run("outlook lagged.nc true.nc --analyses days.nc --set window=1 --out ahead")
+    sure = pd.read_csv("ahead/outlook.csv").query("share == 1")
+    assert sure.type.tolist() == ctc.load("lagged.nc").assign("days.nc")["type"][9:13].tolist()

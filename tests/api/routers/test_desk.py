@@ -102,4 +102,12 @@ def test_kept_reforecasts_correct_later_runs_until_they_are_replaced_or_deleted(
     assert is_right("classifications/corrected")
     service.http.delete(f"reforecasts/{first['id']}").raise_for_status()
     assert (is_right(), is_right("classifications/corrected")) == (False, True)
+
+    def sets_after_moving_to(target):
+        service.http.put("aliases/corrected", json={"classification": target}).raise_for_status()
+        return len(service.get("classifications/corrected/reforecasts")["items"])
+
+    past(10, 0)
+    assert (sets_after_moving_to(id), is_right()) == (2, False)
+    assert (sets_after_moving_to(target), is_right("classifications/corrected")) == (2, False)
     service.http.delete("aliases/corrected").raise_for_status()
