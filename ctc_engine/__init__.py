@@ -21,7 +21,8 @@ from ctc_engine.errors import InputError
 if TYPE_CHECKING:
     from ctc_engine.data.field import Field
     from ctc_engine.data.stations import Stations
-    from ctc_engine.interface.climate import ModelStudy, TrendStudy
+    from ctc_engine.interface.climate.projections import ModelStudy
+    from ctc_engine.interface.climate.trends import TrendStudy
     from ctc_engine.interface.data import read
     from ctc_engine.interface.desk import Verified
     from ctc_engine.interface.estimator import CirculationTypes
@@ -107,7 +108,8 @@ __all__ = [
 _HOMES = {
     "data.field": "Field",
     "data.stations": "Stations",
-    "interface.climate": "ModelStudy TrendStudy",
+    "interface.climate.projections": "ModelStudy",
+    "interface.climate.trends": "TrendStudy",
     "interface.data": "read",
     "interface.desk": "Verified",
     "interface.estimator": "CirculationTypes",

@@ -22,6 +22,7 @@ class Slope(NamedTuple):
     low: float = nan
     high: float = nan
     p: float = nan
+    tau: float = nan
 
 
 def sen(times: np.ndarray, values: np.ndarray) -> Slope:
@@ -42,7 +43,8 @@ def sen(times: np.ndarray, values: np.ndarray) -> Slope:
     else:
         p = erfc(abs(rises - falls) / spread / sqrt(2))
     low, high = round((count - _Z * spread) / 2) - 1, round((count + _Z * spread) / 2)
-    return Slope(median, slopes[max(low, 0)], slopes[min(high, count - 1)], p)
+    tau = (rises - falls) / sqrt(count * (rises + falls))
+    return Slope(median, slopes[max(low, 0)], slopes[min(high, count - 1)], p, tau)
 
 
 @cache

@@ -107,8 +107,8 @@ def _trends(
             slopes.append(sen(cover.years[kept], values[kept]))
             mean = values[kept].mean() if kept.any() else None
             rows.append({"season": season, "type": number, "name": name, "seasons": kept.sum(), "mean": mean})
-    figures = np.reshape(slopes, (-1, 4)) * [*[scale * _DECADE] * 3, 1]
-    p, columns = figures[:, 3], ("slope", "slope_low", "slope_high", "p", "p_adjusted")
+    figures = np.reshape(slopes, (-1, 5)) * [*[scale * _DECADE] * 3, 1, 1]
+    p, columns = figures[:, 3], ("slope", "slope_low", "slope_high", "p", "tau", "p_adjusted")
     each = zip(rows, plain(np.c_[figures, resampling.adjusted(p)]), resampling.discoveries(p), strict=True)
     return [
         Trend.model_validate(row | dict(zip(columns, own, strict=True)) | {"significant": bool(significant)})

@@ -18,7 +18,8 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface import tables
-from ctc_engine.interface.climate import Models, ModelStudy, TrendStudy, find_projection, find_trends
+from ctc_engine.interface.climate.projections import Models, ModelStudy, find_projection
+from ctc_engine.interface.climate.trends import TrendStudy, find_trends
 from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.impact import Impacts
@@ -412,7 +413,7 @@ class Fitted(Desk, Impacts):
         """
         spec = ProjectionSpec.model_validate({"own_reference": own_reference, "periods": periods})
         settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
-        found = find_projection(self.classification, models, spec, reading)
+        found = find_projection(self.classification, self.field, models, spec, reading)
         return ModelStudy(*found, self.classification, settings | {"projection": spec.model_dump()})
 
     def plot(

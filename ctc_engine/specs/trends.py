@@ -23,6 +23,9 @@ class Trend(BaseModel):
     significant: bool = Field(description="Whether `p_adjusted` is 0.05 or less.")
     seasons: int = Field(description="How many entered it.")
     mean: float | None = Field(description="Over those seasons: a share of the days, or days of a spell.")
+    tau: float | None = Field(
+        None, description="Kendall's tau-b. It gives the direction where ties make the slope zero."
+    )
 
 
 class SeasonOfYear(BaseModel):

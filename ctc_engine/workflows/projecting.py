@@ -31,6 +31,7 @@ def project(
     data: Sequence[Field] | Sequence[Source],
     reading: DatasetSpec,
     spec: ProjectionSpec,
+    trained_on: Field | None,
     allowance: Allowance = LOCAL,
 ) -> Projected:
     """The data are the model's runs, such as its historical one and a scenario."""
@@ -49,7 +50,7 @@ def project(
         else:
             field = _joined(preparation, fields)
     with progress.stage("assigning", 0.6, 1):
-        return alone.project(classification, label, field, spec)
+        return alone.project(classification, label, field, spec, trained_on)
 
 
 def _joined(preparation: Preparation, fields: Sequence[Field]) -> Field:

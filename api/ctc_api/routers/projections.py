@@ -102,7 +102,8 @@ def _step(
         queues.for_datasets(connection, settings, runs)
         inputs = dict.fromkeys(runs, "dataset")
     asked = SimulationRequest(name=label, runs=runs, **dict(body.part(specs.ProjectionSpec)))
-    return dependant(connection, id, "simulation", asked, inputs)
+    trained_on = resources.datasets_of(resources.get(connection, "classification", id).spec)
+    return dependant(connection, id, "simulation", asked, inputs | dict.fromkeys(trained_on, "dataset"))
 
 
 @router.get("/projections/{id}", response_model=Projection)

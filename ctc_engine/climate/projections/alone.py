@@ -46,15 +46,21 @@ class Projected:
 
 
 @reproducible
-def project(classification: Classification, label: str, field: Field, spec: ProjectionSpec) -> Projected:
-    """The field holds all of the model's days, historical and future."""
+def project(
+    classification: Classification,
+    label: str,
+    field: Field,
+    spec: ProjectionSpec,
+    trained_on: Field | None = None,
+) -> Projected:
+    """`field` holds all of the model's days, historical and future. `trained_on` has the training maps."""
     samples.require_periods(field.dates, spec)
     with progress.stage("", 0, 0.7):
         typed = assign(classification, field, AssignmentSpec(own_reference=spec.own_reference))
     days, k = samples.choose(classification, typed.catalogue, spec), len(classification.types)
     with progress.stage("comparing", 0.7, 1):
         main = typed.maps[0]
-        compared = maps.compare(classification, main, days.first, days.reference)
+        compared = maps.compare(classification, main, days, trained_on)
         first, training = Tally(days.first, k), Tally(days.training, k)
         bias = _bias(classification, main, days, first, training)
     table = _rows(

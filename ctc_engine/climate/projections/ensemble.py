@@ -17,7 +17,8 @@ def together(models: Sequence[Projected]) -> Projected:
     joined = {name: [row for one in results for row in getattr(one, name)] for name in _LISTS}
     agreement = [*_agreement("bias", [one.table for one in results])]
     agreement += _agreement("change", [one.change for one in results])
-    maps = xr.concat([one.composites for one in models], "label")
+    # Labels that were read from a file have its width, to which the first would cut the others.
+    maps = xr.concat([one.composites for one in models], "label").drop_encoding()
     return Projected(
         Projection.model_validate(dict(results[0]) | joined | {"agreement": agreement}),
         maps.assign_attrs(Conventions="CF-1.8", title="Climate models' composites of circulation types"),

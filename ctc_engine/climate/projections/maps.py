@@ -7,10 +7,14 @@ import xarray as xr
 
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
+from ctc_engine.climate.projections.samples import Samples
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.numerics.contingency import crosstab, ratio, row_shares
 from ctc_engine.numerics.kernels import weighted_sums
+from ctc_engine.prediction.conform import place
+from ctc_engine.preprocessing.preparation import Normals
+from ctc_engine.preprocessing.steps import Days
 
 
 class Compared(NamedTuple):
@@ -21,17 +25,23 @@ class Compared(NamedTuple):
 
 
 def compare(
-    classification: Classification, field: Field, days: Catalogue, reference: Catalogue | None
+    classification: Classification, field: Field, chosen: Samples, trained_on: Field | None
 ) -> Compared:
     """Of the main variable, which `field` holds on the classification's grid.
 
-    Anomalies are those by which the days were typed: from the training climate, after any `reference` days
-    have taken the model's mean bias away.
+    Anomalies are those by which the days were typed: from the training climate, after any reference days
+    have taken the model's mean bias away. Composites of fewer months are scored only given `trained_on`.
     """
     normals, k = classification.model.preparation.main, len(classification.types)
+    days, reference, training = chosen.first, chosen.reference, classification.catalogue
     trained, seasonal = classification.composites(), normals.anomaly == "seasonal"
     mean, anomaly = (trained[name].values.reshape(k, -1).astype(float) for name in ("mean", "anomaly"))
-    theirs, ours = _by_month(classification.catalogue, k), _by_month(days, k)
+    if chosen.fewer_months and trained_on is not None:
+        (main, *_), _ = place(classification.model.preparation, trained_on)
+        theirs = _means(main, chosen.training, chosen.training.types - 1, k)
+        anomaly += theirs - mean - _usual(normals, chosen.training, k) + _usual(normals, training, k)
+        mean, training = theirs, chosen.training
+    theirs, ours = _by_month(training, k), _by_month(days, k)
     months = ours.any(axis=0)
     usual = np.nan_to_num(normals.monthly)
     usual_mean = np.average(usual, axis=0, weights=theirs.sum(axis=0) * months)
@@ -52,12 +62,18 @@ def compare(
     shape = maps["mean"].shape
     figures = {"mean": own.reshape(shape), "anomaly": (anomaly + error).reshape(shape), "days": counts}
     figures["frequency"] = counts / counts.sum()
+    scored = np.where(chosen.fewer_months and trained_on is None, np.nan, error)
     return Compared(
         maps.copy(data={name: values.astype(maps[name].dtype) for name, values in figures.items()}),
-        _correlation(anomaly + error, anomaly, weights),
-        np.sqrt(_over_area(error**2, weights)),
+        _correlation(anomaly + scored, anomaly, weights),
+        np.sqrt(_over_area(scored**2, weights)),
         float(np.sqrt(_over_area((overall - usual_mean) ** 2, weights))),
     )
+
+
+def _usual(normals: Normals, days: Catalogue, k: int) -> np.ndarray:
+    members = np.eye(k)[days.types - 1]
+    return normals.usual(Days(days.dates, days.calendar), ratio(members, members.sum(axis=0)))
 
 
 def _by_month(catalogue: Catalogue, k: int) -> np.ndarray:
@@ -66,7 +82,7 @@ def _by_month(catalogue: Catalogue, k: int) -> np.ndarray:
 
 def _means(field: Field, days: Catalogue, groups: np.ndarray, count: int) -> np.ndarray:
     """A day with gaps is left out, unless most have them: then the points that any lacks have no mean."""
-    partial = days.flags["partial_area"]
+    partial = days.flagged("partial_area")
     kept = ~partial | (partial.mean() > 0.5)
     members = np.eye(count)[groups[kept]]
     sums = weighted_sums(field.values, np.searchsorted(field.dates, days.dates[kept]), members)

@@ -20,6 +20,8 @@ _SAME_CLIMATE = 20
 
 class Samples(NamedTuple):
     months: list[int]
+    fewer_months: bool
+    """Whether the training days have others too."""
     all: Catalogue
     first: Catalogue
     """The model's days whose bias is given."""
@@ -59,18 +61,45 @@ def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpe
         )
     if months != wanted:
         notes.append(
-            f"It has only {wording.months(months)}, and is held against the training days of those months. "
-            "The training composites are of all their months, so its own differ by the season too."
+            f"It has only {wording.months(months)}, and is held against the training days of those months."
         )
-    if classification.model.spec.preprocessing.detrend != "none":
-        notes.append(
-            "The training days' trend was carried on in a line and removed from its days too, "
-            "so any change is one against that line."
-        )
+    detrended = classification.model.spec.preprocessing.detrend != "none"
+    if detrended:
+        notes.append("The training days' line was removed from its days too.")
     typed, training = (one.only(np.isin(dates.months(one.dates), months)) for one in (typed, training))
     first, *second = (_in(typed, period) for period in periods)
     reference = _in(typed, spec.own_reference) if spec.own_reference else None
-    return Samples(months, typed, first, second[0] if second else None, reference, training, notes)
+    days = Samples(
+        months, months != wanted, typed, first, second[0] if second else None, reference, training, notes
+    )
+    _require_same_climate(days, detrended)
+    return days
+
+
+def _horizon(training: Catalogue) -> int:
+    return int(dates.years(training.dates)[-1]) + _SAME_CLIMATE
+
+
+def _require_same_climate(days: Samples, detrended: bool) -> None:
+    last = _horizon(days.training)
+
+    def too_late(some: Catalogue) -> bool:
+        return dates.years(some.dates).mean() > last
+
+    if some := next((one for one in (days.reference, days.first) if one and too_late(one)), None):
+        raise InputError(
+            "other_climate",
+            f"Its days of {dates.span(some.dates)} lie over {_SAME_CLIMATE} years after the training days, "
+            "so a change of climate would pass for a bias. Give its historical run under the same label, "
+            "with `own_reference` and the first of `periods` in that run.",
+        )
+    if detrended and days.second and too_late(days.second):
+        raise InputError(
+            "other_climate",
+            "The classification removes the training days' trend. Carried on to "
+            f"{dates.span(days.second.dates)}, that line would make a change where the model has none. "
+            "Classify without `preprocessing.detrend`.",
+        )
 
 
 def _in(days: Catalogue, period: Period | None) -> Catalogue:
@@ -82,11 +111,9 @@ def _held(days: Catalogue) -> np.ndarray:
 
 
 def _present(typed: Catalogue, training: Catalogue, notes: list[str]) -> Period | None:
-    last = int(dates.years(training.dates)[-1]) + _SAME_CLIMATE
+    last = _horizon(training)
     later = dates.years(typed.dates) > last
-    if later.all():
-        notes.append(f"All its days lie after {last}, so its bias includes any change of climate.")
-    elif later.any():
+    if later.any() and not later.all():
         notes.append(f"Its days after {last} enter no bias. Give `periods` for the change.")
         return Period(end=f"{last:04}-12-31")
     return None

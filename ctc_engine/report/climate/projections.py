@@ -6,6 +6,7 @@ from typing import Any
 import xarray as xr
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.plots.climate.projections import projection_figure
 from ctc_engine.report import _page, _picture
 from ctc_engine.report.climate.cells import marked, probability, with_interval
@@ -27,6 +28,7 @@ def projection_report(
 ) -> str:
     """Of many models, maps are drawn of the two with the most and the least overlap."""
     ranked = [one.label for one in sorted(found.models, key=lambda one: -one.overlap)]
+    months = set(dates.months(classification.catalogue.dates).tolist())
 
     def figure(name: str, label: str | None = None) -> dict[str, Any] | None:
         return _picture(projection_figure, FIGURES, name, found, classification, maps, label)
@@ -39,6 +41,7 @@ def projection_report(
         found=found,
         figure=figure,
         mapped=ranked if len(ranked) <= _MOST_MAPPED else [ranked[0], ranked[-1]],
+        same_months=all(set(one.months) == months for one in found.models),
         days=_days(found),
         models=_models(found),
         bias=_bias(found),

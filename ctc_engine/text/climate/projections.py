@@ -92,18 +92,24 @@ def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
         + (f", where a perfect model would reach about {perfect:.1%}." if perfect else ".")
     )
     yield f"{label}: {_verdict(biases, 'bias', 'a bias')}"
-    if None not in (model.pattern_correlation, model.rmse, model.mean_error):
+    if None not in (model.pattern_correlation, model.rmse):
         worst = min(biases, key=lambda row: 2 if row.pattern_correlation is None else row.pattern_correlation)
         mean, least = (wording.signed(one.pattern_correlation or 0, 2).lstrip("+") for one in (model, worst))
         yield (
             f"{label}'s composites have a mean pattern correlation of {mean} with "
             f"the training ones (least for {worst.name}, {least}) and an RMSE of "
-            f"{model.rmse:.2f} {units}. Its mean map, as it came, has an RMSE of "
-            f"{model.mean_error:.2f} {units}."
+            f"{model.rmse:.2f} {units}."
         )
+    elif model.rmse is None:
+        yield (
+            f"{label}'s composites were not scored: that needs the training maps of "
+            f"{wording.months(model.months)} alone, which a saved model does not hold."
+        )
+    if model.mean_error is not None:
+        yield f"{label}'s mean map, as it came, has an RMSE of {model.mean_error:.2f} {units}."
     if changes:
-        span = f"{model.second_start} to {model.second_end} ({counted(model.second_years or 0, 'year')})"
-        yield f"{label}, by {span}: {_verdict(changes, 'change', 'a change')}"
+        span = f"{model.second_start} to {model.second_end}, {counted(model.second_years or 0, 'year')}"
+        yield f"{label}, in the second period ({span}): {_verdict(changes, 'change', 'a change')}"
 
 
 def _verdict(rows: Sequence[TypeBias | TypeChange], column: str, noun: str) -> str:
@@ -137,7 +143,7 @@ def _across(found: Projection) -> Iterator[str]:
     yield (
         f"The {count} models' frequencies overlap the training days' by {ranked[-1].overlap:.1%} "
         f"({ranked[-1].label}) to {ranked[0].overlap:.1%} ({ranked[0].label}). "
-        f"Some type's bias is significant in {len(biased)} of them."
+        f"Some type's bias is significant in {len(biased) or 'none'} of them."
         + f" Under six years, {untested} could not be tested."
         * bool(untested)
     )

@@ -84,6 +84,9 @@ def _of_trends(found: Trends, trends: list[Trend], measure: str, unit: str) -> l
     def described(one: Trend) -> str:
         season = season_title(found, one.season)
         when = "over the year" if season == "Year" else f"in {season}"
+        if one.slope == 0 and one.tau:
+            way, tau = "rising" if one.tau > 0 else "falling", wording.signed(one.tau, 2)
+            return f"{one.name} {when}, {way} (Kendall's tau {tau}, with too many equal years for a slope)"
         slope = wording.estimate(one.slope or 0, one.slope_low, one.slope_high, f"{unit} a decade")
         return f"{one.name} {when}, {slope}"
 

@@ -97,6 +97,16 @@ def test_each_model_is_a_job_and_the_answer_is_pythons(service, client, id, fitt
 
 
 @embedded
+def test_winter_files_keep_their_labels_and_meet_the_training_winters(service, client, id):
+    winters, labels = TRAINING[TRAINING.time.dt.month.isin([12, 1, 2])], ["=1", "A longer/one $x^$ é"]
+    done = client.project(id, dict.fromkeys(labels, client.create_dataset(winters)))
+    assert client.composites(done).label.values.tolist() == labels
+    np.testing.assert_allclose(client.projection(done, "table").rmse, 0, atol=1e-3)
+    report = service.http.get(f"projections/{done['id']}/report")
+    assert report.status_code == 200 and "The training days." not in report.text
+
+
+@embedded
 def test_one_bad_model_is_named(client, id):
     with pytest.raises(ServiceError, match=r"\(Scenario\) failed: `own_reference` holds none") as raised:
         client.project(id, {"Good": RUNS, "Scenario": RUNS[1]}, own_reference=PAST)

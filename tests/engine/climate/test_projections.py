@@ -51,13 +51,41 @@ def test_the_figures_are_those_of_pandas_and_xarray_in_the_same_months(fitted):
     maps, trained = model.to_xarray(), fitted.composites()
     means = maps.groupby(maps.time.copy(data=theirs.values).rename("type")).mean()
     np.testing.assert_allclose(found.composites["mean"].sel(label="M"), means, atol=2e-3)
-    anomaly, area = means - (trained["mean"] - trained["anomaly"]), np.cos(np.deg2rad(maps.lat))
-    rmse = np.sqrt(((anomaly - trained["anomaly"]) ** 2).weighted(area).mean(["lat", "lon"]))
+    usual, winters = (
+        trained["mean"] - trained["anomaly"],
+        fitted.field.to_xarray().sel(time=ours.index.values),
+    )
+    theirs = winters.groupby(winters.time.copy(data=ours.values).rename("type")).mean() - usual
+    anomaly, area = means - usual, np.cos(np.deg2rad(maps.lat))
+    rmse = np.sqrt(((anomaly - theirs) ** 2).weighted(area).mean(["lat", "lon"]))
     np.testing.assert_allclose(table.rmse, rmse, atol=2e-3)
     weights = area.broadcast_like(maps[0]).values.ravel()
-    for number, one, other in zip(table.index, anomaly.values, trained["anomaly"].values, strict=True):
+    for number, one, other in zip(table.index, anomaly.values, theirs.values, strict=True):
         (a, b), (_, d) = np.cov(one.ravel(), other.ravel(), aweights=weights)
         assert table.pattern_correlation[number] == pytest.approx(b / np.sqrt(a * d), abs=1e-3)
+
+
+@pytest.mark.parametrize("anomaly", ["mean", "none", "seasonal"])
+def test_the_training_winters_are_a_perfect_model_of_an_all_year_classification(fitted, anomaly, tmp_path):
+    fitted = ctc.fit(fitted.field, "kmeans", k=4, restarts=1, preprocessing={"anomaly": anomaly})
+    maps = fitted.field.to_xarray()
+    winters = {"M": maps[maps.time.dt.month.isin(WINTER)]}
+    found = fitted.project(winters)
+    np.testing.assert_allclose(found.table[["pattern_correlation", "rmse"]], [[1, 0]] * 4, atol=1e-3)
+
+    fitted.save(tmp_path / "model.nc")
+    blind = ctc.load(tmp_path / "model.nc").project(winters)
+    assert blind.table[["pattern_correlation", "rmse"]].isna().all(axis=None)
+    assert "composites were not scored" in " ".join(blind.findings)
+    assert blind.models.mean_error["M"] == pytest.approx(0, abs=1e-3)
+
+
+def test_the_training_days_line_is_not_carried_on_to_make_a_change(fitted):
+    detrended = ctc.fit(fitted.field, "kmeans", k=4, restarts=1, preprocessing={"detrend": "point"})
+    runs = {"M": [run(1, months=[1]), run(1, 2071, months=[1])]}
+    assert detrended.project(runs).models.end["M"] == "2010-01-30"
+    with pytest.raises(ctc.InputError, match="a change where the model has none"):
+        detrended.project(runs, periods=[PAST, FUTURE])
 
 
 def test_a_changes_interval_is_near_welchs_on_the_winters_frequencies(fitted):
@@ -114,7 +142,8 @@ def test_models_agree_on_a_shared_change_and_not_on_their_own_biases(fitted, tmp
     assert agreement.robust["change"].any() and not agreement.robust["bias"].any()
     found.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert page.index("The models share a change") < page.index("<img") and page.count("<img") == 9
+    assert page.index("The models share a change") < page.index("<img") and page.count("<img") == 8
+    assert "The training days. " not in page  # Their maps are of all months, and these models of January.
     assert "<b>" not in page and "<i>" not in page
 
 
@@ -130,6 +159,13 @@ def test_under_six_years_there_is_no_interval(fitted):
     ("runs", "options", "cause"),
     [
         (lambda: run(1, 2071), {"own_reference": PAST}, "historical and scenario runs together"),
+        (lambda: run(1, 2071, [1]), {}, "would pass for a bias"),
+        (lambda: run(1, 2071, [1]), {"own_reference": FUTURE}, "would pass for a bias"),
+        (
+            lambda: [run(1, 1981, [1]), run(2, 2071, [1])],
+            {"periods": [FUTURE, PAST]},
+            "would pass for a bias",
+        ),
         (lambda: run(1), {"periods": [PAST, FUTURE]}, "The second of `periods` holds none"),
         (lambda: [run(1), run(2)], {}, "Its runs overlap"),
         (lambda: [run(1), replace(run(2, 2071), calendar="all_leap")], {}, "not of one model"),

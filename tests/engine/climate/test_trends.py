@@ -9,8 +9,10 @@ from statsmodels.stats.multitest import multipletests
 
 import ctc_engine as ctc
 from ctc_engine.climate.slopes import sen
+from ctc_engine.climate.trends import Record, trends
 from ctc_engine.data import dates
 from ctc_engine.evaluation.transitions import transitions
+from ctc_engine.specs.classification import ClassificationSpec
 from tests.engine.climate import calibration
 from tests.engine.climate.chains import chain, days_of, trends_of, weather
 
@@ -25,8 +27,25 @@ def test_slopes_intervals_and_p_equal_scipys_with_ties_and_gaps():
         years = np.sort(rng.choice(90, rng.integers(6, 60), replace=False))
         values = (rng.normal(size=len(years)) + 0.02 * years).round(rng.choice([0, 1, 9]))
         line = stats.theilslopes(values, years)
-        expected = line.slope, line.low_slope, line.high_slope, stats.kendalltau(years, values).pvalue
+        tau, p = stats.kendalltau(years, values)
+        expected = line.slope, line.low_slope, line.high_slope, p, tau
         assert sen(years, values) == pytest.approx(expected, rel=1e-9, abs=1e-12)
+
+
+def test_a_trend_whose_ties_hide_its_slope_is_told_by_its_direction():
+    days = days_of(1961, 2010, months=[1])
+    types = np.where((days // 10_000 > 2000) & (days % 100 < 10), 2, 1)
+    record = Record(days, "standard", types, np.ones(len(days), bool))
+    found = trends(record, ClassificationSpec(method={"name": "kmeans", "k": 2}), ["Common", "New"])
+    tau = stats.kendalltau(np.arange(50), np.arange(50) >= 40).statistic
+    assert found.frequency[1].slope == 0 and found.frequency[1].significant
+    assert f"New in Jan, rising (Kendall's tau {tau:+.2f}" in " ".join(found.findings)
+
+
+def test_further_days_that_were_trained_on_are_said_to_be_left_out():
+    maps = weather(np.random.default_rng(0), days_of(2001, 2002))
+    found = ctc.fit(maps, "ward", k=2, selection={"period": {"end": "2001-12-31"}}).trend_study(maps).result
+    assert found.added_days == 365 and "Left out 365 days" in found.notes[-1]
 
 
 def test_a_real_records_trends_equal_those_of_pandas_scipy_and_statsmodels(shared):

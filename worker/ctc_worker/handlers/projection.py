@@ -14,6 +14,7 @@ from ctc_engine.specs.projection import Projection, ProjectionSpec
 from ctc_engine.workflows.projecting import project
 from ctc_store.files.volume import COMPOSITES, PROJECTION
 from ctc_store.payloads.projections import ModelFiles, ProjectionRequest, SimulationRequest
+from ctc_store.records.resources import datasets_of
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs
@@ -23,6 +24,8 @@ from ctc_worker.orders import Order
 def simulate(request: SimulationRequest, order: Order, settings: Settings) -> dict[str, Result]:
     target, runs = order.main, request.runs
     classification = inputs.classification(order.classification, order)
+    datasets = datasets_of(order.inputs[order.classification].spec)
+    trained_on = inputs.field(datasets, order) if datasets else None
     reading = runs.part(DatasetSpec) if isinstance(runs, ModelFiles) else DatasetSpec()
     with (
         inputs.sources(runs, order, settings)
@@ -30,7 +33,7 @@ def simulate(request: SimulationRequest, order: Order, settings: Settings) -> di
         else nullcontext([open_field(order.inputs[id].path) for id in runs])
     ) as data:
         spec, allowance = request.part(ProjectionSpec), inputs.allowance(order, settings)
-        found = project(classification, target.name or target.id, data, reading, spec, allowance)
+        found = project(classification, target.name or target.id, data, reading, spec, trained_on, allowance)
     _save(Projected(found.result, classification.named(found.composites)), target.path)
     return {target.id: Result(fields=target.result)}
 

@@ -1,0 +1,1 @@
+"""Trends and climate models in Python."""
