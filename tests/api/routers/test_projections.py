@@ -97,7 +97,8 @@ def test_each_model_is_a_job_and_the_answer_is_pythons(service, client, id, fitt
 
 
 @embedded
-def test_winter_files_keep_their_labels_and_meet_the_training_winters(service, client, id):
+def test_winter_files_keep_their_labels_and_meet_the_training_winters(service, client):
+    id = client.classify(client.create_dataset(TRAINING), "kmeans", k=3)["id"]
     winters, labels = TRAINING[TRAINING.time.dt.month.isin([12, 1, 2])], ["=1", "A longer/one $x^$ é"]
     done = client.project(id, dict.fromkeys(labels, client.create_dataset(winters)))
     assert client.composites(done).label.values.tolist() == labels
