@@ -57,7 +57,7 @@ def project(
     samples.require_periods(field.dates, spec)
     with progress.stage("", 0, 0.7):
         typed = assign(classification, field, AssignmentSpec(own_reference=spec.own_reference))
-    days, k = samples.choose(classification, typed.catalogue, spec), len(classification.types)
+    days, k = samples.choose(classification, typed.catalogue, spec, trained_on), len(classification.types)
     with progress.stage("comparing", 0.7, 1):
         main = typed.maps[0]
         compared = maps.compare(classification, main, days, trained_on)

@@ -36,7 +36,7 @@ def compare(
     days, reference, training = chosen.first, chosen.reference, classification.catalogue
     trained, seasonal = classification.composites(), normals.anomaly == "seasonal"
     mean, anomaly = (trained[name].values.reshape(k, -1).astype(float) for name in ("mean", "anomaly"))
-    if chosen.fewer_months and trained_on is not None:
+    if chosen.own_composites and trained_on is not None:
         (main, *_), _ = place(classification.model.preparation, trained_on)
         theirs = _means(main, chosen.training, chosen.training.types - 1, k)
         anomaly += theirs - mean - _usual(normals, chosen.training, k) + _usual(normals, training, k)
@@ -62,7 +62,7 @@ def compare(
     shape = maps["mean"].shape
     figures = {"mean": own.reshape(shape), "anomaly": (anomaly + error).reshape(shape), "days": counts}
     figures["frequency"] = counts / counts.sum()
-    scored = np.where(chosen.fewer_months and trained_on is None, np.nan, error)
+    scored = np.where(chosen.own_composites and trained_on is None, np.nan, error)
     return Compared(
         maps.copy(data={name: values.astype(maps[name].dtype) for name, values in figures.items()}),
         _correlation(anomaly + scored, anomaly, weights),

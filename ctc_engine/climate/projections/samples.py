@@ -8,20 +8,25 @@ import numpy as np
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
+from ctc_engine.data.field import Field
 from ctc_engine.data.seasons import QUARTERS, Coverage
 from ctc_engine.errors import InputError
+from ctc_engine.prediction.assignment import type_days
+from ctc_engine.prediction.conform import place
 from ctc_engine.specs.base import Period
+from ctc_engine.specs.classification import Selection
 from ctc_engine.specs.projection import ProjectionSpec
 from ctc_engine.text.climate import wording
 
+_SAME_RULE = 0.99
 _SAME_CLIMATE = 20
 """Years after the last training day in which a model's days may still be held against the training days."""
 
 
 class Samples(NamedTuple):
     months: list[int]
-    fewer_months: bool
-    """Whether the training days have others too."""
+    own_composites: bool
+    """Whether `training` is of fewer months or other types than the classification's composites."""
     all: Catalogue
     first: Catalogue
     """The model's days whose bias is given."""
@@ -44,8 +49,12 @@ def require_periods(days: np.ndarray, spec: ProjectionSpec) -> None:
             )
 
 
-def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpec) -> Samples:
-    training, notes = _climate_of(classification), list[str]()
+def choose(
+    classification: Classification, typed: Catalogue, spec: ProjectionSpec, trained_on: Field | None
+) -> Samples:
+    retyped = _by_rule(classification, trained_on)
+    training = _climate_of(retyped or classification.catalogue, classification.model.spec.selection)
+    notes = ["The training days were typed again by the rule that types its days."] if retyped else []
     periods: Sequence[Period | None] = spec.periods or [
         spec.own_reference or _present(typed, training, notes)
     ]
@@ -69,8 +78,9 @@ def choose(classification: Classification, typed: Catalogue, spec: ProjectionSpe
     typed, training = (one.only(np.isin(dates.months(one.dates), months)) for one in (typed, training))
     first, *second = (_in(typed, period) for period in periods)
     reference = _in(typed, spec.own_reference) if spec.own_reference else None
+    own_composites = months != wanted or retyped is not None
     days = Samples(
-        months, months != wanted, typed, first, second[0] if second else None, reference, training, notes
+        months, own_composites, typed, first, second[0] if second else None, reference, training, notes
     )
     _require_same_climate(days, detrended)
     return days
@@ -119,9 +129,24 @@ def _present(typed: Catalogue, training: Catalogue, notes: list[str]) -> Period 
     return None
 
 
-def _climate_of(classification: Classification) -> Catalogue:
+def _by_rule(classification: Classification, trained_on: Field | None) -> Catalogue | None:
+    """The training days as new days are typed, if that differs. The difference would pass for a bias."""
+    agreement = classification.summary.diagnostics.get("rule_agreement", 1)
+    if agreement >= _SAME_RULE:
+        return None
+    if trained_on is None:
+        raise InputError(
+            "no_dataset",
+            f"New days go by the nearest centroid, which gives only {agreement:.0%} of the training days "
+            "their own type, so even a perfect model would seem biased. Project where the training maps are, "
+            "as after `ctc.load(path, data)`, or classify with `kmeans`.",
+        )
+    model, trained = classification.model, classification.catalogue
+    return type_days(model, trained, place(model.preparation, trained_on)[0], trained.dates)[0]
+
+
+def _climate_of(days: Catalogue, selection: Selection) -> Catalogue:
     """The training days; or of dates that were picked, those that make up whole seasons."""
-    days, selection = classification.catalogue, classification.model.spec.selection
     if not selection.dates:
         return days
     coverage, whole = Coverage(days.dates, days.calendar, selection), np.zeros(len(days.dates), bool)

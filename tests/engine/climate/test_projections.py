@@ -80,6 +80,17 @@ def test_the_training_winters_are_a_perfect_model_of_an_all_year_classification(
     assert blind.models.mean_error["M"] == pytest.approx(0, abs=1e-3)
 
 
+def test_the_training_days_have_no_bias_against_wards_tree(tmp_path):
+    maps = weather(np.random.default_rng(0), days_of(2001, 2004))
+    ward = ctc.fit(maps, "ward", k=4)
+    assert (ward.assign(maps).type != ward.catalogue.type).mean() > 0.05
+    table = ward.project({"Itself": maps}).table
+    np.testing.assert_allclose(table[["bias", "spell_bias", "rmse"]], 0, atol=1e-3)
+    ward.save(tmp_path / "model.nc")
+    with pytest.raises(ctc.InputError, match="even a perfect model would seem biased"):
+        ctc.load(tmp_path / "model.nc").project({"Itself": maps})
+
+
 def test_the_training_days_line_is_not_carried_on_to_make_a_change(fitted):
     detrended = ctc.fit(fitted.field, "kmeans", k=4, restarts=1, preprocessing={"detrend": "point"})
     runs = {"M": [run(1, months=[1]), run(1, 2071, months=[1])]}
