@@ -22,6 +22,7 @@ from benchmarks import (
     over_http,
     ranks,
     reads,
+    regimes,
     rough,
     skill,
     small,
@@ -39,6 +40,7 @@ def main() -> None:
     suites = {
         "whole_way": lambda: whole_way.run(Archive(given.folder, 10, seed=given.seed).made()),
         "large": lambda: large.run(record.made()),
+        "regimes": lambda: regimes.run(record.made()),
         "hourly": lambda: ingest.hourly(given.folder, given.seed),
         "ingest": lambda: ingest.daily(record.made()),
         "ensemble": lambda: ensemble.run(given.folder),

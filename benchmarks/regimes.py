@@ -8,6 +8,7 @@ from scipy import signal
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
 import ctc_engine as ctc
 from benchmarks.measure import alone, peak_bytes, table, timed
@@ -71,7 +72,8 @@ def _script(field: Field) -> np.ndarray:
     smooth *= np.sqrt(area)
 
     left, lengths, _ = randomized_svd(smooth.values, 7, n_iter=2, random_state=0)
-    labels = KMeans(7, n_init=100, random_state=0).fit_predict(left * lengths)
+    with threadpool_limits(1, "blas"):
+        labels = KMeans(7, n_init=100, random_state=0).fit_predict(left * lengths)
     members = np.eye(7, dtype="f4")[labels]
     projections = smooth.values @ ((members / members.sum(axis=0)).T @ smooth.values).T
     assert np.isfinite((projections - projections.mean(axis=0)) / projections.std(axis=0)).all()
