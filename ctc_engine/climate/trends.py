@@ -41,6 +41,14 @@ class _Series(NamedTuple):
 def trends(
     record: Record, spec: ClassificationSpec, names: Sequence[str], period: Period | None = None
 ) -> Trends:
+    notes = list(_notes(spec))
+    if not (spec.method.has_rule or record.trained.all()):
+        own = record.trained
+        record = Record(record.dates[own], record.calendar, record.types[own], own[own])
+        notes.append(
+            f"Only the training days count. {spec.method.name} types later days by another rule, "
+            "whose step in the frequencies would pass for a trend."
+        )
     coverage = Coverage(record.dates, record.calendar, spec.selection, record.trained, period)
     used, k = coverage.used, len(names)
     days, types = record.dates[used], record.types[used]
@@ -55,7 +63,7 @@ def trends(
     }
     spells = {name: one.mean_spell for name, one in series.items() if known.any()}
     found = Trends(
-        notes=list(_notes(spec)),
+        notes=notes,
         start=dates.iso(days[0]),
         end=dates.iso(days[-1]),
         days=len(days),

@@ -39,6 +39,8 @@ class Method(Spec):
     """Whether it is undefined for several variables, or a sequence of days."""
     table_days: ClassVar[int] = 0
     """The most days for which it holds a table of all distances."""
+    has_rule: ClassVar[bool] = True
+    """Whether new days are typed as the training days were. Otherwise the nearest centroid stands in."""
     is_fixed: ClassVar[bool] = False
     """Whether its types are given beforehand, so that it needs no record to learn them from."""
     file: ClassVar[str | None] = None
@@ -99,6 +101,8 @@ class Pct(Rotated):
 
 class Ward(Method):
     """Ward's minimum-variance tree, cut at k types."""
+
+    has_rule = False
 
     name: Literal["ward"] = "ward"
     k: Types
@@ -244,6 +248,7 @@ class Imported(Method, LayoutSpec):
     """An outside catalogue, as CSV or `.cla`, on the days that it shares with the dataset."""
 
     file = "catalogue"
+    has_rule = False
     k: ClassVar[int] = 2
     """At least. The file decides."""
 

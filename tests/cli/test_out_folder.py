@@ -28,9 +28,8 @@ def here(tmp_path, monkeypatch):
 
 def classify(k=3, files=("msl.nc",), out=OUT, catalogue=None, report=False):
     method = {"name": "imported"} if catalogue else {"name": "ward", "k": k}
-    classifying.classify(
-        [Input(list(map(str, files)))], {"method": method}, Path(out), catalogue and str(catalogue), report
-    )
+    own = {"catalogue": catalogue and str(catalogue), "patterns": None}
+    classifying.classify([Input(list(map(str, files)))], {"method": method}, Path(out), own, report)
 
 
 def study(k=(2, 3), surfaces=(), report=False):

@@ -63,9 +63,9 @@ def test_a_job_that_outlasts_the_timeout_fails_with_the_remedy_and_nothing_heavy
 
 @embedded
 def test_it_prints_a_runs_notes(service, push):
-    done = push(ensemble("2002-01-01", [[0, 1, 2]]), fit(service, preprocessing={"sequence": 2}), "forecast")
-    assert [line.split()[0] for line in done.stdout.splitlines()] == ["2002-01-02", "2002-01-03"]
-    assert "No member has a type on 2002-01-01" in done.stderr
+    done = push(ensemble("2002-02-01", [[0, 1, 2]]), fit(service, preprocessing={"sequence": 2}), "forecast")
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["2002-02-02", "2002-02-03"]
+    assert "No member has a type on 2002-02-01" in done.stderr
 
 
 @embedded

@@ -86,7 +86,7 @@ class Slow:
     def __init__(self, meanwhile):
         self.meanwhile, self.silences, self.killed = meanwhile, 0, False
 
-    def begin(self, order):
+    def send(self, order):
         pass
 
     def receive(self, timeout):

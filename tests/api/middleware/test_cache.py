@@ -1,5 +1,5 @@
 import asyncio
-from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -46,7 +46,7 @@ def test_a_file_is_not_sent_again(service, classification):
     assert service.http.get(address, headers=held).status_code == 304
 
 
-def test_an_answer_is_kept_until_midnight_or_until_its_room_is_needed(monkeypatch):
+def test_an_answer_is_kept_until_the_hour_ends_or_until_its_room_is_needed(monkeypatch):
     made = []
 
     async def app(scope, receive, send):
@@ -56,17 +56,15 @@ def test_an_answer_is_kept_until_midnight_or_until_its_room_is_needed(monkeypatc
 
     cached = cache.Caching(app, 4 * 30_000)
 
-    def read(day, *queries):
-        class Clock:
-            now = staticmethod(lambda zone: datetime(2020, 1, day, tzinfo=UTC))
-
-        monkeypatch.setattr(cache, "datetime", Clock)
+    def read(seconds, *queries):
+        monkeypatch.setattr(cache, "time", SimpleNamespace(time=lambda: seconds))
         scope = {"method": "GET", "path": "/v1/classifications/x/catalogue/latest", "edition": ("x", 1)}
         for query in queries:
             asyncio.run(cached(scope | {"query_string": query}, None, asyncio.Queue().put))
 
-    read(1, *"abacab")
-    read(2, "b")
+    read(0, *"abacab")
+    read(3599, "b")
+    read(3600, "b")
     assert made == list("abcbb")
 
 

@@ -42,8 +42,9 @@ def fitted():
 
 
 @embedded
-def test_trends_follow_published_and_withdrawn_days(service, client, fitted):
-    id = client.classify(client.create_dataset(TRAINING), "ward", k=3)["id"]
+def test_trends_follow_published_and_withdrawn_days(service, client):
+    id = client.classify(client.create_dataset(TRAINING), "kmeans", k=3, restarts=1)["id"]
+    fitted = ctc.fit(TRAINING, "kmeans", k=3, restarts=1)
     path = f"classifications/{id}/trends"
     pd.testing.assert_frame_equal(client.trends(id), fitted.trends())
     before = service.http.get(f"{path}/plots/series.svg").content

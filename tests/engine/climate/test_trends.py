@@ -44,7 +44,7 @@ def test_a_trend_whose_ties_hide_its_slope_is_told_by_its_direction():
 
 def test_further_days_that_were_trained_on_are_said_to_be_left_out():
     maps = weather(np.random.default_rng(0), days_of(2001, 2002))
-    found = ctc.fit(maps, "ward", k=2, selection={"period": {"end": "2001-12-31"}}).trend_study(maps).result
+    found = ctc.fit(maps, "kmeans", k=2, restarts=1, selection={"period": {"end": "2001-12-31"}}).trend_study(maps).result
     assert found.added_days == 365 and "Left out 365 days" in found.notes[-1]
 
 
@@ -154,9 +154,16 @@ def test_scattered_dates_give_no_trend_and_whole_seasons_of_them_do():
     }
 
 
-def test_further_days_extend_the_record_and_a_period_cuts_it():
+def test_days_that_another_rule_types_enter_no_trend():
     field = weather(np.random.default_rng(0), days_of(2001, 2008))
     fitted = ctc.fit(field, "ward", k=3, selection={"period": {"end": "2004-12-31"}})
+    assert fitted.trends(field).equals(fitted.trends())
+    assert "another rule" in fitted.trend_study(field).result.notes[0]
+
+
+def test_further_days_extend_the_record_and_a_period_cuts_it():
+    field = weather(np.random.default_rng(0), days_of(2001, 2008))
+    fitted = ctc.fit(field, "kmeans", k=3, restarts=1, selection={"period": {"end": "2004-12-31"}})
     short, whole = fitted.trends(), fitted.trends(field)
     assert short.p.isna().all() and not short.significant.any() and whole.p.notna().all()
     assert (short.seasons["year", 1], whole.seasons["year", 1]) == (4, 8)
