@@ -21,7 +21,8 @@ from sqlalchemy.orm import DeclarativeBase, Session
 from benchmarks.measure import table
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store.db import tables
-from ctc_store.records import catalogues, keys
+from ctc_store.records import keys
+from ctc_store.records.days import catalogues
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store

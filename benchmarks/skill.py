@@ -16,8 +16,9 @@ from ctc_engine.prediction.skill.verification import verify
 from ctc_engine.specs.outlook import OutlookSpec
 from ctc_engine.text.exports import untyped
 from ctc_store.db import tables
-from ctc_store.records import catalogues, forecasts, skill
-from ctc_store.records.forecasts import InForce, Issue
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk import forecasts, skill
+from ctc_store.records.desk.forecasts import InForce, Issue
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_store.store import Store

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from ctc_cli import keys, options, set_aside, uploads
-from ctc_cli.local import commands
+from ctc_cli.local.commands import daily, fitting, questions
 from ctc_engine.errors import InputError
 from ctc_engine.specs.address import is_address
 
@@ -19,7 +19,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.registered_commands += commands.app.registered_commands
+for group in fitting, daily, questions:
+    app.registered_commands += group.app.registered_commands
 app.add_typer(keys.app, name="keys")
 app.add_typer(set_aside.app, name="set-aside")
 app.add_typer(uploads.app, name="uploads")

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from ctc_engine.interface.desk import Verified
     from ctc_engine.interface.estimator import CirculationTypes
     from ctc_engine.interface.findings import Findings, SurfaceData, evaluate, run_study
-    from ctc_engine.interface.fitted import Fitted, fit, load
+    from ctc_engine.interface.fitted import Fitted
+    from ctc_engine.interface.fitting import fit, load
     from ctc_engine.interface.impact import Impact
     from ctc_engine.specs.base import Period, Region
     from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Regimes, Selection
@@ -114,7 +115,8 @@ _HOMES = {
     "interface.desk": "Verified",
     "interface.estimator": "CirculationTypes",
     "interface.findings": "Findings SurfaceData evaluate run_study",
-    "interface.fitted": "Fitted fit load",
+    "interface.fitted": "Fitted",
+    "interface.fitting": "fit load",
     "interface.impact": "Impact",
     "specs.impact": "Event",
     "specs.base": "Period Region",

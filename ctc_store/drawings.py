@@ -19,8 +19,8 @@ from ctc_engine.specs.trends import Trends
 from ctc_engine.specs.verification import Skill
 from ctc_engine.text.exports import Day
 from ctc_store.files.volume import Volume, sync
-from ctc_store.records import catalogues
-from ctc_store.records.forecasts import IssuedRun
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk.forecasts import IssuedRun
 
 _VERSION = version("ctc")
 _MOST_KEPT = 256

@@ -11,7 +11,9 @@ from ctc_api.app import create_app
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.text.exports import untyped
 from ctc_store.db import tables
-from ctc_store.records import catalogues, editions, forecasts, resources
+from ctc_store.records import editions, resources
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk import forecasts
 from ctc_worker import drawing
 from tests.service import serving
 

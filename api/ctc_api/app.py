@@ -31,31 +31,33 @@ from ctc_api.middleware.request_id import Tracing
 from ctc_api.middleware.stored_days import StoredDays
 from ctc_api.parameters import refuse_unknown_query
 from ctc_api.routers import (
-    aliases,
-    assignments,
-    catalogues,
     classifications,
     composites,
     datasets,
     drawings,
     evaluations,
     files,
-    forecasts,
     health,
     impacts,
     jobs,
-    life_cycles,
     methods,
-    outlooks,
     projections,
-    reforecasts,
-    runs,
     studies,
     trends,
+)
+from ctc_api.routers.desk import (
+    aliases,
+    assignments,
+    catalogues,
+    forecasts,
+    life_cycles,
+    outlooks,
+    reforecasts,
+    runs,
     updates,
     verification,
 )
-from ctc_store.records.catalogues import read_days
+from ctc_store.records.days.catalogues import read_days
 from ctc_store.settings import Settings
 from ctc_store.startup import bind_folder
 from ctc_store.store import Store

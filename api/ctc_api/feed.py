@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content
 from ctc_api.bulk.reader import Estimate, Question
-from ctc_api.schemas.updates import Update
+from ctc_api.schemas.desk.updates import Update
 from ctc_api.timeline import Timeline
 from ctc_engine.text.exports import Day
 from ctc_store.errors import Conflict

@@ -9,11 +9,12 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection
 
-from ctc_api.schemas.runs import is_real, seconds
+from ctc_api.schemas.desk.runs import is_real, seconds
 from ctc_api.timeline import Timeline
 from ctc_store.db import tables
-from ctc_store.records import catalogues, resources
-from ctc_store.records.forecasts import InForce
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk.forecasts import InForce
 
 
 @dataclass

@@ -16,8 +16,10 @@ from ctc_engine.specs.day import Reason
 from ctc_engine.specs.forecast import ties, zoned
 from ctc_engine.text.exports import Day, untyped, with_names
 from ctc_store.errors import NotFound
-from ctc_store.records import catalogues, editions, systems
-from ctc_store.records.forecasts import InForce
+from ctc_store.records import editions
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk import systems
+from ctc_store.records.desk.forecasts import InForce
 
 MAX_DAYS = 500_000
 _RUNS_AT_HAND = 8

@@ -12,7 +12,7 @@ from ctc_engine.data import labelled
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.interface.data import Data, field_of
-from ctc_engine.interface.fitted import MethodGiven, fit
+from ctc_engine.interface.fitting import MethodGiven, fit
 from ctc_engine.prediction.assignment import assign
 from ctc_engine.prediction.distances import squared_distances
 from ctc_engine.specs.classification import Preprocessing, Selection

@@ -14,7 +14,8 @@ from ctc_engine.evaluation.evaluate import Subject
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.evaluation.training_data import require_same_selection
 from ctc_engine.interface.data import Data, field_of, fields_of, read
-from ctc_engine.interface.fitted import Fitted, training_field, with_field
+from ctc_engine.interface.fitted import Fitted
+from ctc_engine.interface.fitting import training_field, with_field
 from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.evaluation import Conclusions, Evaluation, StabilitySpec, SurfaceSpec

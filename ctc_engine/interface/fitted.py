@@ -1,11 +1,11 @@
-"""One classification: fit it, look at it, keep it, and type new days with it."""
+"""One classification: look at it, keep it, and type new days with it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import xarray as xr
@@ -16,48 +16,33 @@ from ctc_engine.data.field import Field
 from ctc_engine.data.frames import days_frame, life_cycles_frame
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
-from ctc_engine.evaluation.training_data import require_training_days
 from ctc_engine.interface import tables
-from ctc_engine.interface.climate.projections import Models, ModelStudy, find_projection
-from ctc_engine.interface.climate.trends import TrendStudy, find_trends
-from ctc_engine.interface.data import Data, Raw, field_of, fields_of, sources
+from ctc_engine.interface.climate.questions import ClimateQuestions
+from ctc_engine.interface.data import Data, Raw, field_of, sources
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.impact import Impacts
 from ctc_engine.interface.writing import replacing
 from ctc_engine.prediction import history
 from ctc_engine.readers import Source
-from ctc_engine.readers.formats.addresses import fetched
-from ctc_engine.readers.refusals import blaming
-from ctc_engine.remote import copies
-from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import (
-    ClassificationSpec,
-    Preprocessing,
-    Regimes,
-    Selection,
     Summary,
     require_distinct,
 )
-from ctc_engine.specs.dataset import DatasetSpec, Limits
+from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.forecast import ForecastSpec
-from ctc_engine.specs.methods import AnyMethod, Method
-from ctc_engine.specs.projection import ProjectionSpec
-from ctc_engine.specs.recipes import RecipeName
 from ctc_engine.specs.style import Style
 from ctc_engine.text.exports import with_names
-from ctc_engine.workflows import fitting, predicting
+from ctc_engine.workflows import predicting
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MethodGiven: TypeAlias = str | AnyMethod | ClassificationSpec
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fitted(Desk, Impacts):
+class Fitted(ClimateQuestions, Desk, Impacts):
     """One classification, as `fit` and `load` give it.
 
     Attributes
@@ -315,107 +300,6 @@ class Fitted(Desk, Impacts):
         cycles = regime_series.listed(held, found.types, found.model.spec.regimes, within)
         return life_cycles_frame([vars(cycle) for cycle in cycles], held.calendar)
 
-    def trends(
-        self, data: Data | None = None, *, period: Period | dict[str, str] | None = None, **reading: Any
-    ) -> pd.DataFrame:
-        """Find each type's trend in frequency: Sen's slope and the Mann-Kendall test, on complete seasons.
-
-        Parameters
-        ----------
-        data : data, optional
-            Maps of further days, which extend the training days as published ones do on a server.
-        period : Period or dict, optional
-            Only these days. A season that it cuts is incomplete.
-        **reading
-            The options of `read`, for `data`.
-
-        Returns
-        -------
-        pandas.DataFrame
-            By `season` (DJF, MAM, JJA, SON and `year`) and `type`: `slope` in percentage points a decade, its
-            95% interval from `slope_low` to `slope_high`, `p`, `p_adjusted`, `significant` at a false
-            discovery rate of 5% over the table, the number of `seasons`, and the `mean` frequency.
-            Under six seasons there is no `p`.
-
-        Examples
-        --------
-        >>> decade = ctc.fit(synthetic.pressure(days=3652, step=10), "kmeans", k=3, restarts=1)
-        >>> decade.trends().seasons.xs(1, level="type").to_dict()
-        {'DJF': 9, 'MAM': 10, 'JJA': 10, 'SON': 10, 'year': 10}
-        """
-        return self.trend_study(data, period=period, **reading).table()
-
-    def trend_study(
-        self, data: Data | None = None, *, period: Period | dict[str, str] | None = None, **reading: Any
-    ) -> TrendStudy:
-        """Find the trends in frequency and in persistence, and test the transitions against chance.
-
-        Parameters
-        ----------
-        data : data, optional
-            As in `trends`.
-        period : Period or dict, optional
-            As in `trends`.
-        **reading
-            The options of `read`, for `data`.
-
-        Returns
-        -------
-        TrendStudy
-            The findings, tables, figures and report.
-
-        Examples
-        --------
-        >>> len(fitted.trend_study(maps).table("transitions"))
-        9
-        """
-        within = Period.model_validate(period or {})
-        found = find_trends(self.classification, data, within, DatasetSpec(**reading))
-        settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
-        return TrendStudy(found, self.classification, settings | {"period": within.model_dump()})
-
-    def project(
-        self,
-        models: Models,
-        *,
-        own_reference: Period | dict[str, str] | None = None,
-        periods: Sequence[Period | dict[str, str]] | None = None,
-        **reading: Any,
-    ) -> ModelStudy:
-        """Hold climate models against the training days of the same months, and find their change.
-
-        Parameters
-        ----------
-        models : dict
-            Each model's or member's data, by its label, on any grid and in any calendar. A historical run and
-            a scenario go in one list. A dict of `data` and options of `read` gives a label its own options.
-        own_reference : Period or dict, optional
-            Take each model's anomalies from its own climatology of this period, which removes its mean bias.
-            Its future days take that same climatology.
-        periods : two of Period or dict, optional
-            Give the bias in the first, and the change from the first to the second. Without them the bias is
-            of `own_reference`, or else of all days up to 20 years after the training days.
-        **reading
-            The options of `read`, for every label.
-
-        Returns
-        -------
-        ModelStudy
-            The findings, tables, composites, figures and report. A model that cannot be used raises
-            `InputError`, which begins with its label.
-
-        Examples
-        --------
-        >>> model = synthetic.pressure(days=730, step=5, seed=1)
-        >>> found = fitted.project({"Model": model}, periods=[{"end": "2001-12-31"}, {"start": "2002-01-01"}])
-        >>> found.table.bias.shape, found.models.months["Model"]
-        ((3,), '1 2 3')
-        """
-        spec = ProjectionSpec.model_validate({"own_reference": own_reference, "periods": periods})
-        settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
-        found = find_projection(self.classification, self.field, models, spec, reading)
-        return ModelStudy(*found, self.classification, settings | {"projection": spec.model_dump()})
-
     def plot(
         self,
         name: str = "composites",
@@ -522,145 +406,6 @@ class Fitted(Desk, Impacts):
             self.classification.save(draft)
 
 
-def fit(
-    data: Data,
-    method: MethodGiven | None = None,
-    *,
-    preset: RecipeName | None = None,
-    selection: Selection | dict[str, Any] | None = None,
-    preprocessing: Preprocessing | dict[str, Any] | None = None,
-    seed: int | None = None,
-    regimes: Regimes | dict[str, Any] | None = None,
-    match: Fitted | str | PathLike[str] | None = None,
-    others: Sequence[Data] = (),
-    catalogue: Raw | None = None,
-    patterns: Raw | None = None,
-    **parameters: Any,
-) -> Fitted:
-    """Sort days into circulation types. The same data, spec and seed give the same types.
-
-    Parameters
-    ----------
-    data : data
-        Daily or sub-daily maps: whatever `read` takes or gives.
-    method : str, a method's spec, or ClassificationSpec
-        A name such as `"kmeans"`, a spec such as `Kmeans(k=9)`, or the whole spec.
-        The arguments below take the place of what a spec holds.
-    preset : str, optional
-        `winter_regimes`, `year_round_regimes` or `cap`. It sets what you do not, the method included.
-    selection : Selection or dict, optional
-        The `region` (degrees), `period`, `months` (1 to 12), `coarsen` (points), `every` (days) and a list
-        of `dates`. By default, all of the data.
-    preprocessing : Preprocessing or dict, optional
-        The `anomaly`, its `reference` period, `detrend`, `low_pass` and `high_pass` (days), `normalise`,
-        `area_weight`, `sequence` (days), `variable_weights` and `pca`.
-    seed : int, optional
-        For the random starts. By default 0.
-    regimes : Regimes or dict, optional
-        Give each day an index for each type. Unless `threshold` is None, a day has a type only while that
-        index stays above it for `min_days`, and is otherwise of one more type, "No regime".
-    match : Fitted or path, optional
-        A classification whose numbers and names the new types take. `summary.match` has the correlations.
-    others : list of data
-        Further variables, classified together with the first.
-    catalogue : path, address or pandas object, optional
-        Each day's type, for the method `imported`.
-    patterns : path, address or xarray object, optional
-        Anomaly maps along any one dimension, with optional names, for the method `patterns`.
-    **parameters
-        The method's own, such as `k`, the number of types.
-
-    Returns
-    -------
-    Fitted
-        The classification, with the field that it was trained on.
-
-    Examples
-    --------
-    >>> ctc.fit(maps, "kmeans", k=4, restarts=5).summary.k
-    4
-    >>> ctc.fit(maps, ctc.Kmeans(k=4, restarts=5), selection=ctc.Selection(months=[1, 2])).summary.days
-    59
-    >>> ctc.fit(maps, preset="cap", k=5).summary.k
-    5
-    >>> whole = {"anomaly": "none"}  # So short a record has no climate to take anomalies from.
-    >>> ctc.fit(maps[:10], "patterns", patterns=fitted.composites(), preprocessing=whole).summary.k
-    3
-    """
-    parts = {"selection": selection, "preprocessing": preprocessing, "seed": seed, "regimes": regimes}
-    spec = _spec(method, parameters, preset=preset, **parts)
-    file = spec.method.file_among(catalogue=catalogue, patterns=patterns)
-    like = None if match is None else (match if isinstance(match, Fitted) else load(match)).classification
-    field = field_of(data, others)
-    if file is None:
-        return Fitted(fitting.fit(field, spec, match=like), field)
-    if len(found := sources(file)) > 1:
-        raise InputError("ambiguous_file", f"`{spec.method.file}` names {len(found)} files. Give one.")
-    with fetched(found, Limits()) as (source,):
-        return Fitted(fitting.fit(field, spec, source, match=like), field)
-
-
-def load(path: str | PathLike[str], data: Data | None = None, *, others: Sequence[Data] = ()) -> Fitted:
-    """Open a `model.nc`, saved here or by a server.
-
-    Parameters
-    ----------
-    path : path or address
-        The file.
-    data : data, optional
-        What it was trained on, which only `evaluate` needs. It may hold further days. Another quantity,
-        grid or calendar, a missing training day or other values raise `InputError`.
-    others : list of data
-        Its further variables, in the order of training.
-
-    Returns
-    -------
-    Fitted
-        Ready to type new days; and with `data`, to be evaluated.
-
-    Examples
-    --------
-    >>> fitted.save("model.nc")
-    >>> ctc.load("model.nc").types.equals(fitted.types)
-    True
-    >>> ctc.evaluate(ctc.load("model.nc", maps)).metrics.days.tolist()
-    [90]
-    """
-    with copies.local(path) as file:
-        if not file.exists():
-            raise FileNotFoundError(f"No model is called {path}. Give a classification's `model.nc`.")
-        with blaming(shown(path)):
-            if file.is_dir():
-                raise InputError("not_a_model", "It is a folder. Give the `model.nc` of a classification.")
-            loaded = Fitted(model_file.load(file.resolve()))
-    field = training_field(data, others)
-    return loaded if field is None else with_field(loaded, field, shown(path))
-
-
 def _new(data: Data) -> Field | list[Source]:
     """Files are left unread, as a model needs only some of their points."""
     return field_of(data) if isinstance(data, Field | Stations) else sources(data)
-
-
-def _spec(method: MethodGiven | None, parameters: dict[str, Any], **shared: object) -> ClassificationSpec:
-    whole: dict[str, Any] = (
-        fields_of(method) if isinstance(method, ClassificationSpec) else {"method": method}
-    )
-    own = whole["method"]
-    own = fields_of(own) | {"name": own.name} if isinstance(own, Method) else {"name": own} if own else {}
-    whole |= {name: part for name, part in shared.items() if part is not None}
-    if not (method or whole.get("preset")):
-        raise TypeError("Give a `method` or a `preset`.")
-    return ClassificationSpec.model_validate(whole | {"method": own | parameters})
-
-
-def training_field(data: Data | None, others: Sequence[Data]) -> Field | None:
-    if data is None and len(others):
-        raise InputError("no_dataset", "`others` are further variables. Give the main one as `data`.")
-    return None if data is None else field_of(data, others)
-
-
-def with_field(fitted: Fitted, field: Field, name: str) -> Fitted:
-    with blaming(name):
-        require_training_days(fitted.classification, field)
-    return replace(fitted, field=field)

@@ -2,9 +2,9 @@
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.classify import classify
-from ctc_engine.classification.importing import import_catalogue
 from ctc_engine.classification.matching import matched
-from ctc_engine.classification.published import adopt_patterns
+from ctc_engine.classification.outside.importing import import_catalogue
+from ctc_engine.classification.outside.published import adopt_patterns
 from ctc_engine.data.field import Field
 from ctc_engine.readers import Source
 from ctc_engine.specs.classification import ClassificationSpec

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, ins
 
 from ctc_store.db.tables import alias_moves, aliases
 from ctc_store.errors import Busy, Conflict, NotFound
-from ctc_store.records import editions, reforecasts, resources, succession, updates
+from ctc_store.records import editions, resources, updates
+from ctc_store.records.desk import reforecasts, succession
 
 
 def every() -> Select[Any]:

@@ -11,7 +11,9 @@ from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.db.tables import inputs, resources
 from ctc_store.queueing import jobs
-from ctc_store.records import aliases, catalogues, day_files, evaluations, forecasts, publishing, skill
+from ctc_store.records import aliases, evaluations
+from ctc_store.records.days import catalogues, day_files, publishing
+from ctc_store.records.desk import forecasts, skill
 
 
 class Checksum(BaseModel):

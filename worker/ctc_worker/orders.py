@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, PrivateAttr
 
 from ctc_engine.specs.classification import TypeInfo
-from ctc_store.records.maps import Held, Maps
+from ctc_store.records.days.maps import Held, Maps
 from ctc_store.records.results import Result
 from ctc_store.settings import QueueName
 

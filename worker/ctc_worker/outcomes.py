@@ -7,7 +7,7 @@ import threading
 from ctc_store.db.database import is_outage
 from ctc_store.queueing import jobs
 from ctc_store.records import results
-from ctc_store.records.publishing import Overtaken
+from ctc_store.records.days.publishing import Overtaken
 from ctc_store.store import Store
 from ctc_worker.failures import DISK_FULL, explain
 from ctc_worker.job_process import Crashed

@@ -14,7 +14,8 @@ from sqlalchemy.exc import DBAPIError
 from ctc_engine.specs.classification import TypeInfo
 from ctc_store.errors import Conflict, Gone
 from ctc_store.queueing import jobs
-from ctc_store.records import catalogues, maps, resources
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues, maps
 from ctc_store.store import Store
 from ctc_worker.failures import explain, over_limit
 from ctc_worker.job_process import Crashed, JobProcess

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from ctc_api.schemas.runs import is_real
+from ctc_api.schemas.desk.runs import is_real
 from ctc_engine.specs.forecast import zoned
 from ctc_engine.text import exports
 from ctc_engine.text.runs import member_columns
-from ctc_store.records import catalogues
+from ctc_store.records.days import catalogues
 
 _COLUMNS = "system", "start", "date", "lead_days", "member", "type", "name", "arrived_at", "typed_by"
 

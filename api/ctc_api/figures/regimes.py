@@ -8,8 +8,9 @@ from ctc_engine.specs.style import Picture
 from ctc_engine.text.exports import Day
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.errors import NotFound
-from ctc_store.records import catalogues, resources
-from ctc_store.records.forecasts import InForce
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk.forecasts import InForce
 from ctc_store.store import Store
 
 

@@ -12,7 +12,8 @@ from ctc_engine.specs.style import Picture
 from ctc_engine.specs.trends import Trends
 from ctc_store.drawings import Drawing, Shown
 from ctc_store.payloads.forms import WORD_PATTERN
-from ctc_store.records import aliases, catalogues, evaluations, resources
+from ctc_store.records import aliases, evaluations, resources
+from ctc_store.records.days import catalogues
 from ctc_store.store import Store
 
 Format = Literal[Picture, "html"]

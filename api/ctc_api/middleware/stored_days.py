@@ -5,7 +5,7 @@ import re
 from fastapi import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ctc_api.schemas.catalogues import OneDay
+from ctc_api.schemas.desk.catalogues import OneDay
 
 _ONE_DAY = re.compile(r"/v1/classifications/([^/]+)/catalogue/([0-9-]{10})")
 

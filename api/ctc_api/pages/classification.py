@@ -19,7 +19,7 @@ from ctc_api.schemas.classifications import Classification
 from ctc_store.db import paging, tables
 from ctc_store.files.volume import Volume
 from ctc_store.records import aliases, resources
-from ctc_store.records.forecasts import InForce
+from ctc_store.records.desk.forecasts import InForce
 
 router = APIRouter(route_class=PageRoute)
 

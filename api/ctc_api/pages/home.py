@@ -15,10 +15,10 @@ from ctc_api.pages.naming import aliases_of
 from ctc_api.pages.rendering import PageRoute, Visit
 from ctc_api.pages.today import present
 from ctc_api.parameters import TheReader
-from ctc_api.schemas.aliases import Alias
 from ctc_api.schemas.answers import Stored
 from ctc_api.schemas.classifications import Classification
 from ctc_api.schemas.datasets import Dataset
+from ctc_api.schemas.desk.aliases import Alias
 from ctc_api.schemas.jobs import Job
 from ctc_api.schemas.studies import Study
 from ctc_store.db.paging import CURSOR_PATTERN

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, Row
 
 from ctc_api.timeline import Timeline
 from ctc_engine.specs.classification import TypeInfo
-from ctc_store.records import catalogues
-from ctc_store.records.catalogues import Day
+from ctc_store.records.days import catalogues
+from ctc_store.records.days.catalogues import Day
 
 
 class Present(NamedTuple):

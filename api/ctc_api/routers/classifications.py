@@ -15,7 +15,9 @@ from ctc_engine.specs.classification import TypeInfo
 from ctc_store.files.volume import COMPOSITES, MODEL
 from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
 from ctc_store.payloads.parts import Named, Sources
-from ctc_store.records import aliases, catalogues, resources, systems
+from ctc_store.records import aliases, resources
+from ctc_store.records.days import catalogues
+from ctc_store.records.desk import systems
 
 router = APIRouter(tags=["classifications"])
 CLASSIFICATIONS = Collection("classification", "/classifications", Classification)

@@ -12,9 +12,9 @@ from ctc_api.figures import regimes, subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, ThePeriod, TheReader
-from ctc_api.routers.runs import Start, SystemName
+from ctc_api.routers.desk.runs import Start, SystemName
+from ctc_api.routers.desk.verification import Asked
 from ctc_api.routers.trends import AskedTrends
-from ctc_api.routers.verification import Asked
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.forecast import to_the_minute

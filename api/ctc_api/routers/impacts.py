@@ -19,7 +19,8 @@ from ctc_engine.text.climate.impacts import TABLES, rows
 from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import IMPACT, IMPACT_TABLES, Volume
 from ctc_store.payloads.kinds import ImpactRequest
-from ctc_store.records import catalogues, resources
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues
 
 _DAYS_OF_A_ROW = 4
 """What a row of `table` weighs."""

@@ -21,7 +21,8 @@ from ctc_engine.text.climate.projections import TABLES, named
 from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import COMPOSITES, PROJECTION, Volume
 from ctc_store.payloads.projections import ModelFiles, ProjectionRequest, Runs, SimulationRequest
-from ctc_store.records import catalogues, resources
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues
 from ctc_store.settings import Settings
 
 _DAYS_OF_A_TYPE = 15

@@ -22,7 +22,8 @@ from ctc_engine.specs.trends import Trends
 from ctc_engine.text.climate.trends import TABLES
 from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import Volume
-from ctc_store.records import catalogues, resources
+from ctc_store.records import resources
+from ctc_store.records.days import catalogues
 
 router = APIRouter(tags=["trends"])
 

@@ -11,7 +11,7 @@ import pytest
 from ctc_api.app import create_app
 from ctc_api.bulk import bodies, lane, weights
 from ctc_api.bulk.workshop import Workshop
-from ctc_store.records import catalogues
+from ctc_store.records.days import catalogues
 from ctc_store.settings import Settings
 from ctc_worker import drawing
 from tests.operation import WEATHER, fit, issue, publish

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from ctc_store.errors import Busy
-from ctc_store.records import aliases, forecasts, skill
+from ctc_store.records import aliases
+from ctc_store.records.desk import forecasts, skill
 from tests.follower import Follower
 from tests.ledger import dates, run
 from tests.service import refusal

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ctc_store.records import catalogues, editions
+from ctc_store.records import editions
+from ctc_store.records.days import catalogues
 from tests.follower import Follower
 from tests.ledger import dates, row, run
 from tests.service import refusal

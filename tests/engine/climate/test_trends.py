@@ -44,7 +44,11 @@ def test_a_trend_whose_ties_hide_its_slope_is_told_by_its_direction():
 
 def test_further_days_that_were_trained_on_are_said_to_be_left_out():
     maps = weather(np.random.default_rng(0), days_of(2001, 2002))
-    found = ctc.fit(maps, "kmeans", k=2, restarts=1, selection={"period": {"end": "2001-12-31"}}).trend_study(maps).result
+    found = (
+        ctc.fit(maps, "kmeans", k=2, restarts=1, selection={"period": {"end": "2001-12-31"}})
+        .trend_study(maps)
+        .result
+    )
     assert found.added_days == 365 and "Left out 365 days" in found.notes[-1]
 
 

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import func, select
 
 from ctc_store.db.database import is_outage
-from ctc_store.records import catalogues
+from ctc_store.records.days import catalogues
 from tests.store.drafts import submit, write
 
 

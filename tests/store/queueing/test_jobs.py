@@ -4,7 +4,8 @@ from fnmatch import fnmatch
 import pytest
 
 from ctc_store.queueing import jobs
-from ctc_store.records import catalogues, day_files, resources, results
+from ctc_store.records import resources, results
+from ctc_store.records.days import catalogues, day_files
 from tests.store.drafts import claim, finish, look, submit, write
 
 DAY = dict(zip(catalogues.DAY_KEYS, ["2001-02-30", 2, "final", 1.5, 1, True, ["a", "b"], None], strict=True))

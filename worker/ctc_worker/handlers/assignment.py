@@ -8,7 +8,7 @@ from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.workflows.predicting import assign
 from ctc_store.payloads.kinds import AssignmentRequest
 from ctc_store.payloads.retyping import Retyping
-from ctc_store.records import day_files
+from ctc_store.records.days import day_files
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs, remembering

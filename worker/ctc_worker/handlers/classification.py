@@ -13,7 +13,7 @@ from ctc_engine.workflows.fitting import fit
 from ctc_store.files.volume import COMPOSITES, MODEL
 from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
 from ctc_store.payloads.parts import Training
-from ctc_store.records import day_files
+from ctc_store.records.days import day_files
 from ctc_store.records.results import Checksum, Provenance, Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs, remembering

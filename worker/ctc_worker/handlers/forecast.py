@@ -3,7 +3,7 @@
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.workflows.predicting import forecast
 from ctc_store.payloads.kinds import ForecastRequest
-from ctc_store.records.forecasts import Issue
+from ctc_store.records.desk.forecasts import Issue
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs, reforecast, remembering

@@ -6,7 +6,7 @@ from ctc_engine.prediction.forecast import read_runs_for
 from ctc_engine.readers import Run
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_store.payloads.reforecasts import CarriedReforecasts, ReforecastRequest
-from ctc_store.records.reforecasts import KIND
+from ctc_store.records.desk.reforecasts import KIND
 from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs

@@ -15,8 +15,8 @@ from ctc_engine.preprocessing.coverage import around
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Reach
 from ctc_engine.workflows import predicting
-from ctc_store.records.maps import Map, Maps
-from ctc_store.records.publishing import Offer
+from ctc_store.records.days.maps import Map, Maps
+from ctc_store.records.days.publishing import Offer
 from ctc_store.records.resources import datasets_of
 from ctc_worker.handlers import inputs
 from ctc_worker.orders import Order

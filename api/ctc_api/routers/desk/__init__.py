@@ -1,0 +1,1 @@
+"""The routes of daily operation: days, runs, and what is made of them."""

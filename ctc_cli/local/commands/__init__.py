@@ -1,0 +1,1 @@
+"""Their options. Each command imports what it needs when it runs, so that `--help` is quick."""

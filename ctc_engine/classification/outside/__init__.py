@@ -1,0 +1,1 @@
+"""Types that come from a file: a catalogue, or published patterns."""

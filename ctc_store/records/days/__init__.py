@@ -1,0 +1,1 @@
+"""A classification's days: their rows and maps, and how they are published."""
