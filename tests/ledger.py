@@ -52,11 +52,13 @@ class Ledger:
     def __init__(self, store):
         self.store = store
 
-    def fit(self, labels=(1, 2, 3, 1), was=None, k=3, **spec):
+    def fit(self, labels=(1, 2, 3, 1), was=None, k=3, empty=(), **spec):
         """Its training days end on 2001-12-31. `was` gives each type's number in the spec's `match`."""
         id, days = resources.new_id("classification"), dates("2001-01-01", 365)[-len(labels) :]
         summary = {"days": len(days), "points": 1, "k": k, "ev": 0, "calendar": "standard", "units": "hPa"}
-        match = was and [{"type": n, "was": one, "correlation": 0.9} for n, one in enumerate(was, 1)]
+        match = was and [
+            {"type": n, "was": one, "correlation": 0.9} for n, one in enumerate(was, 1) if n not in empty
+        ]
         summary |= {"diagnostics": {}, "notes": [], "match": match}
         result = {"trained": {"start": days[0], "end": days[-1]}, "summary": summary}
         spec, common = (

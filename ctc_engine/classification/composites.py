@@ -16,7 +16,7 @@ from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.steps import Days
 from ctc_engine.specs.dataset import Quantity
 
-_STRIP = 512
+_STRIP = 1024
 _ROUNDING = 1e-6
 """Of a field's values. A point that varies less is constant."""
 

@@ -68,13 +68,30 @@ def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> 
 def _add_weighted(
     values: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, stop: int, sums: np.ndarray
 ) -> None:
-    for day in range(len(rows)):
+    """Four days in one sweep where all count, as they do in a climatology."""
+    for first in range(0, len(rows), 4):
+        some = rows[first : first + 4]
         for column in range(len(sums)):
-            weight = weights[day, column]
-            if weight != 0:
-                stored, total = values[rows[day], start:stop], sums[column, start:stop]
-                for point in range(len(stored)):
-                    total[point] += weight * stored[point]
+            own, total = weights[first : first + 4, column], sums[column, start:stop]
+            if np.count_nonzero(own) == 4:
+                _add_four(values, some, own, start, total)
+            else:
+                for day in range(len(own)):
+                    if own[day] != 0:
+                        weight, stored = own[day], values[some[day], start:stop]
+                        for point in range(len(total)):
+                            total[point] += weight * stored[point]
+
+
+@kernel
+def _add_four(
+    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: int, total: np.ndarray
+) -> None:
+    a, b, c, d, stop = weights[0], weights[1], weights[2], weights[3], start + len(total)
+    w, x = values[rows[0], start:stop], values[rows[1], start:stop]
+    y, z = values[rows[2], start:stop], values[rows[3], start:stop]
+    for point in range(len(total)):
+        total[point] += a * w[point] + b * x[point] + c * y[point] + d * z[point]
 
 
 @kernel

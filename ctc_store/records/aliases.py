@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, ins
 from ctc_store.db.tables import alias_moves, aliases
 from ctc_store.errors import Busy, Conflict, NotFound
 from ctc_store.records import editions, resources, updates
+from ctc_store.records.days import catalogues
 from ctc_store.records.desk import reforecasts, succession
 
 
@@ -77,7 +78,7 @@ def _hand_over(connection: Connection, name: str, left: str, new: Row[Any], forc
     """Give the new classification what it can take of the old one's. Return whether that needed force."""
     old = resources.get(connection, "classification", left)
     numbers = succession.numbers(connection, old, new)
-    if (change := _change_of_meaning(old, new, numbers)) and not force:
+    if (change := _change_of_meaning(connection, old, new, numbers)) and not force:
         raise Conflict("renumbers_types", f"Moving {name} would change what its numbers mean: {change}")
     if numbers:
         succession.carry_published(connection, old, new, numbers)
@@ -114,14 +115,20 @@ def hold(connection: Connection, reference: str, classification: str) -> None:
         raise Busy("alias_moved", f"{reference} moved while this request was on its way. Send it again.")
 
 
-def _change_of_meaning(old: Row[Any], new: Row[Any], numbers: succession.Numbers | None) -> str | None:
+def _change_of_meaning(
+    connection: Connection, old: Row[Any], new: Row[Any], numbers: succession.Numbers | None
+) -> str | None:
     if numbers is None:
         return (
             f"not every type of {old.id} is known to be one of {new.id}. Fit again with `match`, which keeps "
             "the numbers, published days and forecasts, or set `force` to move without them."
         )
-    moved = ", ".join(f"type {was} becomes {now}" for was, now in numbers.items() if was != now)
-    return f"{moved}. Set `force` once its readers expect that." if moved else None
+    changes = [f"type {was} becomes {now}" for was, now in numbers.items() if was != now]
+    if match := new.result["summary"].get("match"):
+        held = {one["type"] for one in match}
+        used = (info.type for info in catalogues.get_types(connection, old.id) if info.days)
+        changes += [f"type {was} ends, and its days go to others" for was in used if numbers[was] not in held]
+    return f"{', '.join(changes)}. Set `force` once its readers expect that." if changes else None
 
 
 def remove(connection: Connection, name: str) -> None:

@@ -80,7 +80,7 @@ def test_runs_and_systems_follow_a_move_to_a_refit_and_back(ledger):
 def test_a_fresh_type_has_no_votes_and_no_regime_moves_only_by_force(ledger):
     old = ledger.fit()
     grown, shifted = (
-        ledger.fit(match=old, was=[1, 2, None, None], k=4),
+        ledger.fit(match=old, was=[1, 2, 3, None], k=4),
         ledger.fit(match=old, was=[1, 2, None, None, 3], k=5),
     )
     ledger.issue(old, "ens", run("2002-01-01T00:00", [[3], [3], [3], [1]], indexed=2))
@@ -95,6 +95,14 @@ def test_a_fresh_type_has_no_votes_and_no_regime_moves_only_by_force(ledger):
     (day,) = ledger.get("classifications/shifted/forecasts/latest")["days"]
     assert (day["type"], list(day["member_types"].values())) == (5, [5, 5, 5, 1])
     assert day["probabilities"] == {"1": 0.25, "2": 0, "3": 0, "4": 0, "5": 0.75}
+
+
+def test_a_type_that_found_no_partner_ends_only_by_force(ledger):
+    old = ledger.fit()
+    new = ledger.fit((1, 2, 4, 1), match=old, was=[1, 2, None, None], k=4, empty=[3])
+    ledger.point("ending", old).raise_for_status()
+    assert "type 3 ends" in refusal(ledger.point("ending", new), 409, "renumbers_types")
+    ledger.point("ending", new, force=True).raise_for_status()
 
 
 def test_what_was_on_its_way_at_a_move_follows_it(ledger):
