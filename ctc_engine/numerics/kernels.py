@@ -73,7 +73,7 @@ def _add_weighted(
         some = rows[first : first + 4]
         for column in range(len(sums)):
             own, total = weights[first : first + 4, column], sums[column, start:stop]
-            if np.count_nonzero(own) == 4:
+            if len(own) == 4 and own[0] * own[1] * own[2] * own[3] != 0:
                 _add_four(values, some, own, start, total)
             else:
                 for day in range(len(own)):

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data.field import Field
 from ctc_engine.interface.climate.projections import Models, ModelStudy, find_projection
 from ctc_engine.interface.climate.trends import TrendStudy, find_trends
 from ctc_engine.interface.data import Data
@@ -17,6 +18,7 @@ from ctc_engine.specs.projection import ProjectionSpec
 
 class ClimateQuestions(ABC):
     classification: Classification
+    field: Field | None
 
     @abstractmethod
     def settings(self, spec: dict[str, Any]) -> dict[str, Any]: ...

@@ -34,7 +34,7 @@ def chain(rng, days, k=5, *, favour=0.0, linger=0.0):
 
 
 def trends_of(days, types, calendar="standard", trained=None, period=None, **selection):
-    spec = ClassificationSpec(method={"name": "ward", "k": 2}, selection=selection)
+    spec = ClassificationSpec(method={"name": "kmeans", "k": 2}, selection=selection)
     record = Record(days, calendar, types, np.ones(len(days), bool) if trained is None else trained)
     return trends(record, spec, [f"Type {n}" for n in range(1, max(types) + 1)], period)
 
