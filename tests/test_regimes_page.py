@@ -6,6 +6,8 @@ import pytest
 from tests.servers import ROOT
 from tests.service import Service
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.only("embedded")
 def test_the_page_leads_from_a_file_to_tomorrows_regime(tmp_path, service):

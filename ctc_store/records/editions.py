@@ -1,11 +1,12 @@
 """A classification's edition: a number that rises with each change to what it answers."""
 
+import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from ctc_store.db.tables import Now, resources
+from ctc_store.db.tables import Now, resources, updates
 from ctc_store.errors import NotFound
 
 
@@ -24,6 +25,11 @@ def advance(connection: Connection, classification: str) -> int:
     )
     if number is None:
         raise NotFound("classification", classification)
+    # `as_of` tells changes apart by their times, so no two may share a millisecond.
+    newest = select(updates.c.arrived_at).where(updates.c.classification == classification)
+    last = connection.scalar(newest.order_by(updates.c.number.desc()).limit(1))
+    while arrival(connection) == last:
+        time.sleep(0.0005)
     return number
 
 

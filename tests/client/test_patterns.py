@@ -8,7 +8,7 @@ from ctc_client import Client, ServiceError
 from tests.operation import WEATHER, YEAR
 from tests.service import Service
 
-pytestmark = pytest.mark.only("embedded")
+pytestmark = [pytest.mark.only("embedded"), pytest.mark.long]
 
 
 def test_the_client_the_command_and_python_agree(service, tmp_path):

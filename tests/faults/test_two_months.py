@@ -20,6 +20,8 @@ from tests.ledger import dates
 from tests.operation import WEATHER, dated, examples
 from tests.service import Service
 
+pytestmark = pytest.mark.long
+
 DAYS, LEADS, MEMBERS = dates("2002-01-01", 60), 8, {"ens": 3, "det": 1}
 KILLS = {2: "job", 3: "second api", 4: "redis", 8: "postgres", 9: "api"}
 LATE, REPEATED, REFIT, MOVE = 1, 2, 5, 7

@@ -75,6 +75,7 @@ class JobProcess:
 
 
 def _work(settings: Settings, pipe: Connection) -> None:
+    gc.disable()  # What loads now stays for good.
     # Imported here, so that no other process loads the numerical libraries.
     from ctc_engine.workflows.warm import warm_up
     from ctc_worker.handlers import HANDLERS
@@ -82,6 +83,7 @@ def _work(settings: Settings, pipe: Connection) -> None:
     settings.start_logging()
     warm_up()
     gc.freeze()  # Later collections then look only at what jobs have made.
+    gc.enable()
     while True:
         order = Order.model_validate_json(pipe.recv_bytes())
         with logs.bound(job=order.job, attempt=order.attempt):

@@ -39,7 +39,7 @@ def test_an_upload_key_is_tied_to_its_bytes(service):
 def test_pages_hold_each_file_once_though_one_is_deleted_between_them(service):
     for number in range(5):
         service.upload(b"page %d" % number)
-    everything = [file["id"] for file in service.get("files")["items"]]
+    everything = [file["id"] for file in service.get("files", limit=1000)["items"]]
     page = service.get("files", limit=2)
     seen = [file["id"] for file in page["items"]]
     service.http.delete(f"files/{seen[-1]}").raise_for_status()

@@ -9,7 +9,7 @@ import ctc_engine as ctc
 from ctc_client import Client, ServiceError
 from ctc_engine import synthetic
 
-pytestmark = pytest.mark.only("embedded")
+pytestmark = [pytest.mark.only("embedded"), pytest.mark.long]
 PERIODS = [{"end": "2003-12-31"}, {"start": "2004-01-01"}]
 
 

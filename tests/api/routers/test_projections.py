@@ -11,6 +11,8 @@ from ctc_client import Client, ServiceError
 from tests.engine.climate.chains import days_of, weather
 from tests.service import refusal
 
+pytestmark = pytest.mark.long
+
 embedded = pytest.mark.only("embedded")
 PAST, FUTURE = {"end": "2010-12-30"}, {"start": "2071-01-01"}
 

@@ -9,7 +9,7 @@ from ctc_client import Client
 from tests.operation import WEATHER, ensemble, examples, fit, hindcast, publish, upload
 from tests.service import refusal
 
-pytestmark = pytest.mark.only("embedded")
+pytestmark = [pytest.mark.only("embedded"), pytest.mark.long]
 
 
 def test_the_server_and_python_agree_on_calibration_outlook_and_skill(service, tmp_path):

@@ -10,6 +10,8 @@ from ctc_client import Client
 from tests.operation import WEATHER, YEAR, fit, issue, publish
 from tests.service import WARD, refusal
 
+pytestmark = pytest.mark.long
+
 
 @pytest.mark.only("embedded")
 def test_life_cycles_and_figures_follow_the_published_days(service, tmp_path):
