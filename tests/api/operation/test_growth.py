@@ -79,7 +79,10 @@ def test_a_read_does_no_more_work_with_ten_times_the_runs(ledger):
             ledger.http.get(path).raise_for_status()
         assert seen, path
         with ledger.store.database.read() as connection:
-            return sum(work(connection, *query) for query in seen)
+            # Not their sum, in which the few rows that hang on the ids' random order add up.
+            return len(seen), max(work(connection, *query) for query in seen)
 
     costs = {read: (cost(one), cost(other)) for read, one, other in zip(READS, few, many, strict=True)}
-    assert {read: pair for read, pair in costs.items() if pair[1] > max(1.5 * pair[0], MANY / 3)} == {}
+    for read, ((few_queries, least), (many_queries, most)) in costs.items():
+        assert many_queries <= few_queries + 2, read
+        assert most <= max(1.5 * least, MANY / 6), read
