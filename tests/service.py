@@ -166,12 +166,17 @@ def record(tmp_path_factory):
     return path
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` chooses.
 def pytest_collection_modifyitems(items):
     def wanted(item):
         only = item.get_closest_marker("only")
         return only is None or item.get_closest_marker("xdist_group").args[0] in only.args
 
     items[:] = filter(wanted, items)
+    for item in items:
+        modes = item.callspec.params if hasattr(item, "callspec") else {}
+        if modes.get("service") == "embedded" and not item.get_closest_marker("only"):
+            item.add_marker("long")  # Its deployed twin runs in CI.
 
 
 @pytest.fixture(

@@ -9,6 +9,8 @@ import xarray as xr
 from tests.servers import ROOT
 from tests.service import Service
 
+pytestmark = pytest.mark.long
+
 FILES = {
     "slp.nc": "daily/ncep_iberia_slp_1958-2010.nc",
     "t2m.nc": "surface/ncep_iberia_t2m_1961-2010.nc",

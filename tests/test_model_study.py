@@ -3,9 +3,12 @@ import re
 import sys
 
 import pandas as pd
+import pytest
 
 from tests.servers import ROOT
 from tests.service import Service
+
+pytestmark = pytest.mark.long
 
 _FILES = {
     "reanalysis.nc": "daily/ncep_iberia_slp_1958-2010.nc",
