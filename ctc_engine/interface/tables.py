@@ -6,9 +6,7 @@ from ctc_engine.classification import regime_series
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.errors import InputError
-from ctc_engine.specs.forecast import ForecastRun
-
-_MINUTE = len("YYYY-MM-DDTHH:MM")
+from ctc_engine.specs.forecast import ForecastRun, to_the_minute
 
 
 def catalogue_of(table: pd.DataFrame | None, classification: Classification) -> Catalogue | None:
@@ -54,8 +52,8 @@ def run_of(table: pd.DataFrame) -> ForecastRun:
         raise InputError("invalid_run", "`run` must be a table that `forecast` gave.")
     runs = [ForecastRun.model_validate(run) for run in table.attrs["runs"]]
     if "start" in table.index.names:
-        starts = {str(start)[:_MINUTE] for start in table.index.unique("start")}
-        runs = [run for run in runs if run.start[:_MINUTE] in starts]
+        starts = {to_the_minute(str(start)) for start in table.index.unique("start")}
+        runs = [run for run in runs if to_the_minute(run.start) in starts]
     if len(runs) != 1:
         raise InputError(
             "invalid_run", f"The table holds {len(runs)} runs. Choose one: `table.loc[[start]]`."
