@@ -19,7 +19,7 @@ from ctc_store.errors import NotFound
 _HEADERS = {
     # Users' names are in these pages, so nothing inline may run, and nothing may come from elsewhere.
     "Content-Security-Policy": "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -45,11 +45,13 @@ class Visit(NamedTuple):
     root: str
     server: str
     keyed: bool
+    may_write: bool
 
     @classmethod
     def of(cls, request: Request) -> Self:
         root, server = request.scope.get("root_path", ""), str(request.base_url).rstrip("/")
-        return cls(root, server, "authorization" in request.headers)
+        key = request.scope.get("auth")
+        return cls(root, server, "authorization" in request.headers, key is None or key.scope == "write")
 
     def render(self, template: str, **content: Any) -> Content:
         page = _TEMPLATES.get_template(template).render(**self._asdict(), **content)
