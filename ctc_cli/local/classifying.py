@@ -21,6 +21,7 @@ from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.tables.labels import read_days
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import Limits
+from ctc_engine.specs.methods import file_among
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.text import exports
 
@@ -39,7 +40,7 @@ def classify(
 ) -> None:
     """`files` are those that a method's types may come from, and `days` one of dates to select."""
     spec = ClassificationSpec.model_validate(given)
-    file = spec.method.file_among(**files)
+    file = file_among(spec.method, **files)
     names = [*_OF_A_FIT, *[REPORT] * report]
     spared = inputs.paths([*variables, Input(list(filter(None, [file, days, match])))])
     with out_folder.claimed(out, names, spared, CLASSIFICATION) as swap, printing.progress_bar():

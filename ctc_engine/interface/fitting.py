@@ -22,7 +22,7 @@ from ctc_engine.specs.classification import (
     Selection,
 )
 from ctc_engine.specs.dataset import Limits
-from ctc_engine.specs.methods import AnyMethod, Method
+from ctc_engine.specs.methods import AnyMethod, Method, file_among
 from ctc_engine.specs.recipes import RecipeName
 from ctc_engine.workflows import fitting
 
@@ -96,7 +96,7 @@ def fit(
     """
     parts = {"selection": selection, "preprocessing": preprocessing, "seed": seed, "regimes": regimes}
     spec = _spec(method, parameters, preset=preset, **parts)
-    file = spec.method.file_among(catalogue=catalogue, patterns=patterns)
+    file = file_among(spec.method, catalogue=catalogue, patterns=patterns)
     like = None if match is None else (match if isinstance(match, Fitted) else load(match)).classification
     field = field_of(data, others)
     if file is None:

@@ -11,6 +11,7 @@ from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import StabilitySpec, SurfaceSpec
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.specs.impact import ImpactSpec
+from ctc_engine.specs.methods import file_among
 from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
 from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN, Id
 from ctc_store.payloads.parts import Named, NewData, Sources, Training, Variables
@@ -38,7 +39,7 @@ class ClassificationRequest(ClassificationSpec, Training, Named):
     @property
     def file(self) -> str | None:
         """The upload that the method's types come from."""
-        return self.method.file_among(catalogue=self.catalogue, patterns=self.patterns)
+        return file_among(self.method, catalogue=self.catalogue, patterns=self.patterns)
 
     @model_validator(mode="after")
     def _file_suits_method(self) -> Self:

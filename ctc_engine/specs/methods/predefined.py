@@ -1,0 +1,70 @@
+"""The methods whose types are given beforehand: by a rule, or in a file."""
+
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ctc_engine.specs.base import Spec
+from ctc_engine.specs.methods.base import Method
+from ctc_engine.specs.table import LayoutSpec
+
+
+class Centre(Spec):
+    lat: float = Field(ge=-80, le=80)
+    lon: float = Field(ge=-360, le=360)
+
+    @model_validator(mode="after")
+    def _geostrophic(self) -> Self:
+        if abs(self.lat) < 15:
+            raise ValueError(
+                "the geostrophic flow is undefined near the equator; lat must be 15 or more from it"
+            )
+        return self
+
+
+class Jenkinson(Method):
+    """Jenkinson and Collison's objective Lamb types, from sea-level pressure round a centre."""
+
+    needs_maps = needs_one_map = is_fixed = True
+
+    name: Literal["jenkinson"] = "jenkinson"
+    centre: Centre
+    k: Literal[27, 11] = Field(27, description="With 11, the hybrids join their directions.")
+
+
+class Gwt(Method):
+    """Grosswettertypes: the direction and curvature of the flow, from correlations with three templates."""
+
+    needs_maps = needs_one_map = is_fixed = True
+
+    name: Literal["gwt"] = "gwt"
+    k: Literal[8, 10, 18, 26]
+
+
+class Imported(Method, LayoutSpec):
+    """An outside catalogue, as CSV or `.cla`, on the days that it shares with the dataset."""
+
+    file = "catalogue"
+    has_rule = False
+    k: ClassVar[int] = 2
+    """At least. The file decides."""
+
+    name: Literal["imported"] = "imported"
+    column: str | None = Field(None, description="The column of the types, where the file leaves a doubt.")
+    missing: list[str] = Field([], description="Labels that mean no type, beside blanks and -999.")
+
+
+class Patterns(Method):
+    """Given anomaly maps, such as published regimes, are the types. A day takes the one most like it."""
+
+    needs_maps = needs_one_map = is_fixed = True
+    file = "patterns"
+    k: ClassVar[int] = 2
+    """At least. The file decides."""
+
+    name: Literal["patterns"] = "patterns"
+    by: Literal["distance", "correlation"] = Field(
+        "distance", description="Take the nearest map, or the best correlated, whatever its strength."
+    )
+    variable: str | None = Field(None, description="The maps' name in their file, if it holds several.")
+    units: str | None = Field(None, description="The units of the maps, in place of the file's own.")
