@@ -25,6 +25,16 @@ def extent(box: Region) -> str:
     return f"{latitudes(box)}, {longitudes(box)}"
 
 
+def brief(box: Region) -> str:
+    """For a title: 30–60°N, 10°W–30°E."""
+    return f"{_dashed(latitudes(box))}, {_dashed(longitudes(box))}"
+
+
+def _dashed(span: str) -> str:
+    first, _, last = span.partition(" to ")
+    return f"{first[:-2] if first[-2:] == last[-2:] else first}–{last}" if last else span
+
+
 def _degrees(value: float, sides: str) -> str:
     value = round(value, 2)
     return f"{abs(value):g}°{sides[int(value > 0)] if value % 180 else ''}"

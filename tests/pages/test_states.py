@@ -105,7 +105,8 @@ def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(tmp_
         later = [service.submit("datasets", files=first["spec"]["files"])["id"] for _ in range(12)]
 
         page = visit(service, http_credentials={"username": "me", "password": key})
-        assert sorted(page.locator("#datasets li a").all_inner_texts()) == sorted(later)
+        listed = page.locator("#datasets li a").evaluate_all("links => links.map(link => link.pathname)")
+        assert sorted(listed) == sorted(f"/datasets/{id}" for id in later)
         page.get_by_role("link", name="Older datasets").click()
         expect(page.locator("#datasets li a")).to_have_text(["record.nc"])
         page.locator("#datasets li a").click()

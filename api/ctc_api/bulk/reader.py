@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from contextvars import ContextVar
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from ctc_api.bulk.lane import Lane
 from ctc_api.bulk.workshop import Workshop
 from ctc_store.files.volume import Volume
 from ctc_store.store import Store
+
+ANSWERING: ContextVar[Connection] = ContextVar("answering")
+"""The snapshot from which an answer is being made. Any page reads its titles there."""
 
 
 class Estimate(NamedTuple):
@@ -52,13 +56,17 @@ class Reader:
 def _answer_if_light(store: Store, question: Question) -> Finished | Estimate:
     with store.database.snapshot() as connection:
         estimate = question.estimate(connection)
-        return (
-            estimate
-            if estimate.weight > weights.LIGHT
-            else question.answer(connection, store.volume).finish()
-        )
+        return estimate if estimate.weight > weights.LIGHT else _finished(store, connection, question)
 
 
 def _answer(store: Store, question: Question) -> Finished:
     with store.database.snapshot() as connection:
+        return _finished(store, connection, question)
+
+
+def _finished(store: Store, connection: Connection, question: Question) -> Finished:
+    token = ANSWERING.set(connection)
+    try:
         return question.answer(connection, store.volume).finish()
+    finally:
+        ANSWERING.reset(token)

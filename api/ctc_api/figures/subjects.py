@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk.bodies import pieces
+from ctc_api.titles import Titles
 from ctc_engine.errors import InputError
 from ctc_engine.specs.style import Picture
 from ctc_engine.specs.trends import Trends
@@ -18,7 +19,6 @@ from ctc_store.store import Store
 
 Format = Literal[Picture, "html"]
 Posted = Literal["impact", "projection"]
-_TITLES = {"impact": "Impacts of the circulation types", "projection": "Circulation types in climate models"}
 
 
 def of_classification(
@@ -28,6 +28,7 @@ def of_classification(
         row = resources.get_finished(connection, "classification", id)
         shown = Shown.of(connection, store.volume, row)
         newest = evaluations.newest_of(connection, row.id) if format == "html" else None
+        title = _title(connection, row, format)
     if type and type > len(shown.types):
         raise InputError("invalid_request", f"type: {id} has types 1 to {len(shown.types)}.")
     return Drawing(
@@ -38,7 +39,7 @@ def of_classification(
         evaluation=newest,
         figure=figure,
         type=type,
-        title=row.name or row.id,
+        title=title,
         settings=_settings(row),
     )
 
@@ -77,13 +78,14 @@ def of_posted(store: Store, kind: Posted, id: str, format: Format, figure: str =
         row = resources.get_finished(connection, kind, id)
         owner = resources.get_finished(connection, "classification", row.result["classification"])
         shown = Shown.of(connection, store.volume, owner)
+        title = _title(connection, row, format)
     return Drawing(
         of=kind,
         format=format,
         folder=store.volume.path_of(row),
         shown=[shown],
         figure=figure,
-        title=row.name or _TITLES[kind],
+        title=title,
         settings=_settings(row) | {"classification": _settings(owner)},
     )
 
@@ -105,6 +107,7 @@ def of_evaluation(
         members = [resources.get(connection, "classification", key) for key in ids]
         shown = [Shown.of(connection, store.volume, member) for member in members]
         first, second = (_unaliased(connection, given, members) for given in (first, second))
+        title = _title(connection, row, format)
     specs = {member.id: member.spec for member in members}
     return Drawing(
         of="evaluation",
@@ -114,10 +117,15 @@ def of_evaluation(
         evaluation=evaluation.id,
         figure=figure,
         pair=_pair(specs, first, second) if first or second else evaluation.result.get("featured"),
-        title=row.name or row.id,
+        title=title,
         # The evaluation's checksums include those of the surfaces.
         settings=_settings(row) | evaluation.result["provenance"] | {"classifications": specs},
     )
+
+
+def _title(connection: Connection, row: Row[Any], format: Format) -> str:
+    """Only a report has one, so a figure is not drawn again for a new name."""
+    return Titles(connection).of(row) if format == "html" else ""
 
 
 def _shown(connection: Connection, store: Store, id: str) -> Shown:

@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
 from ctc_api.bulk.bodies import Content
+from ctc_api.pages.naming import titles_for
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.text.templating import templates_of
 from ctc_store.errors import NotFound
@@ -54,7 +55,9 @@ class Visit(NamedTuple):
         return cls(root, server, "authorization" in request.headers, key is None or key.scope == "write")
 
     def render(self, template: str, **content: Any) -> Content:
-        page = _TEMPLATES.get_template(template).render(**self._asdict(), **content)
+        page = _TEMPLATES.get_template(template).render(
+            **self._asdict(), titles=titles_for(content), **content
+        )
         return Content([page.encode()], "text/html", _HEADERS)
 
 
