@@ -26,11 +26,11 @@ Format = Literal["json", "csv"]
 
 
 @dataclass(frozen=True)
-class _Table(Question):
+class LifeCyclesQuestion(Question):
     id: str
     period: Period
     as_of: float | None
-    format: Format
+    format: Format = "json"
 
     def estimate(self, connection: Connection) -> Estimate:
         row = resources.get_finished(connection, "classification", self.id)
@@ -38,6 +38,13 @@ class _Table(Question):
         return Estimate(weights.of_days(connection, self.id), row.edition)
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
+        found = self.find(connection)
+        if self.format == "csv":
+            rows = map(dict, found.life_cycles)
+            return attachment(f"{self.id}_life_cycles.csv", [life_cycles_as_csv(rows)])
+        return as_json(found)
+
+    def find(self, connection: Connection) -> LifeCycles:
         row = resources.get_finished(connection, "classification", self.id)
         timeline, types = (
             Timeline(connection, row, self.as_of, None),
@@ -47,9 +54,7 @@ class _Table(Question):
         batches = timeline.batches(timeline.between(None, None, forecasts=False), forecasts=False)
         days = regime_series.catalogue_of(chain.from_iterable(batches), timeline.calendar)
         cycles = regime_series.listed(days, types, regime_series.regimes_of(row.spec), self.period)
-        if self.format == "csv":
-            return attachment(f"{self.id}_life_cycles.csv", [life_cycles_as_csv(map(dict, cycles))])
-        return as_json(LifeCycles(classification=self.id, calendar=timeline.calendar, life_cycles=cycles))
+        return LifeCycles(classification=self.id, calendar=timeline.calendar, life_cycles=cycles)
 
 
 @router.get(
@@ -64,4 +69,4 @@ async def get_life_cycles(
     format: Format = "json",
 ) -> Response:
     """Those that reach into the period, by onset, over training and published days. It needs `regimes`."""
-    return await reader.respond(_Table(id, period, as_of, format))
+    return await reader.respond(LifeCyclesQuestion(id, period, as_of, format))

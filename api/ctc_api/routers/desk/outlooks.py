@@ -31,14 +31,14 @@ _DEFAULT = OutlookSpec()
 
 
 @dataclass(frozen=True)
-class _Outlook(Question):
+class OutlookQuestion(Question):
     id: str
     system: str | None
     start: str | None
     as_of: float | None
     spec: OutlookSpec
     impact: str | None
-    table: OutlookTable | None
+    table: OutlookTable | None = None
 
     def estimate(self, connection: Connection) -> Estimate:
         edition = resources.get_finished(connection, "classification", self.id).edition
@@ -47,6 +47,9 @@ class _Outlook(Question):
         return Estimate(2 * weights.RUN + _SERIES * series, edition)
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
+        return answer_as(self.find(connection, volume), self.table)
+
+    def find(self, connection: Connection, volume: Volume) -> RunOutlook:
         runs = InForce(connection, self.id, self.system, self.as_of)
         run = runs.starting(runs.preferred(), to_the_minute(self.start)) if self.start else runs.newest()
         impact, weather = self._impact(connection), None
@@ -55,7 +58,7 @@ class _Outlook(Question):
         found = outlook(
             run, runs.previous(run), catalogues.get_types(connection, self.id), self.spec, weather
         )
-        return answer_as(RunOutlook(classification=self.id, system=run.system, **dict(found)), self.table)
+        return RunOutlook(classification=self.id, system=run.system, **dict(found))
 
     def _impact(self, connection: Connection) -> Row[Any] | None:
         if not self.impact:
@@ -99,5 +102,5 @@ async def get_outlook(
         raise InputError("invalid_request", "The table of impacts needs an `impact`.")
     spec = OutlookSpec(window=window, lasts=lasts)
     return await reader.respond(
-        _Outlook(id, system, start, as_of, spec, impact, table if format == "csv" else None)
+        OutlookQuestion(id, system, start, as_of, spec, impact, table if format == "csv" else None)
     )

@@ -38,7 +38,7 @@ def answer_as(answer: Verification | RunOutlook, table: str | None) -> Content:
 
 
 @dataclass(frozen=True)
-class _Verification(Question):
+class VerificationQuestion(Question):
     id: str
     system: str | None
     against: str | None
@@ -51,6 +51,9 @@ class _Verification(Question):
         return Estimate(weights.of_days(connection, self.id) + weights.of_runs(connection, self.id), edition)
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
+        return answer_as(self.find(connection), self.table)
+
+    def find(self, connection: Connection) -> Verification:
         id, spec = self.id, self.spec
         calendar = resources.get_finished(connection, "classification", id).result["summary"]["calendar"]
         system = InForce(connection, id, self.system, self.as_of).preferred()
@@ -62,7 +65,7 @@ class _Verification(Question):
         analysed = skill.analysed(own, runs, provisional=spec.provisional)
         found = verify(runs, analysed, catalogues.get_types(connection, id), calendar, spec, rival)
         named = dict(found) | {"classification": id, "system": system, "against": self.against}
-        return answer_as(Verification(**named), self.table)
+        return Verification(**named)
 
 
 async def _asked(
@@ -79,17 +82,17 @@ async def _asked(
     by: Grouping = None,
     provisional: Provisional = False,
     as_of: AsOf = None,
-) -> _Verification:
+) -> VerificationQuestion:
     period = {"start": start, "end": end} if start or end else None
     chosen = {"season": season, "hour": hour, "type": type, "by": by, "provisional": provisional}
     try:
         spec = VerificationSpec.model_validate({"period": period, **chosen})
     except ValidationError as error:
         raise InputError("invalid_request", describe((), error.errors()[0])) from None
-    return _Verification(id, system, against, as_of, spec)
+    return VerificationQuestion(id, system, against, as_of, spec)
 
 
-Asked = Annotated[_Verification, Depends(_asked)]
+Asked = Annotated[VerificationQuestion, Depends(_asked)]
 router = APIRouter(tags=["forecasts"])
 
 
