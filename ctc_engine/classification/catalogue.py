@@ -7,9 +7,7 @@ import numpy as np
 
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
-from ctc_engine.specs.day import Flag
-
-INDEX_DIGITS = 3
+from ctc_engine.specs.day import INDEX_DIGITS, Flag
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ from ctc_engine.readers.formats.netcdf.hdf5 import require_self_contained
 from ctc_engine.specs.classification import ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.day import Flag
+from ctc_engine.specs.lamb import with_gale
 
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
 
@@ -168,7 +169,7 @@ def _classification(described: _Description, arrays: dict[str, Any]) -> Classifi
     daily = {name: arrays[name] for name in _DAILY}
     catalogue = Catalogue(
         calendar=calendar,
-        indices=_unprefixed("index_", arrays),
+        indices=with_gale(_unprefixed("index_", arrays)),
         flags=TypeAdapter(dict[Flag, Any]).validate_python(_unprefixed("flag_", arrays)),
         **daily,
     )

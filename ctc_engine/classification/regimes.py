@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ctc_engine.classification.catalogue import INDEX_DIGITS, Catalogue
+from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.data import dates
 from ctc_engine.specs.classification import Regimes
+from ctc_engine.specs.day import INDEX_DIGITS
 from ctc_engine.specs.regimes import LifeCycle
 
 

@@ -101,7 +101,11 @@ def _typed_run(
         for date in field.dates.tolist():
             brought[date] += untyped.get(date) not in _LACKS_DATA
         for day in catalogue.days():
-            indices = {name: index for name, index in day.get("indices", {}).items() if name.isdigit()}
+            indices = {
+                name: index
+                for name, index in day.get("indices", {}).items()
+                if name.isdigit() or name in model.spec.method.member_indices
+            }
             votes[dates.parse(day["date"])][number] = _Vote(
                 day["type"], day["outlier"], day["flags"], indices
             )

@@ -7,6 +7,8 @@ from typing_extensions import TypeAliasType
 
 from ctc_engine.specs.base import Date
 
+INDEX_DIGITS = 3
+
 # Named, so that a generated client has one enum of each.
 Flag = TypeAliasType(
     "Flag",

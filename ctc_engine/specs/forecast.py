@@ -63,7 +63,9 @@ class ForecastDay(BaseModel):
         "The shares blended with `climatology`, once 30 earlier runs have been verified at this lead."
     )
     calibration_weight: float | None = optional("The members' weight in that blend, from 0 to 1.")
-    member_indices: dict[str, dict[str, float]] | None = optional("Regime indices, by type and then member.")
+    member_indices: dict[str, dict[str, float]] | None = optional(
+        "Regime indices by type, and Jenkinson's gale index `g`; each by member."
+    )
 
     @model_validator(mode="after")
     def _shows_ties(self) -> Self:

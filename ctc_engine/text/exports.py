@@ -14,6 +14,8 @@ DAY_KEYS = tuple(PlainDay.model_fields)
 FLAG_SEPARATOR = ";"
 _BOOLEANS = {True: "true", False: "false", None: ""}
 _LAST = "tied", "typed_by", "name"
+_LATE = "calibrated_", "index_g"
+"""These came after the forecasts' columns, which keep their places."""
 _PREFIXES = {"indices": "index_", "probabilities": "probability_", "calibrated": "calibrated_"}
 
 
@@ -38,7 +40,7 @@ def batches_as_csv(batches: Callable[[], Iterable[Sequence[Day]]]) -> Iterator[s
     shapes = {_shape(day): day for batch in batches() for day in batch}
     found = dict.fromkeys([*DAY_KEYS, *(column for day in shapes.values() for column in _flat(day))])
     columns = [
-        *sorted((one for one in found if one not in _LAST), key=lambda one: one.startswith("calibrated_")),
+        *sorted((one for one in found if one not in _LAST), key=lambda one: one.startswith(_LATE)),
         *(one for one in _LAST[:-1] if one in found),
         "name",
     ]

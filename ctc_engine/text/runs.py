@@ -21,13 +21,15 @@ def run_rows(runs: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
             yield {"start": run["start"], **facts, **shares, "tied": tied, **blend}
 
 
-def member_columns(run: Mapping[str, Any], names: Sequence[str], indexed: int) -> dict[str, list[Any]]:
-    """A stored run in long form: a row for each day and member, with the indices of so many types."""
+def member_columns(
+    run: Mapping[str, Any], names: Sequence[str], indexed: Sequence[str]
+) -> dict[str, list[Any]]:
+    """A stored run in long form: a row for each day and member, with these indices."""
     votes = [(day, member, type) for day in run["days"] for member, type in day["member_types"].items()]
 
-    def index(number: str) -> Iterator[float | None]:
+    def index(name: str) -> Iterator[float | None]:
         for day in run["days"]:
-            yield from map((day.get("member_indices") or {}).get(number, {}).get, day["member_types"])
+            yield from map((day.get("member_indices") or {}).get(name, {}).get, day["member_types"])
 
     return {
         **{key: [run[key]] * len(votes) for key in ("system", "start", "arrived_at", "typed_by")},
@@ -35,5 +37,5 @@ def member_columns(run: Mapping[str, Any], names: Sequence[str], indexed: int) -
         "member": [int(member) for _, member, _ in votes],
         "type": [type for _, _, type in votes],
         "name": [names[type - 1] for _, _, type in votes],
-        **{f"index_{number}": list(index(str(number))) for number in range(1, indexed + 1)},
+        **{f"index_{name}": list(index(name)) for name in indexed},
     }

@@ -15,6 +15,7 @@ import pytest
 import xarray as xr
 
 import ctc_engine as ctc
+from ctc_store.records.days import catalogues, publishing
 from tests.released.make import answer
 from tests.servers import PATIENCE, ROOT
 from tests.service import Service
@@ -154,6 +155,16 @@ def test_every_model_types_new_days_as_it_did(release):
             assert len(assigned) >= 90 + 2 * 15
         assert_same_days(assigned, path.with_name(f"{label}.assigned.csv"))
         assert np.isfinite(fitted.composites()["mean"]).any()
+
+
+def test_days_that_were_stored_without_the_gale_index_gain_it(release):
+    fitted = ctc.load(next((release / "models").glob("jenkinson*.model.nc")))
+    days = fitted.catalogue
+    assert days["g"].tolist() == pytest.approx(np.hypot(days["f"], days["z"] / 2).tolist(), abs=2e-3)
+    # Otherwise a day that is sent again would count as changed.
+    today = fitted.classification.catalogue.days()[0]
+    stored = catalogues.as_row(today | {"indices": {k: v for k, v in today["indices"].items() if k != "g"}})
+    assert publishing.same(today, catalogues._as_day(stored))
 
 
 def test_no_released_migration_has_changed():

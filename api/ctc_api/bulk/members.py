@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row
 
 from ctc_api.schemas.desk.runs import is_real
 from ctc_engine.specs.forecast import zoned
+from ctc_engine.specs.methods import METHODS, Method
 from ctc_engine.text import exports
 from ctc_engine.text.runs import member_columns
 from ctc_store.records.days import catalogues
@@ -21,8 +22,10 @@ class Members:
         self._names = [info.name for info in catalogues.get_types(connection, classification.id)]
         regimes = classification.spec.get("regimes")
         # With a threshold, the last type is "No regime", which has no index.
-        self._indexed = len(self._names) - (regimes["threshold"] is not None) if regimes else 0
-        self._columns = [*_COLUMNS, *(f"index_{number + 1}" for number in range(self._indexed))]
+        indexed = len(self._names) - (regimes["threshold"] is not None) if regimes else 0
+        method = METHODS.get(classification.spec.get("method", {}).get("name"), Method)
+        self._indexed = [*map(str, range(1, indexed + 1)), *method.member_indices]
+        self._columns = [*_COLUMNS, *(f"index_{name}" for name in self._indexed)]
         self._is_real = is_real(classification)
 
     def as_csv(self, runs: Iterable[dict[str, Any]]) -> Iterator[str]:

@@ -32,5 +32,7 @@ class Method(Spec):
     """Whether new days are typed as the training days were. Otherwise the nearest centroid stands in."""
     is_fixed: ClassVar[bool] = False
     """Whether its types are given beforehand, so that it needs no record to learn them from."""
+    member_indices: ClassVar[tuple[str, ...]] = ()
+    """Those of its daily indices that a forecast keeps for each member."""
     file: ClassVar[str | None] = None
     """What a request calls the file that its types come from, if they do."""

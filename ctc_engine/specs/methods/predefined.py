@@ -5,31 +5,33 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from ctc_engine.specs.base import Spec
+from ctc_engine.specs.lamb import LEAST_LATITUDE, MOST_LATITUDE, LambRule
 from ctc_engine.specs.methods.base import Method
 from ctc_engine.specs.table import LayoutSpec
 
 
 class Centre(Spec):
-    lat: float = Field(ge=-80, le=80)
+    lat: float = Field(ge=-MOST_LATITUDE, le=MOST_LATITUDE)
     lon: float = Field(ge=-360, le=360)
 
     @model_validator(mode="after")
     def _geostrophic(self) -> Self:
-        if abs(self.lat) < 15:
+        if abs(self.lat) < LEAST_LATITUDE:
             raise ValueError(
-                "the geostrophic flow is undefined near the equator; lat must be 15 or more from it"
+                f"the geostrophic flow is undefined near the equator; "
+                f"lat must be {LEAST_LATITUDE} or more from it"
             )
         return self
 
 
-class Jenkinson(Method):
+class Jenkinson(LambRule, Method):
     """Jenkinson and Collison's objective Lamb types, from sea-level pressure round a centre."""
 
     needs_maps = needs_one_map = is_fixed = True
+    member_indices = ("g",)
 
     name: Literal["jenkinson"] = "jenkinson"
     centre: Centre
-    k: Literal[27, 11] = Field(27, description="With 11, the hybrids join their directions.")
 
 
 class Gwt(Method):

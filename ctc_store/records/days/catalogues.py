@@ -9,6 +9,8 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Select, bindparam, exists, insert, or_, select, update
 
 from ctc_engine.specs.classification import TypeInfo, require_distinct
+from ctc_engine.specs.day import INDEX_DIGITS
+from ctc_engine.specs.lamb import with_gale
 from ctc_engine.text.exports import DAY_KEYS, FLAG_SEPARATOR, Day
 from ctc_store.db.database import insert_many
 from ctc_store.db.tables import arrived_by, days, types
@@ -216,5 +218,5 @@ def _as_day(row: Sequence[Any]) -> Day:
         "reason": reason,
     }
     if indices:
-        day["indices"] = from_json(indices)
+        day["indices"] = with_gale(from_json(indices), INDEX_DIGITS)
     return day

@@ -152,7 +152,7 @@ def _requests(connection: Connection, classification: str) -> dict[tuple[str, st
 
 def _renumbered(day: dict[str, Any], numbers: Numbers, k: int) -> dict[str, Any]:
     def by_type(figures: Mapping[str, Any]) -> dict[str, Any]:
-        return {str(numbers[int(number)]): figure for number, figure in figures.items()}
+        return {str(numbers[int(key)]) if key.isdigit() else key: figure for key, figure in figures.items()}
 
     none = {str(number): 0.0 for number in range(1, k + 1)}
     return day | {

@@ -10,8 +10,11 @@ import ctc_engine as ctc
 from ctc_engine.classification import model_file
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.methods.predefined.jenkinson import DIRECTIONS
 from ctc_engine.prediction.assignment import assign
+from ctc_engine.prediction.forecast import forecast
+from ctc_engine.readers import Run
+from ctc_engine.specs.lamb import DIRECTIONS, gale_index
+from ctc_engine.text.exports import days_as_csv, untyped
 from tests.engine.fields import field_of, noise, part_of, run
 
 ALPS = {"lat": 45, "lon": 10}
@@ -47,7 +50,41 @@ def test_jenkinson_agrees_with_crus_lamb_types(record, shared):
     assert np.mean(names_of(found) == cru.LWT.map(names)) == pytest.approx(0.760, abs=5e-4)
     correlations = [np.corrcoef(found.catalogue.indices[name], cru[name])[0, 1] for name in "wsz"]
     assert correlations == pytest.approx([0.988, 0.971, 0.976], abs=5e-4)
-    assert set(found.catalogue.days()[0]["indices"]) == {"w", "s", "f", "z", "direction"}
+    assert set(found.catalogue.days()[0]["indices"]) == {"w", "s", "f", "z", "direction", "g"}
+    # CRU prints a tenth, of indices that it has not rounded.
+    assert np.abs(gale_index(cru.f, cru.z) - cru.g).max() < 0.11
+    assert np.corrcoef(found.catalogue.indices["g"], cru.g)[0, 1] > 0.96
+
+
+@pytest.mark.parametrize(
+    ("options", "k"),
+    [({"unclassified_below": 0}, 26), ({"k": 10}, 10), ({"k": 11, "unclassified_below": 0}, 10)],
+)
+def test_without_the_limit_only_the_unclassified_days_change(record, cost733, options, k):
+    found, theirs = run(record("ncep_europe"), "jenkinson", centre=ALPS, **options), cost733[f"jct{k + 1}"]
+    assert (found.summary.k, found.model.spec.method.k, found.types[-1].name) == (k, k, "A")
+    assert np.array_equal(found.catalogue.types == theirs, theirs <= k)
+    assert not any("unclassified" in note for note in found.summary.notes)
+
+
+def test_the_limit_moves_and_a_large_unclassified_share_is_told(record):
+    found = run(record("ncep_europe"), "jenkinson", centre=ALPS, unclassified_below=7.5)
+    weak = np.maximum(found.catalogue.indices["f"], np.abs(found.catalogue.indices["z"])) < 7.5
+    assert np.array_equal(names_of(found) == "U", weak)
+    (note,) = (note for note in found.summary.notes if "`unclassified_below`" in note)
+    assert note.startswith(f"{weak.mean():.0%} of the days")
+    with pytest.raises(ValueError, match="k=26 has no unclassified type"):
+        ctc.Jenkinson(centre=ALPS, k=26, unclassified_below=6)
+
+
+def test_members_have_the_gale_index_and_its_column_follows_the_released_ones():
+    field = noise(20, 17, 21, 3)
+    found = run(field, "jenkinson", centre=ALPS)
+    (issued,) = forecast(found, [Run("2001-01-01T00:00", {0: part_of(field, slice(3))})])
+    days = found.catalogue.days()[:3]
+    assert [day.member_indices for day in issued.days] == [{"g": {"0": day["indices"]["g"]}} for day in days]
+    header = days_as_csv([days[0], untyped("2002-01-01", None) | {"probabilities": {"1": 1}}]).split()[0]
+    assert header.endswith("index_z,index_direction,probability_1,index_g,name")
 
 
 @pytest.mark.parametrize("k", [8, 10, 18, 26])
