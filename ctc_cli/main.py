@@ -92,10 +92,7 @@ def main() -> None:
     """Every failure that we foresee is one line, and a status that is not zero."""
     from ctc_store.errors import SetupError
 
-    # The libraries and a long catalogue are many small objects. By default, Python searches them all for
-    # cycles again and again as they are made, and then several times more on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Or Python searches every object for cycles, several times, on the way out.
     addresses = [word for one in sys.argv[1:] for word in (one, one.partition("=")[2]) if is_address(word)]
     if addresses:  # So that downloads are removed after cron's `timeout` too.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -50,6 +50,7 @@ class Settings(BaseSettings, Limits):
     reading_processes: PositiveInt = 2
     drawing_processes: PositiveInt = 2
     drawing_seconds: PositiveFloat = 600
+    drawing_standby: bool = True
     cache_bytes: ByteSize = ByteSize(128 * 2**20)
     lease_seconds: PositiveFloat = 30
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"

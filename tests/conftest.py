@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,6 +7,14 @@ from hypothesis import settings
 
 settings.register_profile("ctc", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("ctc")
+
+
+def pytest_configure():
+    gc.set_threshold(100_000)  # As in ctc's own processes.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The libraries and the tests stay for good, so later collections need not search them.
 
 
 @pytest.fixture(scope="session")

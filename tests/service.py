@@ -188,6 +188,7 @@ def service(request, tmp_path_factory, record):
     """Shared by all tests, so leave no job running. Deployed runs the compose file's own commands."""
     folder = tmp_path_factory.mktemp(request.param)
     settings = {"import_dir": record.parent, "lease_seconds": 5, "max_upload_bytes": "32MiB"}
+    settings["drawing_standby"] = True
     if request.param == "embedded":
         service = Service(folder, ["ctc", "serve"], **settings)
     else:

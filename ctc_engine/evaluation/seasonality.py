@@ -1,12 +1,11 @@
 """When in the year, and in which years, each type occurs (China 3.4)."""
 
 import numpy as np
-import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.data import dates
 from ctc_engine.data.seasons import CALENDAR_YEAR, QUARTERS, Coverage, Season
-from ctc_engine.numerics.contingency import crosstab, row_shares
+from ctc_engine.numerics.contingency import cramers_v, crosstab, plain, row_shares
 from ctc_engine.specs.classification import Selection
 from ctc_engine.specs.evaluation import SEASONS, Seasonality
 from ctc_engine.specs.trends import YEAR
@@ -22,8 +21,6 @@ def seasonality(catalogue: Catalogue, k: int, selection: Selection | None = None
         table = row_shares(crosstab(which, labels[days], len(names), k))
         return dict(zip(names.tolist(), table.tolist(), strict=True))
 
-    table = crosstab(season, labels, len(SEASONS), k)
-    table = table[table.any(axis=1)][:, table.any(axis=0)]
     coverage = Coverage(catalogue.dates, catalogue.calendar, selection)
 
     def incomplete(span: Season, listed: np.ndarray) -> list[int]:
@@ -39,5 +36,5 @@ def seasonality(catalogue: Catalogue, k: int, selection: Selection | None = None
         by_year=shares(year),
         by_season_and_year={SEASONS[n]: shares(season_year, season == n) for n in np.unique(season)},
         incomplete=lacking | {YEAR: incomplete(CALENDAR_YEAR, year)},
-        cramers_v=scipy.stats.contingency.association(table, "cramer") if min(table.shape) > 1 else None,
+        cramers_v=plain(cramers_v(crosstab(season, labels, len(SEASONS), k)[None])[0]),
     )

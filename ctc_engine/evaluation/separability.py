@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import scipy  # Its parts load on first use, and this one is slow to.
+import pandas as pd
 
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.data import dates
@@ -182,7 +182,7 @@ def _series(
     )
     if len(groups) > 1 and np.ptp(values) > 0 and np.ptp(anomalies) > 0:
         found.explained_variance, found.raw_explained_variance = explained(anomalies), explained(values)
-        found.kruskal_h = float(scipy.stats.kruskal(*(anomalies[days] for days in groups.values())).statistic)
+        found.kruskal_h = (len(rows) - 1) * explained(pd.Series(anomalies).rank().to_numpy())
         measured = surface.data.dates[known], surface.anomalies[name][known]
         found.kruskal_p = shuffled_p(catalogue.dates, catalogue.types, *measured)
     return found

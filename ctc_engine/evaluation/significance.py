@@ -7,6 +7,7 @@ are. Chance is therefore what the same types achieve on the weather of other yea
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine.data import dates
@@ -27,7 +28,7 @@ def shuffled_p(
     if len(years) < LEAST_YEARS:
         return None
     used = np.isin(dates.season_years(measured), years) & np.isin(dates.months(measured), dates.months(typed))
-    ranks = _by_year(measured[used], scipy.stats.rankdata(values[used]), years)
+    ranks = _by_year(measured[used], pd.Series(values[used]).rank().to_numpy(), years)
     present = (ranks > 0) * 1.0
 
     order = _orders(len(years))

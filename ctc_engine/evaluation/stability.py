@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # Its parts load on first use, and this one is slow to.
 
 from ctc_engine import progress
 from ctc_engine.classification.catalogue import Catalogue
@@ -68,6 +68,6 @@ def recall(labels: np.ndarray, others: np.ndarray) -> float:
 def paired(table: np.ndarray) -> tuple[np.ndarray, float]:
     """Row shares and macro recall, with types paired so that most days agree. An odd one gets no days."""
     table = np.pad(table, [(0, 0), (0, max(len(table) - table.shape[1], 0))])
-    _, partners = linear_sum_assignment(table, maximize=True)
+    _, partners = scipy.optimize.linear_sum_assignment(table, maximize=True)
     confusion = row_shares(table)[:, partners]
     return confusion, float(ratio(np.nansum(confusion.diagonal()), np.count_nonzero(table.any(axis=1))))

@@ -19,6 +19,14 @@ def row_shares(table: np.ndarray) -> np.ndarray:
     return ratio(table, table.sum(axis=1, keepdims=True))
 
 
+def cramers_v(tables: np.ndarray) -> np.ndarray:
+    """Of each table, over the rows and columns that the first one uses. It needs two of both."""
+    rows, columns = tables.sum(axis=2, keepdims=True), tables.sum(axis=1, keepdims=True)
+    association = np.nansum(ratio(tables**2, rows * columns), axis=(1, 2)) - 1
+    shorter = min(np.count_nonzero(rows[0]), np.count_nonzero(columns[0]))
+    return np.sqrt(ratio(association.clip(0), shorter - 1))
+
+
 def plain(values: Any) -> Any:
     """A number or nested lists, with None for what is not finite."""
     return np.where(np.isfinite(values), values, np.array(None)).tolist()

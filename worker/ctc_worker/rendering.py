@@ -27,9 +27,7 @@ from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL, PROJECTION
 
 
 def warm_up() -> None:
-    """Load what is left to its first use: the statistics of seasons, the fonts and the PNG writer."""
-    import scipy.stats  # noqa: F401
-
+    """Load what is left to its first use: the fonts and the PNG writer."""
     plots.render(sheet(cells(1, 1), (1, 1))[0], "png")
 
 

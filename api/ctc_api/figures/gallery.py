@@ -47,7 +47,7 @@ class _Unkept(NamedTuple):
 class Gallery:
     def __init__(self, workshop: Workshop, settings: Settings, artist: Artist) -> None:
         self._workshop, self._artist = workshop, artist
-        self._seconds = settings.drawing_seconds
+        self._seconds, self._standby = settings.drawing_seconds, settings.drawing_standby
         self._warm = anyio.Event()
         self._lane: Lane[_Unkept | None] = Lane(settings.drawing_processes)
         self.describe = workshop.here
@@ -60,7 +60,8 @@ class Gallery:
         async def warm_up() -> None:
             # Whatever stops it will stop a drawing too, and is reported then.
             with suppress(anyio.BrokenWorkerProcess, OSError), anyio.move_on_after(self._seconds):
-                await self._workshop.apart(_warm_up, self._artist.warm_up)
+                if self._standby:
+                    await self._workshop.apart(_warm_up, self._artist.warm_up)
             self._warm.set()
 
         async with anyio.create_task_group() as tasks:

@@ -10,7 +10,7 @@ from ctc_engine.evaluation.noise.folds import Folds, Noise
 from ctc_engine.evaluation.persistence import follows, spell_starts
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.evaluation.stability import paired
-from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.contingency import cramers_v, ratio
 from ctc_engine.specs.evaluation import SEASONS
 
 Measured = tuple[str, np.ndarray, np.ndarray]
@@ -56,11 +56,7 @@ def _spells(catalogue: Catalogue, labels: np.ndarray, folds: Folds) -> Iterator[
 def _cramers_v(days: np.ndarray, labels: np.ndarray, folds: Folds) -> np.ndarray:
     k = labels.max() + 1
     tables = folds.totals(days, dates.seasons(days) * k + labels, len(SEASONS) * k)
-    tables = tables.reshape(-1, len(SEASONS), k)
-    rows, columns = tables.sum(axis=2, keepdims=True), tables.sum(axis=1, keepdims=True)
-    association = np.nansum(ratio(tables**2, rows * columns), axis=(1, 2)) - 1
-    shorter = min(np.count_nonzero(rows[0]), np.count_nonzero(columns[0]))
-    return np.sqrt(ratio(association.clip(0), shorter - 1))
+    return cramers_v(tables.reshape(-1, len(SEASONS), k))
 
 
 def _explained(
