@@ -1,4 +1,4 @@
-"""Every error as an RFC 9457 problem."""
+"""Every error as an RFC 9457 problem, or for a browser as a page."""
 
 import logging
 from collections.abc import Mapping
@@ -10,10 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from ctc_api.access.refusals import Forbidden, Unauthorized
 from ctc_api.figures.gallery import DrawingFailed
-from ctc_api.pages.rendering import not_found
+from ctc_api.pages import refusals
 from ctc_api.schemas.text import REMEDIES
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import describe
@@ -48,10 +49,23 @@ class Problem(BaseModel):
     detail: str = Field(description="The cause and the remedy.")
 
 
+class _Refusal(Response):
+    """Who asked is known only once it is sent."""
+
+    def __init__(self, found: Problem, headers: Mapping[str, str]) -> None:
+        super().__init__(found.model_dump_json(), found.status, headers, MEDIA_TYPE)
+        self._said = found.status, found.code, found.detail, headers
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refusals.is_browsing(scope):
+            return await refusals.page(scope, *self._said)(scope, receive, send)
+        return await super().__call__(scope, receive, send)
+
+
 def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     # A detail may quote the request, whose JSON can hold halves of characters.
     body = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=storable(detail))
-    return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
+    return _Refusal(body, headers or _HEADERS.get(status, {}))
 
 
 def of(error: Exception, trace: str) -> Response:
@@ -94,10 +108,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
-    path = request.url.path.removeprefix(request.scope.get("root_path", ""))
-    browsing = "text/html" in request.headers.get("accept", "") and not path.startswith("/v1/")
-    if error.status_code == 404 and browsing:
-        return not_found(request, "There is no page at this address.")
+    if error.status_code == 404 and refusals.is_browsing(request.scope):
+        return problem(404, "not_found", "There is no page at this address. Check that it was copied whole.")
     code = HTTPStatus(error.status_code).name.lower()
     detail = f"{request.method} {request.url.path}: {error.detail}. /docs lists the requests."
     return problem(error.status_code, code, detail, error.headers)

@@ -14,7 +14,7 @@ class Unprefixed:
         if f"{scope.get('path')}/".startswith(f"{self._prefix}/"):
             path = scope["path"].removeprefix(self._prefix) or "/"
             scope = {**scope, "path": path, "raw_path": scope["raw_path"].removeprefix(self._prefix.encode())}
-        return await self._app(scope, receive, send)
+        return await self._app({**scope, "prefix": self._prefix}, receive, send)
 
 
 class Public:

@@ -19,7 +19,7 @@ def aliases_of(connection: Connection, ids: Sequence[str]) -> dict[str, list[str
 
 
 def titles_for(content: Mapping[str, Any]) -> Titles | None:
-    """A refusal answers no question, and names no resource."""
+    """None for a page that answers no `Question`, and so has read no resource."""
     connection = ANSWERING.get(None)
     return Titles(connection, _unnamed(content)) if connection else None
 

@@ -1,4 +1,4 @@
-"""Turns a template, or a refusal, into a page."""
+"""Turns a template into a page."""
 
 import json
 import shlex
@@ -6,16 +6,14 @@ from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
 from fastapi.routing import APIRoute
 
 from ctc_api.bulk.bodies import Content
 from ctc_api.pages.naming import titles_for
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.text.templating import templates_of
-from ctc_store.errors import NotFound
 
 _HEADERS = {
     # Users' names are in these pages, so nothing inline may run, and nothing may come from elsewhere.
@@ -61,24 +59,17 @@ class Visit(NamedTuple):
         return Content([page.encode()], "text/html", _HEADERS)
 
 
-def not_found(request: Request, detail: str) -> Response:
-    page = Visit.of(request).render("not_found.html", detail=detail)
-    return HTMLResponse(b"".join(page.parts), 404, page.headers)
-
-
 class PageRoute(APIRoute):
-    """Answers a wrong address with a page, where the API would answer with a problem."""
+    """Whatever it refuses is a page, where the API would answer with a problem."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def answer(request: Request) -> Response:
+            request.state.is_page = True
             try:
                 return await handle(request)
-            except NotFound as error:
-                detail = error.detail
             except RequestValidationError:
-                detail = "This address is damaged. Check that it was copied whole."
-            return not_found(request, detail)
+                raise HTTPException(404) from None
 
         return answer
