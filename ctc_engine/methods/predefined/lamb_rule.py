@@ -93,7 +93,8 @@ def reach(grid: Grid, lat: np.ndarray, lon: np.ndarray) -> tuple[np.ndarray, np.
 def types(rule: LambRule, flow: Flow) -> np.ndarray:
     """Counted from 1, as in `rule.names`. 0 where a point has no value."""
     out = np.empty(flow.total.shape, np.int8)
-    _types(*(one.ravel() for one in flow), rule.has_hybrids, float(rule.unclassified_below), out.ravel())
+    w, s, f, z = map(np.ravel, flow)
+    _types(w, s, f, z, rule.has_hybrids, float(rule.unclassified_below), out.ravel())
     return out
 
 
