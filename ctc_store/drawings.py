@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row
 
 from ctc_engine.specs.base import Period
@@ -40,6 +40,15 @@ class Shown(BaseModel):
         return cls(id=row.id, folder=volume.path_of(row), types=types)
 
 
+class DayMap(BaseModel, ser_json_bytes="base64"):
+    """A published day brings its values, so that a revision is another drawing. A dataset never changes."""
+
+    date: str
+    values: bytes = b""
+    datasets: list[Path] = Field([], exclude=True)
+    """The folders that a training day is read from."""
+
+
 class Drawing(BaseModel):
     """All that the content depends on, so that equal drawings may share a file."""
 
@@ -54,6 +63,7 @@ class Drawing(BaseModel):
     trends: Trends | None = None
     part: str | None = None
     """The season, or the model, that a figure shows alone."""
+    day: DayMap | None = None
     days: list[Day] | None = None
     period: Period | None = None
     figure: str = ""

@@ -43,6 +43,18 @@ def of_model(model: Model, catalogue: Catalogue) -> xr.Dataset:
     return _described(xr.merge(parts), days).assign_attrs(spec=model.spec.model_dump_json())
 
 
+def of_day(model: Model, catalogue: Catalogue, date: int, values: np.ndarray) -> np.ndarray:
+    """A day of the main variable, and its anomaly. Their means over a type's days are its composites."""
+    main, calendar = model.preparation.main, catalogue.calendar
+    own = np.where(main.weights > 0, values, np.nan)
+    anomaly = own - main.usual(Days(np.array([date]), calendar), np.ones((1, 1)))[0]
+    if main.anomaly == "none":
+        maps, count = of_model(model, catalogue), len(catalogue.dates)
+        mean = (maps["mean"] * maps["frequency"]).sum("type").values.ravel()
+        anomaly -= mean - main.usual(Days(catalogue.dates, calendar), np.full((count, 1), 1 / count))[0]
+    return np.reshape([own, anomaly], (2, *main.grid.shape))
+
+
 @reproducible
 def of_field(catalogue: Catalogue, k: int, field: Field) -> xr.Dataset:
     """On the days that both have. A missing value enters no mean.

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import xarray as xr
+from pydantic import TypeAdapter
 
 from ctc_engine.classification import model_file, regime_series
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.data.frames import days_frame, life_cycles_frame
 from ctc_engine.data.stations import Stations
@@ -25,7 +27,7 @@ from ctc_engine.interface.writing import replacing
 from ctc_engine.prediction import history
 from ctc_engine.readers import Source
 from ctc_engine.specs.assignment import AssignmentSpec
-from ctc_engine.specs.base import Period
+from ctc_engine.specs.base import Date, Period
 from ctc_engine.specs.classification import (
     Summary,
     require_distinct,
@@ -354,6 +356,37 @@ class Fitted(ClimateQuestions, Desk, Impacts):
                 period=None if period is None else Period.model_validate(period),
                 run=None if run is None else tables.run_of(run),
             )
+
+    def plot_day(self, date: str, data: Data | None = None, **style: Any) -> "Figure":
+        """Draw one day's own map and anomaly, with the projection, bands and interval of the composites.
+
+        Parameters
+        ----------
+        date : str
+            As YYYY-MM-DD, in the classification's calendar.
+        data : data, optional
+            Maps that hold the day, as for `assign`. By default the training maps, which a saved model lacks.
+        **style
+            `projection`, `levels`, `interval` and `width`, as in docs/figures.md.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The main variable on the classification's grid, unfiltered, as the composites are.
+
+        Examples
+        --------
+        >>> fitted.plot_day("2001-02-03").savefig("day.png")
+        """
+        from ctc_engine.plots import styled  # Matplotlib is slow to import.
+        from ctc_engine.plots.types.day import day_map
+
+        maps = self.field if data is None else _new(data)
+        if maps is None:
+            raise InputError("figure_not_available", "A saved model holds no maps. Give the day's as `data`.")
+        day = dates.parse(TypeAdapter(Date).validate_python(date))
+        with styled(Style(**style)):
+            return day_map(self.classification, day, predicting.map_of(self.classification, maps, day))
 
     def report(
         self, path: str | PathLike[str], result: Result | None = None, title: str = "Circulation types"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ctc_engine import progress
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
@@ -82,6 +84,24 @@ def recalling(classification: Classification, earlier: Field | Sequence[Source])
             return place(preparation, replace(main, others=tuple(others)))[0]
 
     return recall
+
+
+def map_of(classification: Classification, data: Field | Sequence[Source], date: int) -> np.ndarray:
+    """One day of the main variable, on the classification's grid."""
+    preparation, calendar, day = (
+        classification.model.preparation,
+        classification.catalogue.calendar,
+        dates.iso(date),
+    )
+    if not isinstance(data, Field):
+        data = read_for(preparation, data, DatasetSpec(period=Period(start=day, end=day)), LOCAL.limits)
+    if not dates.same_calendar(data.calendar, calendar):
+        raise InputError("wrong_calendar", f"The data's calendar is {data.calendar}, not {calendar}.")
+    if date not in data.dates:
+        raise InputError(
+            "figure_not_available", f"The data, of {dates.span(data.dates)}, has no map of {day}."
+        )
+    return recalling(classification, data)(date, date)[0].values[0]
 
 
 def _within(field: Field, period: Period | None) -> Field:

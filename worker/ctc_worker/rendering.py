@@ -2,19 +2,26 @@
 
 import tempfile
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
+import numpy as np
 import xarray as xr
+from matplotlib.figure import Figure
 
 from ctc_engine import plots, report
 from ctc_engine.classification import model_file, regime_series
 from ctc_engine.classification.classification import Classification
+from ctc_engine.data import dates
+from ctc_engine.data.field import Field
 from ctc_engine.data.impacts import ImpactFigures
+from ctc_engine.datasets import open_field
 from ctc_engine.plots.climate.impacts import impact_figure
 from ctc_engine.plots.climate.projections import projection_figure
 from ctc_engine.plots.climate.trends import trends_figure
 from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.skill import skill_figure
+from ctc_engine.plots.types.day import day_map
 from ctc_engine.report.climate.impacts import impact_report
 from ctc_engine.report.climate.projections import projection_report
 from ctc_engine.report.climate.trends import trends_report
@@ -22,7 +29,8 @@ from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.specs.projection import Projection
 from ctc_engine.specs.trends import Trends
 from ctc_engine.text.climate.projections import named
-from ctc_store.drawings import Drawing
+from ctc_engine.workflows import predicting
+from ctc_store.drawings import DayMap, Drawing
 from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL, PROJECTION
 
 
@@ -55,6 +63,8 @@ def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
         return report.classification_report(
             classification, title=drawing.title, settings=drawing.settings, result=results.get(id)
         ).encode()
+    if drawing.day:
+        return plots.render(_of_day(drawing.day, classification), drawing.format)
     if drawing.skill:
         return plots.render(skill_figure(drawing.figure, classification, drawing.skill), drawing.format)
     if drawing.of == "composite":
@@ -81,6 +91,15 @@ def _of_evaluation(drawing: Drawing, evaluation: Evaluation, shown: dict[str, Cl
     return report.evaluation_report(
         evaluation, shown, title=drawing.title, settings=drawing.settings, featured=drawing.pair
     ).encode()
+
+
+def _of_day(day: DayMap, classification: Classification) -> Figure:
+    date = dates.parse(day.date)
+    if day.datasets:
+        record = reduce(Field.joined, map(open_field, day.datasets))
+        return day_map(classification, date, predicting.map_of(classification, record, date))
+    points = classification.model.preparation.main.grid.size
+    return day_map(classification, date, np.frombuffer(day.values, "<f4", points))
 
 
 def _of_impact(drawing: Drawing, classification: Classification) -> bytes:

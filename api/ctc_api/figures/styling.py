@@ -28,4 +28,12 @@ async def _style(
         raise RequestValidationError(faults) from None
 
 
-TheStyle = Annotated[Style, Depends(_style)]
+async def _fetched_again(
+    style: Annotated[Style, Depends(_style)],
+    edition: Annotated[int | None, Query(include_in_schema=False)] = None,
+) -> Style:
+    """`edition` changes only the address. An open page sets it, as a browser fetches each picture once."""
+    return style
+
+
+TheStyle = Annotated[Style, Depends(_fetched_again)]

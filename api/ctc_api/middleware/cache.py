@@ -9,7 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # What these answer depends only on the classification's edition, the query and the hour, by which ages go.
 _HOT = re.compile(
-    r"/classifications/[^/]+/(catalogue(/.+)?|types|life_cycles|forecasts/latest|verification|trends)$"
+    r"/classifications/[^/]+/"
+    r"(catalogue(/[^/]+(/revisions)?)?|types|life_cycles|forecasts/latest|verification|trends)$"
 )
 _BYTES_OF_AN_ENTRY = 2000
 _SMALL_BYTES = 2**16

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
 from ctc_api.bulk.bodies import pieces
-from ctc_api.figures import regimes, subjects
+from ctc_api.figures import days, regimes, subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheGallery, ThePeriod, TheReader
@@ -16,7 +16,7 @@ from ctc_api.routers.desk.runs import Start, SystemName
 from ctc_api.routers.desk.verification import Asked
 from ctc_api.routers.trends import AskedTrends
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import Period
+from ctc_engine.specs.base import Date, Period
 from ctc_engine.specs.forecast import to_the_minute
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
@@ -80,6 +80,14 @@ async def get_classification_plot(
 async def get_classification_report(gallery: TheGallery, id: PathId) -> Response:
     """A self-contained page, with the metrics of the classification's newest evaluation."""
     return await _answer(gallery, await gallery.describe(subjects.of_classification, id, "html"))
+
+
+@router.get("/classifications/{id}/catalogue/{date}/map.{format}", **_PICTURE)
+async def get_day_map(
+    gallery: TheGallery, id: PathId, date: Date, format: Picture, style: TheStyle
+) -> Response:
+    """A training or published day's own map and anomaly, on the scale of the composites."""
+    return await _answer(gallery, await gallery.describe(days.of_day, id, format, date), style)
 
 
 @router.get("/classifications/{id}/forecasts/latest/{name}.{format}", **_PICTURE)

@@ -100,6 +100,11 @@ def export(connection: Connection, classification: str, found: Held, file: Path)
     return Maps(days=list(found.maps.values()), file=file)
 
 
+def values(connection: Connection, classification: str, date: str) -> bytes:
+    """Of a day that `held` lists, in the form of `Maps.file`."""
+    return connection.execute(select(maps.c.map).where(*_within(classification, date, date))).scalar_one()
+
+
 def put(connection: Connection, classification: str, offered: Maps, taken: dict[str, Map]) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         size = offered.file.stat().st_size // len(offered.days)
