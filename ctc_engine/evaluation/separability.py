@@ -20,6 +20,7 @@ from ctc_engine.preprocessing.preparation import LEAST_COVER
 from ctc_engine.preprocessing.selection import select_points
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Box, Separability, Series, SurfaceSpec
+from ctc_engine.text.places import mean_key
 
 WET_DAY = 1.0
 """mm, the WMO's threshold."""
@@ -61,7 +62,7 @@ class Surface:
             return self.data.series
         grid, points = select_points(self.data.grid, self.spec.region, coarsen=1)
         if self.spec.by != "point":
-            return {f"mean over {grid.extent}": _box_mean(self.data.values, points.ravel(), grid.area)}
+            return {mean_key(grid.extent): _box_mean(self.data.values, points.ravel(), grid.area)}
         self._require_few(grid.size, "Narrow its `region`.")
         return dict(zip(point_names(grid), self.data.values[:, points.ravel()].T, strict=True))
 

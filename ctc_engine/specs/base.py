@@ -5,6 +5,8 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from ctc_engine.specs.degrees import latitudes, longitudes
+
 # A string, not a `date`: 2001-02-30 exists in a 360-day calendar.
 Date = Annotated[
     str, Field(pattern=r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$", examples=["2001-03-15"])
@@ -40,7 +42,7 @@ class Region(Spec):
         return 360 if self.east - self.west >= 360 else (self.east - self.west) % 360
 
     def __str__(self) -> str:
-        return f"latitudes {self.south:g} to {self.north:g}, longitudes {self.west:g} to {self.east:g}"
+        return f"{latitudes(self.south, self.north)}, {longitudes(self.west, self.east)}"
 
 
 class Period(Spec):

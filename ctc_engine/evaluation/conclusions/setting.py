@@ -7,7 +7,7 @@ import numpy as np
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.specs.evaluation import Result
-from ctc_engine.text import setting
+from ctc_engine.text import places, setting
 from ctc_engine.text.display import counted, listed
 
 
@@ -38,7 +38,11 @@ def data(one: Classification) -> Iterator[str]:
 def surfaces(result: Result) -> list[str]:
     return [
         f"The types are tested on {one.quantity.replace('_', ' ')} ({one.units}): "
-        + (f"{len(one.series):,} series" if len(one.series) > 1 else one.series[0].name)
+        + (
+            f"{len(one.series):,} series"
+            if len(one.series) > 1
+            else places.series(one.series[0].name, one.extent)
+        )
         + f", on {'up to ' * (len(one.series) > 1)}{counted(max(s.days for s in one.series), 'day')}."
         for one in result.separability
     ]

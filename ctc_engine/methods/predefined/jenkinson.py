@@ -7,6 +7,7 @@ from ctc_engine.methods.predefined import lamb_rule
 from ctc_engine.methods.predefined.lamb_rule import EAST, NORTH, Flow, Stencil
 from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain
 from ctc_engine.preprocessing.preparation import Normals, Prepared
+from ctc_engine.specs.degrees import latitudes, longitudes
 from ctc_engine.specs.lamb import gale_index
 from ctc_engine.specs.methods import Centre, Jenkinson
 
@@ -51,7 +52,6 @@ def _stencil(centre: Centre, main: Normals) -> Stencil:
     lat, lon = centre.lat + NORTH, centre.lon + EAST
     raise InputError(
         "region_outside_grid",
-        f"jenkinson needs data at latitudes {lat.min():g} to {lat.max():g} and longitudes "
-        f"{lon.min():g} to {lon.max():g}, unmasked. The selection covers {main.grid.extent}. "
-        "Move `centre`, or widen the region.",
+        f"jenkinson needs data at {latitudes(lat.min(), lat.max())}, {longitudes(lon.min(), lon.max())}, "
+        f"unmasked. The selection covers {main.grid.extent}. Move `centre`, or widen the region.",
     )

@@ -17,7 +17,8 @@ from ctc_engine.plots.elements.maps import Atlas
 from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading
 from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, title, units_of
 from ctc_engine.plots.elements.style import lettering, unavailable
-from ctc_engine.plots.elements.ticks import name_columns, name_rows, numbered
+from ctc_engine.plots.elements.ticks import name_columns, name_rows, type_names
+from ctc_engine.text import places
 
 _MOST_PANELS = 12
 _RATIOS = 0.1, 0.25, 0.5, 0.8, 1.25, 2, 3, 5
@@ -51,13 +52,14 @@ def impact_figure(name: str, found: ImpactFigures, classification: Classificatio
     }
     if name not in figures:
         raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
-    shown = figures[name](found, list(map(numbered, classification.types)))
+    shown = figures[name](found, type_names(classification))
     if np.isnan(shown.values).all():
         raise unavailable(f"These days give no `{name}`. {' '.join(found.summary.notes)}".strip())
     with lettering():
         if (grid := found.grid) and (min(grid.shape) > 1 or grid.size > _MOST_PANELS):
             return _maps(shown, grid)
-        return (_intervals if found.summary.series <= _MOST_PANELS else _table)(shown, found.names)
+        names = [places.series(name, found.summary.extent) for name in found.names]
+        return (_intervals if len(names) <= _MOST_PANELS else _table)(shown, names)
 
 
 def _anomaly(found: ImpactFigures, types: list[str]) -> _Shown:

@@ -17,6 +17,7 @@ from ctc_engine.plots.types.transitions import against_chance
 from ctc_engine.specs.trends import YEAR, Trend, Trends
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.trends import season_title
+from ctc_engine.text.type_titles import titles
 
 
 def trends_figure(name: str, found: Trends, season: str | None = None) -> Figure:
@@ -27,7 +28,7 @@ def trends_figure(name: str, found: Trends, season: str | None = None) -> Figure
         "frequency": lambda: _slopes(found, found.frequency, "Percentage points a decade"),
         "persistence": lambda: _slopes(found, found.persistence, "Days a decade"),
         "series": lambda: _series(found, season or next(reversed(found.months), YEAR)),
-        "transitions": lambda: against_chance(found.transitions, found.names),
+        "transitions": lambda: against_chance(found.transitions, titles(found.names)),
     }
     return draw(name, figures)
 
@@ -36,23 +37,23 @@ def _slopes(found: Trends, trends: list[Trend], unit: str) -> Figure:
     seasons = list(dict.fromkeys(one.season for one in trends if one.slope_low is not None))
     if not seasons:
         raise unavailable("No such trend could be tested. That needs six complete seasons.")
-    k = len(found.names)
-    size = min(9.6 / len(seasons) - 0.25, 5), 0.3 + 0.24 * k
-    figure, panels = sheet(cells(len(seasons), len(seasons)), size, (0.25, 0))
+    k, columns = len(found.names), across(len(seasons), len(seasons))
+    size = min(9.6 / columns - 0.25, 5), 0.3 + 0.24 * k
+    figure, panels = sheet(cells(len(seasons), columns), size, (0.25, 0.6))
     for axes, season in zip(panels, seasons, strict=True):
         own = [one for one in trends if one.season == season]
         figures = np.array([[one.slope, one.slope_low, one.slope_high] for one in own], float).T
         figures[:, np.isnan(figures[1])] = np.nan
         forest(axes, np.arange(k), figures, np.array([one.significant for one in own]), BLUE)
-        name_rows(axes, found.names)
+        name_rows(axes, titles(found.names))
         title(axes, season_title(found, season), f"n = {max(one.seasons for one in own)}")
         chart(axes)
     reach = max(np.abs(axes.get_xlim()).max() for axes in panels)
     for axes in panels:
         axes.set_xlim(-reach, reach)
         axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
-        axes.tick_params(labelleft=axes is panels[0], labelsize=9)
-    panels[len(panels) // 2].set_xlabel(unit)
+        axes.tick_params(labelleft=axes in panels[::columns], labelsize=9)
+    panels[len(panels) // 2 if columns == len(panels) else -1].set_xlabel(unit)
     return figure
 
 
@@ -67,7 +68,7 @@ def _series(found: Trends, season: str) -> Figure:
     figure, panels = sheet(cells(k, columns), (10.2 / columns - 0.55, 1.3), (0.55, 0.65))
     trends = [one for one in found.frequency if one.season == season]
     every_year = np.arange(years[0], years[-1] + 1)
-    for axes, trend, values in zip(panels, trends, shares.T, strict=True):
+    for axes, name, trend, values in zip(panels, titles(found.names), trends, shares.T, strict=True):
         line = np.full(len(every_year), np.nan)
         line[years[complete] - years[0]] = values[complete]
         axes.plot(every_year, line, ".-", color=BLUE, linewidth=0.8, markersize=4)
@@ -82,7 +83,7 @@ def _series(found: Trends, season: str) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
         axes.ticklabel_format(useOffset=False)
         axes.tick_params(labelsize=9)
-        title(axes, trend.name, note)
+        title(axes, name, note)
         chart(axes)
     for axes in panels[::columns]:
         axes.set_ylabel(f"{season_title(found, season)} (% of days)", fontsize=9)

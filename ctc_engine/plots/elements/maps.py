@@ -18,11 +18,12 @@ _BETWEEN_DOTS = 0.075
 
 class Atlas:
     def __init__(self, grid: Grid, count: int, *, lattice: np.ndarray | None = None, run: int = 1) -> None:
-        """Unless the style has `columns`, maps take a `lattice`'s places, or fill rows in runs of `run`."""
+        """Unless the style sets the layout, maps take a `lattice`'s places, or fill rows in runs of `run`."""
         self._grid = grid
         lat, lon, _ = self._closed(np.zeros(grid.shape))
         self.basemap = Basemap.of(lon[0], lon[-1], lat[0], lat[-1])
-        columns = across(count, 0 if lattice is not None else self._columns(count, run))
+        usual, shape = 0 if lattice is not None else self._columns(count, run), self.basemap.size(1, 1)
+        columns = across(count, usual, narrow=1 if shape[0] > 2 * shape[1] and count <= 12 else 2)
         places = lattice if lattice is not None and not columns else cells(count, columns)
         width = max(10 / (places[:, 0].max() + 1) - _GAP[0], 1.5) if count > 1 else 8
         self.figure, self.panels = sheet(

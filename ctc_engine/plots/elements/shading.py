@@ -11,7 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import from_levels_and_colors
 from matplotlib.ticker import MaxNLocator
 
-from ctc_engine.plots.elements.sheet import colour_bar
+from ctc_engine.plots.elements.sheet import colour_bar, colour_bar_above, is_narrow
 from ctc_engine.plots.elements.style import chosen
 
 SHARES_OF_NORMAL = 10, 25, 50, 70, 90, 110, 140, 200, 300, 400
@@ -49,4 +49,5 @@ class Shading:
     def bar(self, panels: Sequence[Axes], label: str) -> None:
         colours, norm = from_levels_and_colors(list(self.edges), list(self.colours), extend="both")
         ticks = self.edges[:: 1 + len(self.edges) // 22]
-        colour_bar(panels, ScalarMappable(norm, colours), label, ticks, self.extend)
+        place = colour_bar_above if is_narrow() else colour_bar
+        place(panels, ScalarMappable(norm, colours), label, ticks, self.extend)

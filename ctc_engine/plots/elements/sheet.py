@@ -24,7 +24,7 @@ from ctc_engine.plots.elements.style import lettering as lettering
 
 DPI = 200
 _MARGIN = 1.2
-_LEAST_PANEL, _LARGEST_SHEET = 0.9, 60
+_LEAST_PANEL, _NARROW, _LARGEST_SHEET = 0.9, 4, 60
 """Inches, where a style sets the layout."""
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -40,9 +40,14 @@ class Sheet(Figure):
             super().savefig(*arguments, **options)
 
 
-def across(count: int, usual: int) -> int:
+def is_narrow() -> bool:
+    """Whether the style's `width` is that of a phone, or of one column of a journal."""
+    return is_set("width") and chosen("width") <= _NARROW
+
+
+def across(count: int, usual: int, narrow: int = 1) -> int:
     """How many of these panels stand in a row."""
-    return min(chosen("columns") or usual, count)
+    return min(chosen("columns") or (narrow if is_narrow() else usual), count)
 
 
 def cells(count: int, columns: int) -> np.ndarray:
@@ -132,9 +137,27 @@ def colour_bar(
     bar = figure.add_axes((right + 0.2 / width, (top + bottom - length) / 2, 0.15 / width, length))
     scale = figure.colorbar(shading, cax=bar, label=label, extend=extend)
     if ticks is not None:
-        scale.set_ticks(
-            list(ticks), labels=[f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in ticks], size=9
-        )
+        scale.set_ticks(list(ticks), labels=_signed(ticks), size=9)
+
+
+def colour_bar_above(
+    panels: Sequence[Axes], shading: ScalarMappable, label: str, ticks: np.ndarray, extend: str
+) -> None:
+    """Where one at the side would take the panels' room. It is then read before a long sheet, too."""
+    figure, box = panels[0].get_figure(root=True), Bbox.union([axes.get_position() for axes in panels])
+    assert figure
+    height = figure.get_figheight()
+    bar = figure.add_axes((box.x0, box.y1 + 0.52 / height, box.width, 0.12 / height))
+    scale = figure.colorbar(shading, cax=bar, orientation="horizontal", extend=extend)
+    # Thinned alike from both ends, as the bands are alike on both sides of white.
+    inward = np.minimum(np.arange(len(ticks)), np.arange(len(ticks))[::-1])
+    ticks = ticks[(inward.max() - inward) % ceil(len(ticks) / 12) == 0]
+    scale.set_ticks(list(ticks), labels=_signed(ticks), size=8)
+    bar.set_title(label, size=9, y=1, pad=4)
+
+
+def _signed(ticks: np.ndarray) -> list[str]:
+    return [f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in ticks]
 
 
 def heading(axes: Axes, text: str) -> None:

@@ -18,7 +18,7 @@ _LINE, _LETTER = 0.145, 0.08
 
 
 def type_names(classification: Classification) -> list[str]:
-    return [info.name for info in classification.types]
+    return [info.title for info in classification.types]
 
 
 def numbered(info: TypeInfo) -> str:

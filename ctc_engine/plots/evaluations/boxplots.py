@@ -1,6 +1,5 @@
 """Surface weather by type (China's Figures 5 and 6)."""
 
-import re
 from math import ceil
 
 import numpy as np
@@ -22,9 +21,8 @@ from ctc_engine.plots.elements.sheet import (
     units_of,
 )
 from ctc_engine.plots.elements.ticks import name_columns, numbers
-from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Box, Result
-from ctc_engine.text.places import extent, latitude, longitude
+from ctc_engine.text import places
 
 
 def boxplots(results: list[Result]) -> Figure:
@@ -34,8 +32,8 @@ def boxplots(results: list[Result]) -> Figure:
         raise unavailable("There is no surface weather to show. Evaluate with a dataset of it.")
     columns = across(len(results), 3 if max(result.k for result in results) <= 14 else 2)
     block, rows = cells(len(results), columns), ceil(len(results) / columns)
-    places = np.vstack([block + np.array([0, n * (rows + 0.35)]) for n in range(len(surfaces))])
-    figure, panels = sheet(places, (min(10.2 / columns - 0.2, 6), 1.7 if rows > 1 else 2.4), (0.2, 0.62))
+    spots = np.vstack([block + np.array([0, n * (rows + 0.35)]) for n in range(len(surfaces))])
+    figure, panels = sheet(spots, (min(10.2 / columns - 0.2, 6), 1.7 if rows > 1 else 2.4), (0.2, 0.62))
     for number, surface in enumerate(surfaces):
         explained = [[series.explained_variance or 0 for series in one.series] for one in surface]
         best = np.mean(explained, axis=0).argmax()
@@ -67,19 +65,12 @@ def boxplots(results: list[Result]) -> Figure:
         count = len(surface[0].series)
         shown = surface[0].series[best]
         words = surface[0].quantity.replace("_", " ").capitalize()
-        place = _place(shown.name, surface[0].extent)
+        place = places.series(shown.name, surface[0].extent)
         words += f"{' anomaly' if shown.anomalies and not rain else ''}: {place}"
         words += f" (the best separated of {count})" if count > 1 else ""
         words += f". Above each box: days{', and % of normal' * rain}"
         heading(own[0], words)
     return figure
-
-
-def _place(name: str, box: Region | None) -> str:
-    """A grid's series are named by signed degrees, which suit a table."""
-    if box and (point := re.fullmatch(r"(-?[\d.]+), (-?[\d.]+)", name)):
-        return f"{latitude(float(point[1]))} {longitude(float(point[2]))}"
-    return f"mean over {extent(box)}" if box and name == f"mean over {box}" else name
 
 
 def _boxes(axes: Axes, boxes: list[Box], colour: str) -> None:

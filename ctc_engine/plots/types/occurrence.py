@@ -13,7 +13,7 @@ from ctc_engine.evaluation.seasonality import seasonality as shares_of
 from ctc_engine.plots.elements.colours import BLUE, type_colours
 from ctc_engine.plots.elements.matrix import matrix, percent, scale
 from ctc_engine.plots.elements.sheet import across, cells, chart, colour_bar, legend_below, sheet, title
-from ctc_engine.plots.elements.ticks import MONTHS, name_rows, numbered, numbers, type_names
+from ctc_engine.plots.elements.ticks import MONTHS, name_rows, numbers, type_names
 from ctc_engine.specs.evaluation import Result, Seasonality
 
 
@@ -94,9 +94,7 @@ def calendar(classification: Classification) -> Figure:
     axes.tick_params("x", which="major", length=0, pad=5)
     axes.tick_params("x", which="minor", length=5)
     axes.set_xlim(0, starts[columns.max() + 1])
-    legend_below(
-        [axes], [Patch(facecolor=colour) for colour in colours], list(map(numbered, classification.types))
-    )
+    legend_below([axes], [Patch(facecolor=colour) for colour in colours], names)
     return figure
 
 

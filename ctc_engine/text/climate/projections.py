@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ctc_engine.specs.projection import ModelSummary, Projection, TypeBias, TypeChange
+from ctc_engine.specs.projection import ModelSummary, OfType, Projection, TypeAgreement, TypeBias, TypeChange
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.table import Row, Table
 from ctc_engine.text.display import counted, listed
+from ctc_engine.text.type_titles import in_words
 
 _MOST_DESCRIBED = 3
 _MANY_OUTLIERS = 0.05
@@ -97,7 +98,7 @@ def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
         mean, least = (wording.signed(one.pattern_correlation or 0, 2).lstrip("+") for one in (model, worst))
         yield (
             f"{label}'s composites have a mean pattern correlation of {mean} with "
-            f"the training ones (least for {worst.name}, {least}) and an RMSE of "
+            f"the training ones (least for {_type(worst)}, {least}) and an RMSE of "
             f"{model.rmse:.2f} {units}."
         )
     elif model.rmse is None:
@@ -115,7 +116,7 @@ def _of_model(found: Projection, model: ModelSummary) -> Iterator[str]:
 def _verdict(rows: Sequence[TypeBias | TypeChange], column: str, noun: str) -> str:
     def described(row: TypeBias | TypeChange, name: str, unit: str, scale: float) -> str:
         value, low, high = (getattr(row, name + end) for end in ("", "_low", "_high"))
-        return f"{row.name}, {wording.estimate(value, low, high, unit, scale)}"
+        return f"{_type(row)}, {wording.estimate(value, low, high, unit, scale)}"
 
     def of_frequency(row: TypeBias | TypeChange) -> str:
         return described(row, column, "percentage points", 100)
@@ -151,7 +152,7 @@ def _across(found: Projection) -> Iterator[str]:
         yield "The models hold different months, so their figures are not of the same season."
     for of in ["bias", "change"] if found.change else ["bias"]:
         robust = [
-            f"{row.name}, {wording.signed(100 * row.mean)} percentage points in the mean "
+            f"{_type(row)}, {wording.signed(100 * row.mean)} percentage points in the mean "
             f"(the same sign in {max(row.positive, row.negative)} of {count})"
             for row in found.agreement
             if row.of == of and row.robust
@@ -160,3 +161,7 @@ def _across(found: Projection) -> Iterator[str]:
             yield f"The models share a {of} in frequency for {listed(robust, between='; ')}."
         else:
             yield f"They share no {of} in frequency that has one sign in 80% and is significant in most."
+
+
+def _type(row: OfType | TypeAgreement) -> str:
+    return in_words(row.type, row.name)

@@ -9,6 +9,7 @@ from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.table import Row, Table
 from ctc_engine.text.display import counted, listed
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES
+from ctc_engine.text.type_titles import in_words
 
 FIGURES = {
     "frequency": "Sen's slope of each type's frequency, with its 95% interval. Filled marks are significant.",
@@ -83,12 +84,13 @@ def _of_trends(found: Trends, trends: list[Trend], measure: str, unit: str) -> l
 
     def described(one: Trend) -> str:
         season = season_title(found, one.season)
+        name = in_words(one.type, one.name)
         when = "over the year" if season == "Year" else f"in {season}"
         if one.slope == 0 and one.tau:
             way, tau = "rising" if one.tau > 0 else "falling", wording.signed(one.tau, 2)
-            return f"{one.name} {when}, {way} (Kendall's tau {tau}, with too many equal years for a slope)"
+            return f"{name} {when}, {way} (Kendall's tau {tau}, with too many equal years for a slope)"
         slope = wording.estimate(one.slope or 0, one.slope_low, one.slope_high, f"{unit} a decade")
-        return f"{one.name} {when}, {slope}"
+        return f"{name} {when}, {slope}"
 
     tested.sort(key=lambda one: one.p or 0)
     if significant := [one for one in tested if one.significant]:
@@ -123,8 +125,8 @@ def of_transitions(found: Transitions, names: list[str]) -> list[str]:
         f"than by chance, and {len(significant) - len(preferred)} rarer."
     )
     clearest = [
-        f"{names[row['from'] - 1]} to {names[row['to'] - 1]} "
-        f"({row['days']:,} times, against {row['expected']:,.0f})"
+        " to ".join(in_words(row[end], names[row[end] - 1]) for end in ("from", "to"))
+        + f" ({row['days']:,} times, against {row['expected']:,.0f})"
         for row in preferred[:3]
     ]
     return [sentence + (f" Most clearly preferred: {listed(clearest)}." if clearest else "")]

@@ -114,7 +114,7 @@ def test_jenkinson_interpolates_across_the_date_line():
 
 
 def test_jenkinson_refuses_points_beyond_the_grid_and_other_quantities(record):
-    with pytest.raises(InputError, match="latitudes 55 to 75"):
+    with pytest.raises(InputError, match="55°N to 75°N"):
         run(noise(40, 9, 11), "jenkinson", centre={"lat": 65, "lon": 0})
     with pytest.raises(InputError, match="sea-level pressure"):
         run(record("weurope_z500"), "jenkinson", centre={"lat": 45, "lon": -3})

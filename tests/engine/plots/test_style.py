@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from pydantic import ValidationError
 
 from ctc_engine.data import dates
@@ -15,7 +16,7 @@ from ctc_engine.plots.elements.sheet import inches
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.style import Style
-from ctc_engine.text.places import extent
+from ctc_engine.text.places import extent, mean_key, series
 from tests.engine.fields import noise, run
 from tests.engine.plots.test_composites import contours, on_grid, one_map
 from tests.engine.plots.test_figures import draw, overlaps
@@ -119,6 +120,33 @@ def test_a_style_sets_levels_lines_columns_width_and_letters(study):
     assert set(np.diff(contours(first, filled=False).levels)) == {0.5}
     assert len({axes.get_position().x0 for axes in figure.axes[:4]}) == 1
     assert (inches(first)[0], letters(figure), first.get_title("left")) == (pytest.approx(3), [], "1: High")
+
+
+def test_a_narrow_sheet_has_two_maps_in_a_row_under_their_key_and_fits_a_phone(study):
+    for found in study.classifications["PCT"], study.classifications["SOM"]:
+        figure = drawn(found, width=3.3, letters=False)
+        *maps, bar = (axes.get_position() for axes in figure.axes)
+        assert len({box.x0 for box in maps}) == 2
+        assert bar.y0 > max(box.y1 for box in maps)
+        # 358 pixels show it, so a point of text must be more than a pixel.
+        assert 72 * figure.get_tightbbox().width < 358 / 1.2
+
+
+@pytest.mark.parametrize("name", ["frequency", "seasonality", "spells", "transitions", "calendar"])
+def test_a_named_type_keeps_its_number(study, name):
+    found = study.classifications["PCT"]
+    found = replace(found, types=[found.types[0].model_copy(update={"name": "High"}), *found.types[1:]])
+    texts = {text.get_text() for text in drawn(found, name).findobj(Text)}
+    assert {"1: High", "Type 2"} <= texts
+    assert "High" not in texts
+
+
+def test_the_south_is_never_a_negative_north():
+    box = Region(south=-60, north=-20.5, west=350, east=30)
+    assert f"{box}" == "60°S to 20.5°S, 10°W to 30°E"
+    assert mean_key(box) == "mean over latitudes -60 to -20.5, longitudes 350 to 30"
+    assert series(mean_key(box), box) == f"mean over {box}"
+    assert (series("-60, -10", box), series("-60, -10", None)) == ("60°S 10°W", "-60, -10")
 
 
 @pytest.mark.parametrize(

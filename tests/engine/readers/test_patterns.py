@@ -114,7 +114,7 @@ def test_an_anomaly_in_kelvins_keeps_its_size_and_one_without_units_says_so(read
         (lambda one: one.expand_dims(season=2), "2 `season` by 3 `regime`"),
         (lambda one: xr.Dataset({"a": one, "b": one}), "`method.variable` to one of: `a`, `b`"),
         (lambda one: one.assign_coords(name=("regime", ["a", "b", "A"])), "'a' is repeated"),
-        (lambda one: one.assign_coords(lon=one.lon + 100), "none of latitudes 41 to 58"),
+        (lambda one: one.assign_coords(lon=one.lon + 100), "none of 41°N to 58°N"),
     ],
 )
 def test_a_doubt_is_refused(change, cause, read):
