@@ -15,9 +15,8 @@ from starlette.types import Receive, Scope, Send
 from ctc_api.access.refusals import Forbidden, Unauthorized
 from ctc_api.figures.gallery import DrawingFailed
 from ctc_api.pages import refusals
-from ctc_api.schemas.text import REMEDIES
+from ctc_api.schemas.text import described
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import describe
 from ctc_store.db.database import is_outage
 from ctc_store.errors import Busy, Conflict, Gone, NotFound, TooLarge, is_disk_full
 from ctc_store.text import storable
@@ -102,9 +101,7 @@ async def _invalid(request: Request, error: RequestValidationError) -> Response:
 def _describe(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][-1]}."
-    if remedy := REMEDIES.get(fault.get("ctx", {}).get("pattern")):
-        fault = {**fault, "msg": remedy}
-    return describe(fault["loc"][1:] or fault["loc"], fault)
+    return described(fault["loc"][1:] or fault["loc"], fault)
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:

@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ctc_api.access import origins, publishers
 from ctc_api.access.keyring import Key, Keyring
-from ctc_api.access.refusals import Forbidden, Unauthorized
+from ctc_api.access.refusals import Unauthorized, read_only
 from ctc_store import logs
 from ctc_store.settings import Settings
 
@@ -37,7 +37,7 @@ class Access:
         if key.scope == "publish":
             await publishers.admit(key, scope)
         elif writes and key.scope != "write":
-            raise Forbidden("read_only_key", "This key may only read. Use one made with `--scope write`.")
+            raise read_only()
         with logs.bound(key=key.id):
             answer = self._write if writes else self._read
             return await answer(keyring, key, {**scope, "auth": key}, receive, send)

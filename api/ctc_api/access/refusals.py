@@ -9,3 +9,7 @@ class Unauthorized(InputError):
 
 class Forbidden(InputError):
     """Its key, or the place that it comes from, does not allow the request."""
+
+
+def read_only() -> Forbidden:
+    return Forbidden("read_only_key", "This key may only read. Use one made with `--scope write`.")

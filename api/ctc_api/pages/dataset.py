@@ -12,10 +12,12 @@ from ctc_api.pages import unfinished
 from ctc_api.pages.rendering import PageRoute, Visit
 from ctc_api.parameters import PathId, TheReader
 from ctc_api.schemas.datasets import Dataset
+from ctc_store.db import paging, tables
 from ctc_store.files.volume import Volume
 from ctc_store.records import resources
 
 router = APIRouter(route_class=PageRoute)
+_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class _Page(Question):
         dataset = Dataset.of(row, files_gone=volume.has_lost(row))
         if dataset.status != "successful":
             return unfinished.page(self.visit, connection, dataset, "dataset", "datasets")
-        return self.visit.render("dataset.html", resource=dataset)
+        fitted = resources.outside_studies("classification").where(tables.jobs.c.status == "successful")
+        newest, _ = paging.page(connection, fitted, None, _SUGGESTED)
+        return self.visit.render("dataset.html", resource=dataset, classifications=newest)
 
 
 @router.get("/datasets/{id}")

@@ -1,8 +1,11 @@
 """The forms that parameters take, and how to tell a user of each form."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pydantic import TypeAdapter
 
-from ctc_engine.specs.base import Date
+from ctc_engine.specs.base import Date, describe
 from ctc_store.db.paging import CURSOR_PATTERN
 from ctc_store.payloads.forms import ID_PATTERN, PRINTABLE, WORD_PATTERN
 
@@ -14,7 +17,7 @@ RUN_CURSOR_PATTERN = f"^{_DATE}{_TIME}_{WORD_PATTERN[1:]}"
 SINCE_PATTERN = r"^(now|[0-9]{1,10}\.[0-9]{1,10}\.[0-9a-f]{1,16})$"
 KEY_PATTERN = r"^[ -~]{1,255}$"
 
-REMEDIES = {
+_REMEDIES = {
     ID_PATTERN: "give an id as this server gave it, or an alias",
     WORD_PATTERN: "use up to 64 letters, digits, `_`, `.` and `-`, and start with a letter or digit",
     START_PATTERN: "give a run's start in UTC, such as 2026-01-31T00:00:00Z",
@@ -27,3 +30,8 @@ REMEDIES = {
     TypeAdapter(Date).json_schema()["pattern"]: "give a date as YYYY-MM-DD, such as 2001-03-15",
 }
 """By the pattern that was not matched."""
+
+
+def described(where: Sequence[object], fault: Mapping[str, Any]) -> str:
+    remedy = _REMEDIES.get(fault.get("ctx", {}).get("pattern"))
+    return describe(where, {**fault, "msg": remedy} if remedy else fault)

@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
-from ctc_engine.plots.elements import coastlines
+from ctc_engine.data import coastlines
 from ctc_engine.plots.elements.projections import Projection
 from ctc_engine.plots.elements.sheet import Size, inches
 from ctc_engine.plots.elements.style import chosen

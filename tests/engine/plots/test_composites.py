@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from matplotlib.contour import ContourSet
 
+from ctc_engine.data import coastlines
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.plots import classification_figure, render, styled
-from ctc_engine.plots.elements import coastlines
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.style import Style
 from tests.engine.fields import noise, part_of, run

@@ -1,0 +1,44 @@
+// The small changes: rename, alias, delete and cancel. Each is a plain form that names its request.
+import { prose } from "./dom.js";
+import { send } from "./requests.js";
+
+const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value.trim() || input.dataset.empty || null);
+
+// One request for the form, or one for each changed input that has a path of its own.
+function requests(form) {
+  const inputs = [...form.elements].filter((input) => input.name);
+  if (!form.dataset.path) {
+    return inputs.filter((input) => input.value !== input.defaultValue).map((input) => [input.dataset.path, { [input.name]: valueOf(input) }, input]);
+  }
+  const body = Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
+  const path = form.dataset.path.replace(/\{(\w+)\}/, (_, name) => encodeURIComponent([body[name], delete body[name]][0]));
+  return [[path, inputs.length ? body : undefined, inputs.find((input) => input.type === "text")]];
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target, fault = form.querySelector(".fault");
+  if (!form.dataset.method) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  for (const [path, body, input] of requests(form)) {
+    try {
+      await send(form.dataset.method, `v1/${path}`, body);
+    } catch (error) {
+      fault.replaceChildren(...prose(error.message));
+      fault.hidden = false;
+      form.querySelector(`[data-after="${error.code}"]`)?.removeAttribute("hidden");
+      input?.after(fault);
+      input?.focus();
+      form.ariaBusy = null;
+      return;
+    }
+  }
+  if (form.dataset.then) location.replace(form.dataset.then);
+  else location.reload();
+});
+
+document.addEventListener("click", ({ target }) => {
+  document.getElementById(target.dataset.opens)?.showModal();
+  if ("closes" in target.dataset) target.closest("dialog").close();
+});
