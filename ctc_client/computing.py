@@ -69,6 +69,12 @@ class Computing(Resources):
         """Make a classification of a `model.nc`."""
         return self.submit("models", file=self.upload(path), **fields)
 
+    def merge(
+        self, classification: Reference, groups: Mapping[str, Sequence[int | str]], **fields: Any
+    ) -> Resource:
+        """Make a classification of named groups of types, as in `merge(found, {"Westerly": [1, 4]})`."""
+        return self.submit(addresses.under(classification, "merges"), merge=groups, **fields)
+
     def evaluate(
         self,
         classifications: Reference | Sequence[Reference],

@@ -27,6 +27,7 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
     "change_study": {"A name": {"name": "Five methods"}},
     "change_classification": {"A name": {"name": "Europe"}, "Systems": {"systems": ["ecmwf", "gefs"]}},
     "rename_type": {"A name": {"name": "Blocking"}},
+    "create_merge": {"Two groups": {"merge": {"Westerly": [1, 4], "Blocked": [2, 3]}}},
     "create_composite": {"Another field's mean maps": _DATASET},
     "create_impact": {
         "The highest tenth of days": _DATASET,

@@ -26,7 +26,7 @@ from ctc_engine.specs.study import StudySpec
 from ctc_engine.text import exports
 
 _CATALOGUE, _COMPOSITES, _MODEL = "catalogue.csv", "composites.nc", "model.nc"
-_OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
+OF_A_FIT = _CATALOGUE, _COMPOSITES, _MODEL
 
 
 def classify(
@@ -41,7 +41,7 @@ def classify(
     """`files` are those that a method's types may come from, and `days` one of dates to select."""
     spec = ClassificationSpec.model_validate(given)
     file = file_among(spec.method, **files)
-    names = [*_OF_A_FIT, *[REPORT] * report]
+    names = [*OF_A_FIT, *[REPORT] * report]
     spared = inputs.paths([*variables, Input(list(filter(None, [file, days, match])))])
     with out_folder.claimed(out, names, spared, CLASSIFICATION) as swap, printing.progress_bar():
         like = ctc.load(match) if match else None
@@ -51,13 +51,22 @@ def classify(
             selection = dict(spec.selection) | {"dates": _listed(days, field.calendar)} if days else None
             fitted = ctc.fit(field, spec, others=others, selection=selection, match=like, **files)
         with out_folder.writing(swap) as folder:
-            _keep(fitted, folder)
-            if report:
-                with progress.stage("", 0.65, 0.8):
-                    (result,) = ctc.evaluate(fitted).evaluation.results
-                with progress.stage("drawing", 0.8, 1):
-                    fitted.report(folder / REPORT, result)
+            keep_with_report(fitted, folder, report)
     printing.notes([*inputs.notes([field, *others], {}), *fitted.summary.notes])
+    tell(fitted, out, report)
+
+
+def keep_with_report(fitted: ctc.Fitted, folder: Path, report: bool) -> None:
+    """The report has the metrics if the training data is at hand."""
+    _keep(fitted, folder)
+    if report:
+        with progress.stage("", 0.65, 0.8):
+            result = None if fitted.field is None else ctc.evaluate(fitted).evaluation.results[0]
+        with progress.stage("drawing", 0.8, 1):
+            fitted.report(folder / REPORT, result)
+
+
+def tell(fitted: ctc.Fitted, out: Path, report: bool) -> None:
     printing.types([dict(info) for info in fitted.classification.types], dict(fitted.summary))
     print(f"Wrote {_CATALOGUE}, {_COMPOSITES}, {_MODEL}{f' and {REPORT}' * report} to {out}")
 
@@ -67,7 +76,7 @@ def study(
 ) -> None:
     methods = _folders(member.label for member in StudySpec.model_validate(given).members())
     names = [_CATALOGUE, *[REPORT] * report, *results.TABLE_FILES]
-    names += [f"{method}/{name}" for method in methods for name in _OF_A_FIT]
+    names += [f"{method}/{name}" for method in methods for name in OF_A_FIT]
     spared = inputs.paths([*variables, *surfaces.values()])
     with out_folder.claimed(out, names, spared, CLASSIFICATION) as swap, printing.progress_bar():
         with progress.stage("reading", 0, 0.1):

@@ -1,5 +1,6 @@
 """The catalogue: each day's type, and how well it fits."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,6 +9,9 @@ import numpy as np
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.specs.day import INDEX_DIGITS, Flag
+
+OF_A_TYPE = re.compile(r"(\w+_)?(\d+)")
+"""The name of a daily figure that each type has."""
 
 
 @dataclass(frozen=True, eq=False)

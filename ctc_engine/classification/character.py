@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ctc_engine.preprocessing.preparation import Normals
+
 _KINDS = {"C": "cyclonic", "A": "anticyclonic", "I": "high-low combination", "": "high-low combination"}
 _WINDS = "N", "NE", "E", "SE", "S", "SW", "W", "NW"
 _LAMB = {kind + wind: words for kind, words in _KINDS.items() for wind in _WINDS}
@@ -31,3 +33,10 @@ def character(anomaly: np.ndarray, weights: np.ndarray, typical: float) -> str:
     if weaker >= _RIVAL * stronger:
         return "high-low combination"
     return "anticyclonic" if high > -low else "cyclonic"
+
+
+def of_centroid(main: Normals, centroid: np.ndarray, typical: float) -> str | None:
+    if main.quantity.name not in ("sea_level_pressure", "geopotential_height"):
+        return None
+    anomaly = centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1)
+    return character(anomaly, main.weights, typical)

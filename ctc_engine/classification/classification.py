@@ -33,8 +33,8 @@ class Classification:
         return self.named(composites.of_field(self.catalogue, len(self.types), field))
 
     def named(self, maps: xr.Dataset) -> xr.Dataset:
-        if self.model.spec.life_cycles:  # Its name may change, and it is no pattern.
-            maps = maps.assign_coords(type=maps["type"].assign_attrs(no_regime=np.int32(len(self.types))))
+        if number := self.model.no_regime:  # Its name may change, and it is no pattern.
+            maps = maps.assign_coords(type=maps["type"].assign_attrs(no_regime=np.int32(number)))
         return maps.assign_coords(
             name=("type", [info.name for info in self.types], {"long_name": "name of the type"})
         )

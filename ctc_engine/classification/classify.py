@@ -7,7 +7,7 @@ import numpy as np
 
 from ctc_engine import progress
 from ctc_engine.classification import outliers, short_records, variation
-from ctc_engine.classification.character import by_name, character
+from ctc_engine.classification.character import by_name, of_centroid
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model, untypable
 from ctc_engine.classification.regime_index import RegimeIndex
@@ -20,7 +20,7 @@ from ctc_engine.methods.table import entry_of
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations
-from ctc_engine.preprocessing.preparation import Normals, Prepared
+from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.day import Flag
 from ctc_engine.specs.methods import AnyMethod
@@ -112,7 +112,7 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
             name=name,
             days=sizes[label],
             frequency=sizes[label] / len(labels),
-            character=(said.get(name) or (None if short else _character(main, centroids[label], typical)))
+            character=(said.get(name) or (None if short else of_centroid(main, centroids[label], typical)))
             if sizes[label]
             else None,
         )
@@ -182,10 +182,3 @@ def _by_frequency(labels: np.ndarray) -> np.ndarray:
     """The labels in use, by falling frequency, and ties by first date."""
     used, first, sizes = np.unique(labels, return_index=True, return_counts=True)
     return used[np.lexsort([first, -sizes])]
-
-
-def _character(main: Normals, centroid: np.ndarray, typical: float) -> str | None:
-    if main.quantity.name not in ("sea_level_pressure", "geopotential_height"):
-        return None
-    anomaly = centroid[: len(main.weights)] / np.where(main.weights > 0, main.scale, 1)
-    return character(anomaly, main.weights, typical)

@@ -1,12 +1,11 @@
 """New types under another classification's numbers and names, so that no number changes its meaning."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import scipy  # Its parts load on first use, and this one is slow to.
 
-from ctc_engine.classification.catalogue import Catalogue
+from ctc_engine.classification.catalogue import OF_A_TYPE, Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.model import Model
 from ctc_engine.data.field import Field
@@ -19,8 +18,6 @@ from ctc_engine.specs.classification import Match, TypeInfo
 
 LEAST_CORRELATION = 0.6
 _LEAST_OVERLAP = 0.5
-_OF_A_TYPE = re.compile(r"(\w+_)?(\d+)")
-"""The name of a daily figure that each type has."""
 
 
 def matched(new: Classification, old: Classification) -> Classification:
@@ -29,7 +26,7 @@ def matched(new: Classification, old: Classification) -> Classification:
     partners = _partners(new, old, correlations)
     numbers, count = dict(partners), len(old.types)
     for info in new.types:
-        moves = info.type == _no_regime(new) and count > len(old.types)  # It stays the last.
+        moves = info.type == new.model.no_regime and count > len(old.types)  # It stays the last.
         if moves or info.type not in partners:
             numbers[info.type] = count = count + 1
 
@@ -62,10 +59,6 @@ def matched(new: Classification, old: Classification) -> Classification:
         _types(new, old, numbers, partners, count),
         new.runs,
     )
-
-
-def _no_regime(of: Classification) -> int | None:
-    return len(of.types) if of.model.spec.life_cycles else None
 
 
 def _correlations(new: Classification, old: Classification) -> np.ndarray:
@@ -101,9 +94,9 @@ def _cells(grid: Grid) -> np.ndarray:
 
 def _partners(new: Classification, old: Classification, correlations: np.ndarray) -> dict[int, int]:
     """The old number of each new one that has a partner."""
-    scores, ours, theirs = np.nan_to_num(correlations), _no_regime(new), _no_regime(old)
+    scores, ours, theirs = np.nan_to_num(correlations), new.model.no_regime, old.model.no_regime
     method = new.model.spec.method
-    if method.is_fixed and not method.file and method == old.model.spec.method:
+    if method.is_fixed and not method.file and method == old.model.spec.method and not old.summary.merge:
         scores = np.equal.outer(new.model.order, old.model.order) * 1.0  # The same rule gives the same types.
     if ours:
         scores[ours - 1] = 0
@@ -139,9 +132,9 @@ def _model(model: Model, numbers: dict[int, int], count: int) -> Model:
 
 def _catalogue(catalogue: Catalogue, numbers: dict[int, int]) -> Catalogue:
     table, by_type = np.array([0, *(numbers[one] for one in sorted(numbers))]), {}
-    indices = {name: on for name, on in catalogue.indices.items() if not _OF_A_TYPE.fullmatch(name)}
+    indices = {name: on for name, on in catalogue.indices.items() if not OF_A_TYPE.fullmatch(name)}
     for name, on in catalogue.indices.items():
-        if found := _OF_A_TYPE.fullmatch(name):
+        if found := OF_A_TYPE.fullmatch(name):
             by_type[found[1] or "", numbers[int(found[2])]] = on
     indices |= {
         f"{kind}{n}": by_type[kind, n] for kind, n in sorted(by_type, key=lambda key: (not key[0], key))
@@ -165,7 +158,7 @@ def _types(
     retired = {
         one.type: given(one)
         for one in old.types
-        if one.type not in partners.values() and one.type != _no_regime(old)
+        if one.type not in partners.values() and one.type != old.model.no_regime
     }
     names = {number: name for number, name in (inherited | retired).items() if name}
     for number, info in infos.items():

@@ -12,7 +12,7 @@ from ctc_engine.data.field import Field
 from ctc_engine.methods.protocol import Rule, Untypable
 from ctc_engine.methods.table import entry_of
 from ctc_engine.preprocessing.preparation import Preparation, Prepared
-from ctc_engine.specs.classification import ClassificationSpec
+from ctc_engine.specs.classification import ClassificationSpec, Regimes
 from ctc_engine.specs.methods import AnyMethod
 
 
@@ -36,14 +36,31 @@ class Model:
     recent: tuple[Field, ...] = ()
     """Each variable's last maps of the training record, if a day needs earlier ones."""
 
+    @property
+    def regimes(self) -> Regimes | None:
+        """If each type has a daily index."""
+        return self.spec.regimes
+
+    @property
+    def no_regime(self) -> int | None:
+        """The number of the type whose days are in no life cycle."""
+        return len(self.order) if self.spec.life_cycles else None
+
     def assign(self, prepared: Prepared) -> Catalogue:
         """Type these days by the frozen rule. A life cycle is judged by them alone."""
+        return self.typed(prepared, *self.misfits(prepared))
+
+    def misfits(self, prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
+        """By label: the method's, and the one that decides."""
         misfit = deciding = entry_of(self.spec.method).algorithm.misfit(self.spec.method, self.rule, prepared)
         if self.index and self.spec.life_cycles:
             deciding = regimes.misfit(
                 self.index.of(prepared), dates.ordinals(*prepared.days), self.spec.life_cycles
             )
-        labels = self.order[self._by_type(deciding).argmin(axis=1)]
+        return misfit, deciding
+
+    def typed(self, prepared: Prepared, misfit: np.ndarray, deciding: np.ndarray) -> Catalogue:
+        labels = self.order[self.by_type(deciding).argmin(axis=1)]
         within = prepared.maps.squares_within(self.centroids, labels)
         return self.catalogue(prepared, misfit, deciding, labels, within)
 
@@ -59,12 +76,12 @@ class Model:
 
         `misfit` is the method's, and `deciding` the one that the labels go by.
         """
-        chosen, others = (labels[:, None] == self.order).argmax(axis=1), self._by_type(deciding)
+        chosen, others = (labels[:, None] == self.order).argmax(axis=1), self.by_type(deciding)
         others[np.arange(len(labels)), chosen] = np.inf
         distance = np.where(self.trained[labels], np.sqrt(within), np.nan)
         limit = outliers.limit_at(dates.year_fraction(*prepared.days), self.outlier_limits)
         entry = entry_of(self.spec.method)
-        indices = entry.indices(self.spec.method, prepared) | entry.memberships(self._by_type(misfit))
+        indices = entry.indices(self.spec.method, prepared) | entry.memberships(self.by_type(misfit))
         return Catalogue(
             dates=prepared.dates,
             calendar=prepared.calendar,
@@ -80,10 +97,10 @@ class Model:
         )
 
     def _regime_indices(self, prepared: Prepared) -> dict[str, np.ndarray]:
-        columns = self._by_type(self.index.of(prepared)).T if self.index else ()
+        columns = self.by_type(self.index.of(prepared)).T if self.index else ()
         return {str(number): index for number, index in enumerate(columns, 1) if np.isfinite(index).all()}
 
-    def _by_type(self, by_label: np.ndarray) -> np.ndarray:
+    def by_type(self, by_label: np.ndarray) -> np.ndarray:
         """A label that has no column is infinitely far."""
         lacking = len(self.centroids) - by_label.shape[1]
         return np.pad(by_label, [(0, 0), (0, lacking)], constant_values=np.inf)[:, self.order]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +17,7 @@ from pydantic import BaseModel, TypeAdapter
 from ctc_engine.classification import model_formats
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import MergedModel, regrouped, unmerged
 from ctc_engine.classification.model import Model
 from ctc_engine.classification.regime_index import RegimeIndex
 from ctc_engine.data.field import Field
@@ -29,6 +31,7 @@ from ctc_engine.specs.day import Flag
 from ctc_engine.specs.lamb import with_gale
 
 _DAILY = "dates", "types", "distance", "runner_up", "outlier", "provisional"
+_MEASURED = "distance", "runner_up"
 
 
 class _Variable(BaseModel):
@@ -42,14 +45,24 @@ class _Variable(BaseModel):
     provisional: list[int] = []
 
 
+class _Merge(BaseModel):
+    groups: list[int]
+    """The group of each of the fit's types, from 0."""
+    summary: Summary
+    types: list[TypeInfo]
+
+
 class _Description(BaseModel):
-    format: Literal[2] = 2
+    format: Literal[2, 3]
+    """Only a merge is 3, so that a version which would take it for its fit refuses it."""
     software: dict[str, str]
     spec: ClassificationSpec
     variables: list[_Variable]
     span: tuple[int, int] = Preparation.span
     summary: Summary
     types: list[TypeInfo]
+    merge: _Merge | None = None
+    """All else then describes the fit whose types were merged."""
 
 
 @cache
@@ -60,7 +73,8 @@ def software() -> dict[str, str]:
 
 
 def save(classification: Classification, path: Path) -> None:
-    model, catalogue = classification.model, classification.catalogue
+    fit, merge = unmerged(classification), None
+    model, catalogue = fit.model, fit.catalogue
     arrays = {"order": model.order, "centroids": model.centroids, "trained": model.trained}
     arrays |= {"outlier_limits": model.outlier_limits}
     arrays |= {
@@ -71,6 +85,10 @@ def save(classification: Classification, path: Path) -> None:
     )
     arrays |= {name: getattr(catalogue, name) for name in _DAILY}
     arrays |= _prefixed("rule_", model.rule) | _prefixed("index_", catalogue.indices)
+    if isinstance(classification.model, MergedModel):
+        groups = classification.model.groups.tolist()
+        merge = _Merge(groups=groups, summary=classification.summary, types=classification.types)
+        arrays |= {f"merged_{name}": getattr(classification.catalogue, name) for name in _MEASURED}
     variables = []
     for number, normals in enumerate(model.preparation.variables):
         own, settings = vars(normals.source) | {"monthly": normals.monthly}, {}
@@ -84,12 +102,14 @@ def save(classification: Classification, path: Path) -> None:
         arrays |= _prefixed(f"variable{number}_", own)
         variables.append(_Variable.model_validate(described))
     description = _Description(
+        format=3 if merge else 2,
         software=software(),
         spec=model.spec,
         variables=variables,
         span=model.preparation.span,
-        summary=classification.summary,
-        types=classification.types,
+        summary=fit.summary,
+        types=fit.types,
+        merge=merge,
     ).model_dump_json()
     xr.Dataset(
         {name: ([f"{name}_{axis}" for axis in range(array.ndim)], array) for name, array in arrays.items()},
@@ -173,7 +193,14 @@ def _classification(described: _Description, arrays: dict[str, Any]) -> Classifi
         flags=TypeAdapter(dict[Flag, Any]).validate_python(_unprefixed("flag_", arrays)),
         **daily,
     )
-    return Classification(model, catalogue, described.summary, described.types)
+    fit = Classification(model, catalogue, described.summary, described.types)
+    return _merged(fit, described.merge, _unprefixed("merged_", arrays)) if described.merge else fit
+
+
+def _merged(fit: Classification, merge: _Merge, measured: dict[str, Any]) -> Classification:
+    groups = np.array(merge.groups)
+    catalogue = replace(regrouped(fit.catalogue, groups), **measured)
+    return Classification(MergedModel.of(fit, groups), catalogue, merge.summary, merge.types)
 
 
 def _digest(description: str, arrays: dict[str, np.ndarray]) -> str:

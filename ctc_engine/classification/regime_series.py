@@ -24,14 +24,15 @@ def require_regimes(regimes: Regimes | None) -> Regimes:
         raise InputError(
             "no_regimes",
             "This classification has no regime indices. Classify with `regimes` in the spec; "
-            "with a `threshold` of null, the days keep their types.",
+            "with a `threshold` of null, the days keep their types. Merged groups never have any.",
         )
     return regimes
 
 
 def regimes_of(stored: Mapping[str, Any]) -> Regimes:
     """Of a classification's spec, as JSON."""
-    return require_regimes(Regimes(**found) if (found := stored.get("regimes")) else None)
+    found = None if stored.get("merge") else stored.get("regimes")
+    return require_regimes(Regimes(**found) if found else None)
 
 
 def catalogue_of(days: Iterable[Day], calendar: str) -> Catalogue:

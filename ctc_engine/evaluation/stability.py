@@ -1,5 +1,6 @@
 """Whether days keep their types when a method sees coarser space or thinner time (China 3.6)."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ctc_engine.classification.classify import fit
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.comparison import agreement
+from ctc_engine.evaluation.regrouping import as_groups
 from ctc_engine.numerics.contingency import crosstab, plain, ratio, row_shares
 from ctc_engine.preprocessing.learning import Preparations
 from ctc_engine.specs.evaluation import Refit
@@ -39,6 +41,9 @@ def refits(originals: list[tuple[Classification, Field]], along: str, factor: in
         except InputError as error:
             found.append(Refitted(Refit(factor=factor, reason=str(error))))
         else:
+            if original.summary.merge:
+                types = as_groups(original, again.catalogue.dates, again.catalogue.types - 1) + 1
+                again = replace(original, catalogue=replace(again.catalogue, types=types))
             found.append(Refitted(matched(agreement(original, again), factor), again.catalogue))
     return found
 

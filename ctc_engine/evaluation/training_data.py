@@ -3,6 +3,7 @@
 import numpy as np
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import unmerged
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
@@ -68,7 +69,8 @@ def require_same_selection(classification: Classification, field: Field) -> None
 
 def _most_changed(classification: Classification, maps: Samples) -> str | None:
     """A date, unless the maps agree with all that a model keeps of them: composites, and days' distances."""
-    model, catalogue = classification.model, classification.catalogue
+    fit = unmerged(classification)
+    model, catalogue = fit.model, fit.catalogue
     labels = model.order[catalogue.types - 1]
     typical = np.sqrt(np.mean(catalogue.distance**2 + np.square(model.centroids).sum(axis=1)[labels]))
     moved = np.linalg.norm(maps.centroids(labels, len(model.centroids)) - model.centroids, axis=1)[labels]

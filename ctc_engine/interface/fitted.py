@@ -1,6 +1,6 @@
 """One classification: look at it, keep it, and type new days with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from os import PathLike
@@ -11,32 +11,28 @@ import pandas as pd
 import xarray as xr
 from pydantic import TypeAdapter
 
-from ctc_engine.classification import model_file, regime_series
+from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merging import merged
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
-from ctc_engine.data.frames import days_frame, life_cycles_frame
-from ctc_engine.data.stations import Stations
+from ctc_engine.data.frames import days_frame
 from ctc_engine.errors import InputError
 from ctc_engine.interface import tables
 from ctc_engine.interface.climate.questions import ClimateQuestions
-from ctc_engine.interface.data import Data, Raw, field_of, sources
+from ctc_engine.interface.data import Data, field_of
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.impact import Impacts
+from ctc_engine.interface.new_days import NewDays, new_data
 from ctc_engine.interface.writing import replacing
-from ctc_engine.prediction import history
-from ctc_engine.readers import Source
-from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Date, Period
 from ctc_engine.specs.classification import (
     Summary,
     require_distinct,
 )
-from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import Result
-from ctc_engine.specs.forecast import ForecastSpec
+from ctc_engine.specs.merge import MergeSpec
 from ctc_engine.specs.style import Style
-from ctc_engine.text.exports import with_names
 from ctc_engine.workflows import predicting
 
 if TYPE_CHECKING:
@@ -44,7 +40,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fitted(ClimateQuestions, Desk, Impacts):
+class Fitted(ClimateQuestions, Desk, Impacts, NewDays):
     """One classification, as `fit` and `load` give it.
 
     Attributes
@@ -167,140 +163,28 @@ class Fitted(ClimateQuestions, Desk, Impacts):
         require_distinct(types, names)
         return replace(self, classification=replace(self.classification, types=types))
 
-    def assign(
-        self,
-        data: Data,
-        *,
-        own_reference: Period | dict[str, str] | None = None,
-        earlier: Data | None = None,
-        **reading: Any,
-    ) -> pd.DataFrame:
-        """Type new days by the frozen rule.
+    def merge(self, groups: Mapping[str, Sequence[int | str]]) -> "Fitted":
+        """Merge types into named groups. Every day, new or forecast, is then in the group of its type.
 
         Parameters
         ----------
-        data : data
-            Maps of the variables that were classified, on any grid that covers the region.
-        own_reference : Period or dict, optional
-            For a climate model: take anomalies from its own climatology of this period, to remove its bias.
-        earlier : data, optional
-            The analyses before these days, which a sequence, a filter or a life cycle needs. The model
-            itself holds those that end its training record.
-        **reading
-            The options of `read`. Of data that has been read, only `period`.
+        groups : dict
+            Each group's name, and its types by number or by name. The groups are numbered in this order.
+            A type that is left out follows as a group of its own, and keeps its name.
 
         Returns
         -------
-        pandas.DataFrame
-            As `catalogue`. A day that cannot be typed has a `reason`. `attrs["summary"]` has the days'
-            frequency and persistence, and the training days'.
+        Fitted
+            A new classification, without regime indices. `summary.merge` lists each group's types. If this
+            one was loaded without its data, the training days of merged types have no `distance`.
 
         Examples
         --------
-        >>> days = fitted.assign(maps, period=ctc.Period(start="2001-04-01"))
-        >>> len(days), days.attrs["summary"].training.days
-        (30, 90)
+        >>> fitted.merge({"Zonal": [1, 3]}).types.name.tolist()
+        ['Zonal', 'Type 2']
         """
-        spec = AssignmentSpec.model_validate({"own_reference": own_reference})
-        result = predicting.assign(
-            self.classification, _new(data), DatasetSpec(**reading), spec, recall=self._recalling(earlier)
-        )
-        days = days_frame(with_names(result.days(), self.classification.types), result.summary.calendar)
-        days.attrs["summary"] = result.summary
-        return days
-
-    def forecast(
-        self,
-        data: Raw | Sequence[Raw],
-        *,
-        expected_members: int | None = None,
-        expected_days: int | None = None,
-        allow_gaps: bool = False,
-        model_climatology: Raw | Sequence[Raw] | None = None,
-        earlier: Data | None = None,
-        **reading: Any,
-    ) -> pd.DataFrame:
-        """Turn ensemble runs into each type's probability.
-
-        Parameters
-        ----------
-        data : path, pattern, address, xarray object, or a list of them
-            One or more runs, with their members.
-        expected_members : int, optional
-            Refuse a run in which any day has fewer members.
-        expected_days : int, optional
-            Refuse a run with fewer whole days.
-        allow_gaps : bool
-            Take a run that lacks a day between its first and its last.
-        model_climatology : as `data`, optional
-            Ten years or more of that model's runs. Their mean error by lead is removed.
-        earlier : data, optional
-            The analyses from which the members continue, as in `assign`.
-        **reading
-            The options of `read`.
-
-        Returns
-        -------
-        pandas.DataFrame
-            By the run's `start` (UTC) and the `date`, a column for each type: its share of the members,
-            from 0 to 1. `attrs["runs"]` has the members' types too.
-
-        Examples
-        --------
-        >>> run = synthetic.ensemble(synthetic.pressure(days=5), members=4)
-        >>> fitted.forecast(run, expected_members=4).shape
-        (5, 3)
-        """
-        asked = ForecastSpec(
-            expected_members=expected_members, expected_days=expected_days, allow_gaps=allow_gaps
-        )
-        past = [] if model_climatology is None else sources(model_climatology)
-        runs = predicting.forecast(
-            self.classification,
-            sources(data),
-            DatasetSpec(**reading),
-            asked,
-            past,
-            recall=self._recalling(earlier),
-        )
-        shares = {(run.start, day.date): list(day.probabilities.values()) for run in runs for day in run.days}
-        table = pd.DataFrame(shares, index=self.types.index).T.rename_axis(["start", "date"])
-        table.attrs["runs"] = runs
-        return table
-
-    def _recalling(self, earlier: Data | None) -> history.Recall:
-        return (
-            history.nothing if earlier is None else predicting.recalling(self.classification, _new(earlier))
-        )
-
-    def life_cycles(
-        self, days: pd.DataFrame | None = None, *, period: Period | dict[str, str] | None = None
-    ) -> pd.DataFrame:
-        """List the spells in which a regime's index stays above the threshold. It needs `regimes`.
-
-        Parameters
-        ----------
-        days : pandas.DataFrame, optional
-            Days as `assign` gives them. By default, the training days.
-        period : Period or dict, optional
-            Keep those that reach into it.
-
-        Returns
-        -------
-        pandas.DataFrame
-            By onset: `type`, `name`, the dates of `onset`, `maximum` and `decay`, `days`, and the `peak`
-            index in standard deviations. One that meets a gap or a provisional day is not `complete`.
-
-        Examples
-        --------
-        >>> regimes = ctc.fit(maps, "ward", k=3, regimes={"min_days": 3})
-        >>> bool(regimes.life_cycles().query("complete").days.min() >= 3)
-        True
-        """
-        found, within = self.classification, Period.model_validate(period or {})
-        held = tables.catalogue_of(days, found) or found.catalogue
-        cycles = regime_series.listed(held, found.types, found.model.spec.regimes, within)
-        return life_cycles_frame([vars(cycle) for cycle in cycles], held.calendar)
+        spec = MergeSpec.model_validate({"merge": groups})
+        return replace(self, classification=merged(self.classification, spec, self.field))
 
     def plot(
         self,
@@ -381,7 +265,7 @@ class Fitted(ClimateQuestions, Desk, Impacts):
         from ctc_engine.plots import styled  # Matplotlib is slow to import.
         from ctc_engine.plots.types.day import day_map
 
-        maps = self.field if data is None else _new(data)
+        maps = self.field if data is None else new_data(data)
         if maps is None:
             raise InputError("figure_not_available", "A saved model holds no maps. Give the day's as `data`.")
         day = dates.parse(TypeAdapter(Date).validate_python(date))
@@ -437,8 +321,3 @@ class Fitted(ClimateQuestions, Desk, Impacts):
             )
         with replacing(path) as draft:
             self.classification.save(draft)
-
-
-def _new(data: Data) -> Field | list[Source]:
-    """Files are left unread, as a model needs only some of their points."""
-    return field_of(data) if isinstance(data, Field | Stations) else sources(data)

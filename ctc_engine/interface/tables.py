@@ -12,7 +12,7 @@ from ctc_engine.specs.forecast import ForecastRun, to_the_minute
 def catalogue_of(table: pd.DataFrame | None, classification: Classification) -> Catalogue | None:
     if table is None:
         return None
-    regime_series.require_regimes(classification.model.spec.regimes)
+    regime_series.require_regimes(classification.model.regimes)
     names = [name for name in classification.catalogue.indices if name.isdigit()]
     is_days = (
         isinstance(table, pd.DataFrame)

@@ -193,12 +193,8 @@ def _typed(model: Model, trained: Catalogue, prepared: Prepared) -> Catalogue:
         **catalogue.flags,
     }
     provisional = prepared.unsettled | prepared.open_windows
-    if rule := model.spec.life_cycles:
-        known = (
-            np.column_stack(list(regimes.indices_of(catalogue).values())),
-            dates.ordinals(*prepared.days),
-            rule,
-        )
+    if model.index and (rule := model.spec.life_cycles):
+        known = model.index.of(prepared), dates.ordinals(*prepared.days), rule
         flags["open_life_cycle"] = regimes.undecided(*known)
         provisional = provisional | regimes.undecided(*known, provisional)
     return replace(catalogue, flags=flags, provisional=provisional)

@@ -19,6 +19,8 @@ def hybrids(
         a = classifications[hybrid.classification]
         for plain in results:
             b = classifications[plain.classification]
+            if a.summary.merge or b.summary.merge:
+                continue
             if _improves(a.model.spec.method, b.model.spec.method) and _same_days(a, b):
                 yield hybrid, plain
                 break

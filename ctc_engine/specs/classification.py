@@ -185,6 +185,9 @@ class Summary(BaseModel):
     notes: list[str]
     match: list[Match] | None = Field(None, description="How each type was paired, if `match` was given.")
     eofs: list[Eof] | None = Field(None, description="The first 50 of those that `pca` or `gmm` kept.")
+    merge: list[list[int]] | None = Field(
+        None, description="Of a merge: for each type, those of its parent that it is made of."
+    )
 
 
 class TypeInfo(BaseModel):

@@ -12,7 +12,7 @@ from ctc_engine.specs.evaluation import Evaluation
 from ctc_store.db.tables import inputs, resources
 from ctc_store.queueing import jobs
 from ctc_store.records import aliases, evaluations
-from ctc_store.records.days import catalogues, day_files, publishing
+from ctc_store.records.days import catalogues, day_files, publishing, retyping
 from ctc_store.records.desk import forecasts, skill
 
 
@@ -54,6 +54,8 @@ class Result(BaseModel):
     """The maps that come with them. A new classification's are those of the one that it matched."""
     frees: list[str] = []
     """Inputs that it no longer needs, and that may now be deleted."""
+    merged_from: str | None = None
+    """The classification whose types this one groups."""
     issue: forecasts.Issue | None = None
     evaluation: Evaluation | None = None
 
@@ -86,3 +88,5 @@ def _add(connection: Connection, id: str, result: Result) -> None:
         evaluations.add(connection, id, result.evaluation)
     columns = {"result": fields} | ({"spec": result.spec} if result.spec else {})
     connection.execute(update(resources).where(resources.c.id == id).values(columns))
+    if result.merged_from:
+        retyping.carry_to_merge(connection, result.merged_from, id)

@@ -20,7 +20,7 @@ _COLUMNS = "system", "start", "date", "lead_days", "member", "type", "name", "ar
 class Members:
     def __init__(self, connection: Connection, classification: Row[Any]) -> None:
         self._names = [info.name for info in catalogues.get_types(connection, classification.id)]
-        regimes = classification.spec.get("regimes")
+        regimes = None if "merge" in classification.spec else classification.spec.get("regimes")
         # With a threshold, the last type is "No regime", which has no index.
         indexed = len(self._names) - (regimes["threshold"] is not None) if regimes else 0
         method = METHODS.get(classification.spec.get("method", {}).get("name"), Method)

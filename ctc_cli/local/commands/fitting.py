@@ -81,6 +81,38 @@ def classify(
 
 @app.command()
 @options.reads()
+def merge(
+    model: Model,
+    reading: options.Reading,
+    groups: Annotated[
+        list[str],
+        typer.Option(
+            "--group",
+            metavar="NAME=TYPE,TYPE...",
+            help="A group, with its types by number or by name. Give one for each, in order.",
+            show_default=False,
+        ),
+    ],
+    out: options.Out,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE...]",
+            help="The training files, for the training days' distances and the report's metrics.",
+            show_default=False,
+        ),
+    ] = None,
+    others: Others = None,
+    report: options.Report = True,
+) -> None:
+    """Merge a saved model's types into named groups, with no server. Types that are left out stay."""
+    from ctc_cli.local import inputs, merging
+
+    merging.merge(model, groups, inputs.variables(files, reading, others) if files else [], out, report)
+
+
+@app.command()
+@options.reads()
 def study(
     files: options.Files,
     reading: options.Reading,

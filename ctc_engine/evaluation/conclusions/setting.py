@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import unmerged
 from ctc_engine.data import dates
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.text import places, setting
@@ -50,8 +51,10 @@ def surfaces(result: Result) -> list[str]:
 
 def preprocessing(one: Classification) -> Iterator[str]:
     learnt, axes = one.model.preparation, one.model.axes
-    return setting.preprocessing(
+    yield from setting.preprocessing(
         one.model.spec,
         [(part.quantity.long_name, part.anomaly) for part in learnt.variables],
         None if axes is None else len(axes),
     )
+    if one.summary.merge:
+        yield f"The method's {len(unmerged(one).types)} types were merged into {one.summary.k} groups."

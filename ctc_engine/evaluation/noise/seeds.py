@@ -7,6 +7,7 @@ import numpy as np
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.classify import fit
+from ctc_engine.evaluation.regrouping import as_groups
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Kmeans, Method
 
@@ -34,8 +35,9 @@ class Reseeding:
 
     def other(self) -> np.ndarray:
         """The labels of a refit with only the seed changed."""
-        seeded = is_seeded(self._original.model.spec.method)
-        return (self._refit(1) if seeded else self._original).catalogue.types - 1
+        if not is_seeded(self._original.model.spec.method):
+            return self._original.catalogue.types - 1
+        return self._grouped(self._refit(1).catalogue.types - 1)
 
     def alternatives(self) -> np.ndarray:
         """Labels from several fits that differ by chance alone; none for a method without random starts.
@@ -49,9 +51,12 @@ class Reseeding:
             # A saved model has lost its runs, and its own seed makes them again.
             runs = self._refit(0).runs if original.runs is None else original.runs
             if runs is not None:
-                return runs[:_RUNNERS_UP]
-        fits = [original, *map(self._refit, range(1, _REFITS + 1))]
-        return np.array([one.catalogue.types - 1 for one in fits])
+                return np.array(list(map(self._grouped, runs[:_RUNNERS_UP])))
+        fits = (self._refit(step).catalogue.types - 1 for step in range(1, _REFITS + 1))
+        return np.array([original.catalogue.types - 1, *map(self._grouped, fits)])
+
+    def _grouped(self, labels: np.ndarray) -> np.ndarray:
+        return as_groups(self._original, self._prepared.dates, labels)
 
     def _fit(self, step: int) -> Classification:
         spec = self._original.model.spec

@@ -42,8 +42,8 @@ def type_colours(classification: Classification, only: str | None = None) -> np.
     """Each type's own colour, or `only` one for them all. Either way, "No regime" is grey."""
     count = len(classification.types)
     colours = to_rgba_array([only] * count)[:, :3] if only else distinct(count).copy()
-    if classification.model.spec.life_cycles:
-        colours[-1] = to_rgb(GREY)
+    if number := classification.model.no_regime:
+        colours[number - 1] = to_rgb(GREY)
     return colours
 
 

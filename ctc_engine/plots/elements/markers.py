@@ -14,8 +14,9 @@ def families(results: list[Result], classifications: dict[str, Classification]) 
     """The classifications whose specs differ only in size, by rising k. No family has one k twice."""
     found, seen = defaultdict(list), Counter[tuple[str, int]]()
     for result in results:
-        spec = classifications[result.classification].model.spec
-        key = spec.model_dump_json(exclude={"method": {"k", "rows", "cols"}})
+        one = classifications[result.classification]
+        key = one.model.spec.model_dump_json(exclude={"method": {"k", "rows", "cols"}})
+        key += " merged" if one.summary.merge else ""
         seen[key, result.k] += 1
         found[key, seen[key, result.k]].append(result)
     return [sorted(family, key=lambda result: result.k) for family in found.values()]

@@ -24,7 +24,7 @@ _GAP = 0.2, 0.62
 @lettering()
 def plume(classification: Classification, run: ForecastRun, analyses: Catalogue, system: str = "") -> Figure:
     """Analyses of the run's own days are drawn too, so that an old run shows how it fared."""
-    regimes = regime_series.require_regimes(classification.model.spec.regimes)
+    regimes = regime_series.require_regimes(classification.model.regimes)
     if not all(by_day := [day.member_indices or {} for day in run.days]):
         raise unavailable(
             "This run holds no regime indices. Make the forecast again with this classification."

@@ -31,7 +31,7 @@ def composites(classification: Classification, only: int | None, maps: xr.Datase
     atlas = _atlas(classification, Grid(maps["lat"].values, maps["lon"].values), len(shown))
     for info, axes in zip(shown, atlas.panels, strict=True):
         frequency = maps["frequency"].values[row := info.type - 1]
-        colour = "0.45" if classification.model.spec.life_cycles and info is types[-1] else "black"
+        colour = "0.45" if info.type == classification.model.no_regime else "black"
         atlas.title(axes, numbered(info), f"{frequency:.1%}" if frequency else "no days", colour)
         atlas.shade(axes, shaded[row], shading)
         if frequency and len(lines):
@@ -44,6 +44,8 @@ def composites(classification: Classification, only: int | None, maps: xr.Datase
 
 def _atlas(classification: Classification, grid: Grid, count: int) -> Atlas:
     method = classification.model.spec.method
+    if classification.summary.merge:
+        return Atlas(grid, count)
     if isinstance(method, Som) and count == method.nodes:
         lattice = np.column_stack([positions(method)[:, 0], np.arange(count) // method.cols])
         return Atlas(grid, count, lattice=lattice)

@@ -24,7 +24,7 @@ _STRIP = 0.05
 
 def indices(classification: Classification, days: Catalogue, period: Period) -> Figure:
     """`days` should reach past the period, for a life cycle that its ends cut short."""
-    regimes = regime_series.require_regimes(classification.model.spec.regimes)
+    regimes = regime_series.require_regimes(classification.model.regimes)
     if not len(held := days.dates[dates.within(days.dates, period)]):
         raise unavailable("No day of that period has regime indices.")
     start, end = regime_series.plotted(period, dates.iso(held[0]), dates.iso(held[-1]), days.calendar)

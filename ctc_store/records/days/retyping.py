@@ -67,9 +67,17 @@ def carry_days(connection: Connection, old: Row[Any], new: Row[Any], numbers: Ma
         _submit(connection, new.id, old.id, min(newer), max(newer), f"The published days of {old.id}")
 
 
+def carry_to_merge(connection: Connection, parent: str, merge: str) -> None:
+    """The published days that its job did not type: those without a map, and those that came meanwhile."""
+    old, new = (resources.get(connection, "classification", id) for id in (parent, merge))
+    groups = enumerate(new.result["summary"]["merge"], 1)
+    carry_days(connection, old, new, {was: number for number, types in groups for was in types})
+
+
 def _renumbered(day: Day, numbers: Mapping[int, int]) -> Day:
     """Figures that belong to a type are left out, as they were measured against the old one."""
-    types = {"type": numbers[day["type"]], "runner_up": numbers.get(day["runner_up"])}
+    first, second = numbers[day["type"]], numbers.get(day["runner_up"])
+    types = {"type": first, "runner_up": None if second == first else second}
     flags = [flag for flag in day["flags"] if flag != "carried_over"] + ["carried_over"]
     return {key: day[key] for key in catalogues.DAY_KEYS} | types | {"distance": None, "flags": flags}
 

@@ -15,7 +15,7 @@ CALLS = "read", "fit", "load", "evaluate", "run_study"
 CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
-    "Fitted": "summary catalogue types composites renamed assign forecast impact "
+    "Fitted": "summary catalogue types composites renamed merge assign forecast impact "
     "outlook expected_impact calibrate verify life_cycles trends trend_study project plot report save",
     "Verified": "plot",
     "Impact": "summary findings table tests change to_xarray distributions plot report",

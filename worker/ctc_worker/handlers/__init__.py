@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter
 
 from ctc_store.payloads import kinds, projections
+from ctc_store.payloads.merges import Merging
 from ctc_store.payloads.reforecasts import CarriedReforecasts, ReforecastRequest
 from ctc_store.payloads.retyping import Retyping
 from ctc_store.records.results import Result
@@ -40,7 +41,7 @@ class Handler(Generic[Payload]):
 HANDLERS: dict[str, Callable[[Order, Settings], dict[str, Result]]] = {
     "dataset": Handler(TypeAdapter(kinds.DatasetRequest), dataset.run),
     "classification": Handler(
-        TypeAdapter(kinds.ClassificationRequest | kinds.ModelRequest), classification.run
+        TypeAdapter(kinds.ClassificationRequest | kinds.ModelRequest | Merging), classification.run
     ),
     "composite": Handler(TypeAdapter(kinds.CompositeRequest), composite.run),
     "impact": Handler(TypeAdapter(kinds.ImpactRequest), impact.run),

@@ -1,4 +1,4 @@
-"""Fit a method to a dataset, or take over a model that was fitted elsewhere."""
+"""Fit a method to a dataset, take over a model that was fitted elsewhere, or merge one's types."""
 
 from dataclasses import replace
 
@@ -6,14 +6,17 @@ import numpy as np
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merging import merged
 from ctc_engine.data import dates
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.workflows.fitting import fit
 from ctc_store.files.volume import COMPOSITES, MODEL
 from ctc_store.payloads.kinds import ClassificationRequest, ModelRequest
+from ctc_store.payloads.merges import Merging
 from ctc_store.payloads.parts import Training
 from ctc_store.records.days import day_files
+from ctc_store.records.resources import datasets_of
 from ctc_store.records.results import Checksum, Provenance, Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs, remembering
@@ -22,10 +25,14 @@ from ctc_worker.orders import Order, Resource
 _BATCH_DAYS = 2000
 
 
-def run(request: ClassificationRequest | ModelRequest, order: Order, settings: Settings) -> dict[str, Result]:
+def run(
+    request: ClassificationRequest | ModelRequest | Merging, order: Order, settings: Settings
+) -> dict[str, Result]:
     target = order.main
     if isinstance(request, ModelRequest):
         return {target.id: _imported(order.inputs[request.file], target, settings)}
+    if isinstance(request, Merging):
+        return {target.id: _merged(request, order)}
     field, origin = inputs.field(request.datasets, order), provenance(request, order)
     file = order.inputs[request.file] if request.file else None
     origin.inputs += [_checksum(file)] if file else []
@@ -33,7 +40,7 @@ def run(request: ClassificationRequest | ModelRequest, order: Order, settings: S
     spec = request.part(ClassificationSpec)
     if not request.match:
         return {target.id: keep(fit(field, spec, source, allowance), target, origin)}
-    old = replace(inputs.classification(request.match, order), types=order.inputs[request.match].types)
+    old = _as_named(request.match, order)
     fitted = fit(field, spec, source, allowance, old)
     return {target.id: _refitted(fitted, old, request.match, order, origin)}
 
@@ -46,8 +53,28 @@ def _refitted(
         fitted.summary.notes.append(
             f"The grid or the variables differ from {id}'s, so no published day is retyped."
         )
+    return _succeeding(fitted, id, order, origin, retype=shared)
+
+
+def _merged(request: Merging, order: Order) -> Result:
+    parent, datasets = order.inputs[request.merged_from], datasets_of(order.main.spec)
+    fitted = merged(_as_named(parent.id, order), request, inputs.field(datasets, order) if datasets else None)
+    origin = Provenance(**parent.result["provenance"] | {"software": model_file.software()})
+    result = _succeeding(fitted, parent.id, order, origin, retype=True)
+    # Only now is the spec of an imported parent known.
+    result.spec = order.main.spec | fitted.model.spec.model_dump(mode="json")
+    result.merged_from = parent.id
+    return result
+
+
+def _as_named(id: str, order: Order) -> Classification:
+    return replace(inputs.classification(id, order), types=order.inputs[id].types)
+
+
+def _succeeding(fitted: Classification, id: str, order: Order, origin: Provenance, *, retype: bool) -> Result:
+    """It may type that one's published days again from their maps, and then needs it no longer."""
     result = keep(fitted, order.main, origin)
-    result.offer = remembering.taken_over(fitted, order.main.id, id, Period(), order) if shared else None
+    result.offer = remembering.taken_over(fitted, order.main.id, id, Period(), order) if retype else None
     result.publish_to, result.frees = order.main.id if result.offer else None, [id]
     return result
 

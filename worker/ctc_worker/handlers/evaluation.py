@@ -42,6 +42,10 @@ def keep(evaluation: Evaluation, target: Resource, order: Order) -> Result:
 
 def _labels(members: list[Resource]) -> list[str]:
     """Each one's name, or else its method. Those that would be alike are numbered."""
-    labels = [one.name or f"{one.spec['method']['name']} k={one.result['summary']['k']}" for one in members]
+    methods = [one.spec["method"]["name"] + " merged" * ("merge" in one.spec) for one in members]
+    labels = [
+        one.name or f"{method} k={one.result['summary']['k']}"
+        for one, method in zip(members, methods, strict=True)
+    ]
     counts = Counter(labels)
     return [label if counts[label] == 1 else f"{label} ({place})" for place, label in enumerate(labels, 1)]
