@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ctc_engine.interface.fitted import Fitted
     from ctc_engine.interface.fitting import fit, load
     from ctc_engine.interface.impact import Impact
+    from ctc_engine.interface.lamb_grid import lamb_grid, plot_lamb_grid
     from ctc_engine.specs.base import Period, Region
     from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Regimes, Selection
     from ctc_engine.specs.dataset import DatasetSpec
@@ -100,7 +101,9 @@ __all__ = [
     "Ward",
     "evaluate",
     "fit",
+    "lamb_grid",
     "load",
+    "plot_lamb_grid",
     "read",
     "run_study",
 ]
@@ -118,6 +121,7 @@ _HOMES = {
     "interface.fitted": "Fitted",
     "interface.fitting": "fit load",
     "interface.impact": "Impact",
+    "interface.lamb_grid": "lamb_grid plot_lamb_grid",
     "specs.impact": "Event",
     "specs.base": "Period Region",
     "specs.classification": "ClassificationSpec Preprocessing Regimes Selection",

@@ -10,7 +10,7 @@ from ctc_engine.interface.writing import replacing
 NAME = ".ctc-manifest.json"
 CLASSIFICATION = "classification"
 """The kind of what `classify` and `study` write, and of a manifest that names none."""
-_RESULT = re.compile(r"([\w-]+/)?\w+\.(csv|html|json|nc|png)")
+_RESULT = re.compile(r"([\w-]+/)?\w+\.(csv|html|json|nc|pdf|png|svg)")
 
 Manifest = dict[str, str]
 

@@ -39,3 +39,7 @@ SKILL_FIGURES = {
     "skill": "Brier skill by lead, against each reference, with its 95% interval. Above 0 is better.",
     "reliability": "How often a type occurred, by its probability. A dot's area is its share of the cases.",
 }
+LAMB_FIGURES = {
+    "frequency": "Each type's share of the days, and its mean over the area. Grey points have no type.",
+    "gales": "The share of the days with a gale index above 30, and its mean over the area.",
+}

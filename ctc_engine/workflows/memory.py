@@ -54,13 +54,19 @@ def check(
     field: Field, specs: Sequence[ClassificationSpec], limit: int | None = None, *, evaluated: bool = False
 ) -> None:
     """Refuse work that cannot fit in `limit` bytes, or else in this machine's memory."""
-    limit = limit or psutil.virtual_memory().total
-    if (needed := estimate(field, specs, evaluated=evaluated)) > limit:
+    remedy = (
+        "Narrow `selection.region` or `selection.period`, raise `selection.coarsen` or `selection.every`, "
+        "ask for fewer types or methods, or raise the limit."
+    )
+    require(estimate(field, specs, evaluated=evaluated), limit, remedy)
+
+
+def require(needed: int, limit: int | None, remedy: str) -> None:
+    if needed > (limit := limit or psutil.virtual_memory().total):
         raise InputError(
             "too_large",
             f"The job needs about {needed / 2**30:.1f} GiB of memory, and the limit is "
-            f"{limit / 2**30:.1f} GiB. Narrow `selection.region` or `selection.period`, raise "
-            "`selection.coarsen` or `selection.every`, ask for fewer types or methods, or raise the limit.",
+            f"{limit / 2**30:.1f} GiB. {remedy}",
         )
 
 

@@ -1,7 +1,7 @@
 """Reading, fitting, scoring and drawing."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -202,3 +202,33 @@ def plot(
         others=others or [],
         surfaces=inputs.surfaces(surfaces),
     ).save(out)
+
+
+@app.command()
+@options.reads()
+def lamb_grid(
+    files: options.Files,
+    reading: options.Reading,
+    out: options.Out,
+    k: Annotated[
+        int | None,
+        typer.Option("-k", help="27 or 11 types; 26 or 10 without the unclassified.  [default: 27]"),
+    ] = None,
+    unclassified_below: Annotated[
+        float | None,
+        typer.Option(help="The flow and vorticity under which a day is unclassified, or 0.  [default: 6]"),
+    ] = None,
+    months: options.Months = None,
+    settings: options.Settings = None,
+    format: Annotated[Literal["png", "svg", "pdf"], typer.Option(help="Of the maps.")] = "png",
+    maps: Annotated[bool, typer.Option(help="Draw the frequencies of the types and of gales.")] = True,
+) -> None:
+    """Find the Lamb type of each day at every grid point, with no server.
+
+    --region is the box to type. The data round it is read too.
+    """
+    from ctc_cli.local import inputs, lamb_grid
+
+    given = {"k": k, "unclassified_below": unclassified_below, "months": months and months.split(",")}
+    spec = options.spec(given, settings)
+    lamb_grid.lamb_grid(inputs.Input(files, reading), spec, out, format if maps else None)

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 import ctc_engine as ctc
 
 PAGE = Path(__file__).parents[3] / "docs/python.md"
-CALLS = "read", "fit", "load", "evaluate", "run_study"
+CALLS = "read", "fit", "load", "evaluate", "run_study", "lamb_grid", "plot_lamb_grid"
 CLASSES = {
     "Field": "report to_xarray",
     "Stations": "to_xarray",
