@@ -13,6 +13,7 @@ from rich.table import Table
 from ctc_engine import progress
 from ctc_engine.specs.dataset import DatasetReport
 from ctc_engine.specs.evaluation import Evaluation
+from ctc_engine.text.display import counted
 
 
 @contextmanager
@@ -42,7 +43,8 @@ def types(found: Iterable[Mapping[str, Any]], summary: Mapping[str, Any]) -> Non
         [one["type"], one["name"], one["days"], f"{one['frequency']:.1%}", one["character"]] for one in found
     )
     _table(["Type", "Name", "Days", "Frequency", "Character"], rows)
-    print(f"{summary['k']} types explain {summary['ev']:.0%} of the variance of {summary['days']} days.")
+    days = counted(summary["days"], "day")
+    print(f"{summary['k']} types explain {summary['ev']:.0%} of the variance of {days}.")
 
 
 def evaluation(found: Evaluation) -> None:

@@ -37,7 +37,9 @@ if TYPE_CHECKING:
     from ctc_engine.specs.evaluation import StabilitySpec
     from ctc_engine.specs.impact import Event
     from ctc_engine.specs.methods import (
+        AverageLinkage,
         Centre,
+        CompleteLinkage,
         Gmm,
         Gwt,
         Imported,
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
         Kirchhofer,
         Kmeans,
         Kmedoids,
+        Kruizinga,
+        Litynski,
         Lund,
         Patterns,
         Pct,
@@ -59,9 +63,11 @@ if TYPE_CHECKING:
     from ctc_engine.specs.table import TableSpec
 
 __all__ = [
+    "AverageLinkage",
     "Centre",
     "CirculationTypes",
     "ClassificationSpec",
+    "CompleteLinkage",
     "DatasetSpec",
     "Event",
     "Field",
@@ -76,6 +82,8 @@ __all__ = [
     "Kirchhofer",
     "Kmeans",
     "Kmedoids",
+    "Kruizinga",
+    "Litynski",
     "Lund",
     "ModelStudy",
     "Patterns",

@@ -19,7 +19,7 @@ from ctc_engine.methods.protocol import Fit
 from ctc_engine.methods.table import entry_of
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.numerics.parallel import reproducible
-from ctc_engine.preprocessing.learning import Preparations
+from ctc_engine.preprocessing.learning import Preparations, on_cycles
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.classification import NO_REGIME, ClassificationSpec, Summary, TypeInfo
 from ctc_engine.specs.day import Flag
@@ -61,7 +61,8 @@ def described(prepared: Prepared, spec: ClassificationSpec, found: Fit) -> Class
     names = [found.names[label] if found.names else f"Type {n}" for n, label in enumerate(order, 1)]
     said = by_name(names)
 
-    notes, diagnostics = [*prepared.notes, *found.notes], dict(found.diagnostics)
+    notes = [*prepared.notes, *on_cycles(prepared.preparation, spec), *found.notes]
+    diagnostics = dict(found.diagnostics)
     if found.labels is not None:
         diagnostics["rule_agreement"] = float(np.mean(misfit.argmin(axis=1) == labels))
     if prepared.axes is not None:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol, TypeVar
 import numpy as np
 
 from ctc_engine.data import dates
+from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.day import Reason
@@ -55,6 +56,16 @@ def to_centres(spec: Method, rule: Rule, prepared: Prepared) -> np.ndarray:
 def certain(labels: np.ndarray, k: int) -> np.ndarray:
     """The misfit of a rule that has no second choice."""
     return np.where(labels[:, None] == np.arange(k), 0, np.inf)
+
+
+def require_box(name: str, grid: Grid) -> None:
+    """For every method that reads the wind's direction from a map as a whole."""
+    if min(grid.shape) < 3 or grid.is_cyclic or grid.lat[0] * grid.lat[-1] < 0:
+        raise InputError(
+            "unsuitable_region",
+            f"{name} needs a box of 3 x 3 points or more in one hemisphere, not {grid.extent}. "
+            "Set a `region`.",
+        )
 
 
 def key_days(keys: list[int], threshold: float) -> np.ndarray:

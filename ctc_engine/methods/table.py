@@ -6,11 +6,11 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ctc_engine.methods.clustering import gmm, kmeans, kmedoids, sandra, som, som_kmeans, ward
+from ctc_engine.methods.clustering import gmm, kmeans, kmedoids, linkage, sandra, som, som_kmeans, ward
 from ctc_engine.methods.key_days import kirchhofer, lund
-from ctc_engine.methods.predefined import gwt, imported, jenkinson, patterns
+from ctc_engine.methods.predefined import gwt, imported, jenkinson, litynski, patterns
 from ctc_engine.methods.protocol import Algorithm, Untypable, flat_maps
-from ctc_engine.methods.rotated import pct, pct_kmeans, pxe
+from ctc_engine.methods.rotated import kruizinga, pct, pct_kmeans, pxe
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs import methods as specs
 
@@ -43,15 +43,19 @@ _ENTRIES = (
     Entry(specs.Sandra, sandra),
     Entry(specs.Kmedoids, kmedoids),
     Entry(specs.Ward, ward),
+    Entry(specs.AverageLinkage, linkage),
+    Entry(specs.CompleteLinkage, linkage),
     Entry(specs.Som, som),
     Entry(specs.SomKmeans, som_kmeans),
     Entry(specs.Pct, pct, flat_maps),
     Entry(specs.PctKmeans, pct_kmeans, flat_maps),
     Entry(specs.Pxe, pxe, flat_maps),
+    Entry(specs.Kruizinga, kruizinga),
     Entry(specs.Lund, lund, flat_maps),
     Entry(specs.Kirchhofer, kirchhofer, flat_maps),
     Entry(specs.Jenkinson, jenkinson, jenkinson.untypable, jenkinson.indices),
     Entry(specs.Gwt, gwt, gwt.untypable, gwt.indices),
+    Entry(specs.Litynski, litynski, litynski.untypable, litynski.indices),
     Entry(specs.Imported, imported),
     Entry(specs.Patterns, patterns, patterns.untypable),
     Entry(specs.Gmm, gmm, memberships=gmm.memberships),

@@ -122,7 +122,6 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing, ma
         for one in variables
         if (masked := np.count_nonzero(one.weights == 0))
     ]
-    notes += [_on_cycle(one, preprocessing) for one in variables if annual_cycle.is_thermal(one.quantity)]
     if len(forecasts):
         notes.append(f"Left out {counted(len(forecasts), 'day')} of forecasts, from {dates.span(forecasts)}.")
     if preprocessing.reference:
@@ -135,7 +134,7 @@ def prepare(field: Field, selection: Selection, preprocessing: Preprocessing, ma
         notes.append(f"Left out {short} of the days, which {cause}.")
     if opened := np.count_nonzero(prepared.open_windows):
         notes.append(f"{opened} of the days lack part of the filter's window, and are flagged `open_window`.")
-    return replace(prepared, notes=(*on_listed, *notes))
+    return replace(prepared, notes=(*on_listed, *notes), reference=reference)
 
 
 def _span(field: Field, analysed: np.ndarray) -> tuple[int, int]:
@@ -151,6 +150,12 @@ def anomaly_of(field: Field, spec: Preprocessing, period: Period | None) -> Anom
     days = field.dates[dates.within(field.dates, period)]
     long = len(days) and np.ptp(dates.ordinals(days[[0, -1]], field.calendar)) + 1 >= _TWO_YEARS
     return "seasonal" if long and annual_cycle.is_thermal(field.quantity) else "mean"
+
+
+def on_cycles(preparation: Preparation, spec: ClassificationSpec) -> list[str]:
+    """What became of each annual cycle of warming and cooling, if the types depend on that."""
+    thermal = [one for one in preparation.variables if annual_cycle.is_thermal(one.quantity)]
+    return [_on_cycle(one, spec.preprocessing) for one in thermal if spec.method.sees_anomalies]
 
 
 def _on_cycle(one: Normals, spec: Preprocessing) -> str:

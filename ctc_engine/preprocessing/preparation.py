@@ -170,6 +170,8 @@ class Prepared:
     axes: np.ndarray | None = None
     """The principal axes, if the spec asks for `pca`."""
     notes: tuple[str, ...] = ()
+    reference: np.ndarray | None = None
+    """In training, the dates of the selected months in the reference period."""
 
     @classmethod
     def of(cls, preparation: Preparation, fields: tuple[Field, ...], days: np.ndarray) -> "Prepared":
@@ -242,6 +244,13 @@ class Prepared:
         if len(days) == len(self.dates):
             return self
         return replace(self, dates=days, maps=self.maps.on(np.searchsorted(self.dates, days)))
+
+    def on_reference(self) -> "Prepared":
+        """The reference days in place of these, for a rule that goes by what is usual."""
+        if self.reference is None or np.array_equal(self.reference, self.dates):
+            return self
+        usable = faults(self.preparation, self.fields, self.reference) == ""
+        return Prepared.of(self.preparation, self.fields, self.reference[usable])
 
     def with_pca(self, pca: int | float | None) -> "Prepared":
         if pca is None:

@@ -28,7 +28,7 @@ def hybrids(
 
 def _improves(hybrid: AnyMethod, plain: AnyMethod) -> bool:
     if isinstance(hybrid, PctKmeans) and isinstance(plain, Pct):
-        shared = {"k", "rotation", "kaiser", "matrix"}
+        shared = {"k", "signs", "rotation", "kaiser", "matrix"}
     elif isinstance(hybrid, Kmeans | Som) and isinstance(plain, Kmeans | Som):
         if hybrid.init in _PLAIN_STARTS or plain.init not in _PLAIN_STARTS:
             return False

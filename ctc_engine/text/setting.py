@@ -34,6 +34,11 @@ def preprocessing(
     for name, anomaly in variables:
         if anomaly == "none":
             yield f"Nothing was removed from {name}: the maps are raw."
+        elif not whole.method.sees_anomalies:
+            yield (
+                f"Each point's {_REMOVED[anomaly]} was removed from {name}{period}, for the composites and "
+                "metrics. The types do not depend on that."
+            )
         else:
             stays = " The annual cycle stays in, so types may follow the seasons." * (
                 anomaly == "mean" and not spec.high_pass

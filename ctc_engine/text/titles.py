@@ -14,6 +14,7 @@ _METHODS = {
     "jenkinson": "Jenkinson-Collison",
     "kmeans": "k-means",
     "kmedoids": "k-medoids",
+    "litynski": "Lityński",
     "patterns": "Given patterns",
     "pct": "PCT",
     "pct_kmeans": "PCT + k-means",

@@ -11,7 +11,7 @@ from ctc_engine.numerics import low_rank, threads
 from ctc_engine.numerics.eofs import FIRST_TRY, SPARE
 from ctc_engine.numerics.kernels import TILE_POINTS
 from ctc_engine.preprocessing.learning import anomaly_of
-from ctc_engine.preprocessing.selection import select_days, select_points
+from ctc_engine.preprocessing.selection import listed, select_days, select_points
 from ctc_engine.specs.classification import ClassificationSpec
 
 PROGRAM = 350 * 2**20
@@ -54,6 +54,8 @@ def check(
     field: Field, specs: Sequence[ClassificationSpec], limit: int | None = None, *, evaluated: bool = False
 ) -> None:
     """Refuse work that cannot fit in `limit` bytes, or else in this machine's memory."""
+    for spec in specs:
+        _require_few_days(field, spec)
     remedy = (
         "Narrow `selection.region` or `selection.period`, raise `selection.coarsen` or `selection.every`, "
         "ask for fewer types or methods, or raise the limit."
@@ -70,12 +72,27 @@ def require(needed: int, limit: int | None, remedy: str) -> None:
         )
 
 
+def _require_few_days(field: Field, spec: ClassificationSpec) -> None:
+    method, selection = spec.method, spec.selection
+    if method.thins_days:
+        return
+    days = len(listed(select_days(field, selection, selection.period, "selection.period"), selection)[0])
+    if days > method.table_days:
+        raise InputError(
+            "too_large",
+            f"{method.name} holds the distances between all days, and takes at most {method.table_days:,}. "
+            f"The selection has {days:,}. Narrow `selection.period` or `selection.months`, or raise "
+            "`selection.every`, and then assign the other days. Or use ward, which has no limit.",
+        )
+
+
 def _while_fitting(spec: ClassificationSpec, days: int, points: int, fine: int) -> int:
     method, pca = spec.method, spec.preprocessing.pca
     types = getattr(method, "nodes", method.k)
-    components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), types // 2) + SPARE
+    rotated = getattr(method, "components", types // 2)
+    components = max(pca if isinstance(pca, int) else FIRST_TRY * bool(pca), rotated) + SPARE
     shuffles = 12 * getattr(method, "epochs", 0) * (days + types**2) * (threads.count() + 1)
-    table = 4 * min(days, method.table_days) ** 2
+    table = method.pair_bytes * min(len(spec.selection.dates or range(days)), days, method.table_days) ** 2
     # Ward keeps centres for half of the fine scores. The principal axes come from a few days in float64.
     few = low_rank.PRINCIPAL_DAYS
     copy = 2 * days * fine + 8 * few * (fine + 3 * min(fine, few)) + 128 * points**2 * (points <= TILE_POINTS)

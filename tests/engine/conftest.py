@@ -27,7 +27,10 @@ def era(record):
 @pytest.fixture(scope="session")
 def cost733(shared):
     """cost733class's catalogues of the `ncep_europe` record."""
-    return pd.read_csv(shared / "reference/cost733class_ncep_europe.csv")
+    first, more = (
+        pd.read_csv(shared / f"reference/cost733class_ncep_europe{end}.csv") for end in ("", "_more")
+    )
+    return first.merge(more)
 
 
 @pytest.fixture(scope="session", params=["real", "smooth", "grainy", "white", "few_days"])

@@ -30,6 +30,10 @@ EVERY_METHOD = [
     {"name": "kirchhofer", "k": 6},
     {"name": "pxe", "k": 6},
     {"name": "gmm", "k": 3, "restarts": 1},
+    {"name": "litynski", "k": 18},
+    {"name": "kruizinga", "k": 9},
+    {"name": "average_linkage", "k": 30},
+    {"name": "complete_linkage", "k": 6},
 ]
 
 

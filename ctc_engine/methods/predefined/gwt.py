@@ -8,8 +8,7 @@ Philipp, A. et al. (2010). Cost733cat - a database of weather and circulation ty
 
 import numpy as np
 
-from ctc_engine.errors import InputError
-from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain
+from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain, require_box
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Gwt
 
@@ -24,12 +23,7 @@ _KINDS = {8: [""], 10: [""], 18: ["C", "A"], 26: ["C", "A", "I"]}
 
 
 def fit(spec: Gwt, prepared: Prepared, seed: int) -> Fit:
-    grid = prepared.preparation.main.grid
-    if min(grid.shape) < 3 or grid.is_cyclic or grid.lat[0] * grid.lat[-1] < 0:
-        raise InputError(
-            "unsuitable_region",
-            f"gwt needs a box of 3 x 3 points or more in one hemisphere, not {grid.extent}. Set a `region`.",
-        )
+    require_box("gwt", prepared.preparation.main.grid)
     found = indices(spec, prepared)
     direction, pure = _direction(found), _pure(found)
     groups = [found["cyclonic"][(direction == one) & ~pure] for one in range(8)]

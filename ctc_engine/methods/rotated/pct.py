@@ -21,6 +21,11 @@ from ctc_engine.numerics.eofs import Components
 from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.methods import Pct, Rotated
 
+_OPPOSED = (
+    "With `signs: false`, a day that is the opposite of a component has no type like it, and among anomalies "
+    "about half are. Set `preprocessing.anomaly` to `none`, or leave out `signs`."
+)
+
 
 class Rotation(NamedTuple):
     scores: np.ndarray
@@ -40,17 +45,21 @@ class Rotation(NamedTuple):
 
 def fit(spec: Pct, prepared: Prepared, seed: int) -> Fit:
     found = rotated(prepared.maps, spec)
+    signs = ("+", "-") if spec.signs else ("",)
+    opposed = not spec.signs and prepared.preparation.main.anomaly != "none"
     return Fit(
         found.rule,
-        names=[f"PC{component}{sign}" for component in range(1, spec.k // 2 + 1) for sign in "+-"],
+        names=[f"PC{component}{sign}" for component in range(1, spec.components + 1) for sign in signs],
         numbered=True,
         diagnostics={"component_variance": found.share},
+        notes=(_OPPOSED,) * opposed,
     )
 
 
 def misfit(spec: Pct, rule: Rule, prepared: Prepared) -> np.ndarray:
-    """Step 6: the largest absolute loading wins, split by its sign."""
-    return -_both_signs(loadings(rule, prepared).T).T
+    """Step 6: the largest absolute loading wins, split by its sign. Without signs, the most positive."""
+    found = loadings(rule, prepared)
+    return -(_both_signs(found.T).T if spec.signs else found)
 
 
 def loadings(rule: Rule, prepared: Prepared) -> np.ndarray:
@@ -58,23 +67,26 @@ def loadings(rule: Rule, prepared: Prepared) -> np.ndarray:
 
 
 def rotated(maps: Samples, spec: Rotated) -> Rotation:
-    return _rotated(maps, spec.k // 2, spec.rotation, spec.kaiser, spec.matrix)
+    return _rotated(maps, spec.components, spec.rotation, spec.kaiser, spec.matrix, spec.signs)
 
 
 def starts(prepared: Prepared, k: int, init: str) -> np.ndarray:
     """Starts for k-means or a SOM: plus and minus each score map, scaled to the days' typical anomaly."""
-    scores = _rotated(prepared.maps, k // 2, init.removeprefix("pct_"), True, "structure").scores
+    scores = _rotated(prepared.maps, k // 2, init.removeprefix("pct_"), True, "structure", True).scores
     centres = _both_signs(scores) * np.sqrt(np.mean(prepared.maps.moments[1] ** 2))
     return centres if prepared.axes is None else centres @ prepared.axes.T
 
 
-def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str) -> Rotation:
+def _rotated(maps: Samples, count: int, name: str, kaiser: bool, matrix: str, signs: bool) -> Rotation:
     found, axes = _components(maps, count, name, kaiser)
     transform = axes.T if matrix == "structure" else np.linalg.inv(axes)
-    # Components go in order of variance, each with the sign that skews its loadings positive.
+    # Components go in order of variance. Each takes the sign that skews its loadings positive; or, where only
+    # that sign has a type, the sign of its largest loading.
     rotated_loadings = transform @ found.scores.T
     order = np.argsort(-np.square(rotated_loadings).sum(axis=1), kind="stable")
-    arrange = np.diag(np.where((rotated_loadings**3).sum(axis=1) < 0, -1.0, 1.0))[order]
+    extremes = rotated_loadings.max(axis=1) + rotated_loadings.min(axis=1)
+    senses = (rotated_loadings**3).sum(axis=1) if signs else extremes
+    arrange = np.diag(np.where(senses < 0, -1.0, 1.0))[order]
     scores, share = arrange @ axes.T @ found.axes, float(found.shares.sum())
     return Rotation(scores, found.axes, arrange @ transform, (arrange @ rotated_loadings).T, share)
 
@@ -88,7 +100,7 @@ def _components(maps: Samples, count: int, name: str, kaiser: bool) -> tuple[Com
     if found is None or len(found.axes) < count:
         raise InputError(
             "too_many_types",
-            f"PCT with k = {2 * count} needs {count} independent patterns, but the selection holds "
+            f"This k of PCT needs {count} independent patterns, but the selection holds "
             f"{len(found.axes) if found else 0}. Lower k, or select more points and days.",
         )
     # Step 5.

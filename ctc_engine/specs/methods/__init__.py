@@ -6,16 +6,30 @@ from pydantic import Field
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.methods.base import MAX_TYPES, Method
-from ctc_engine.specs.methods.clustering import Gmm, Kmeans, Kmedoids, Lattice, Sandra, Som, SomKmeans, Ward
+from ctc_engine.specs.methods.clustering import (
+    AverageLinkage,
+    CompleteLinkage,
+    Gmm,
+    Kmeans,
+    Kmedoids,
+    Lattice,
+    Linkage,
+    Sandra,
+    Som,
+    SomKmeans,
+    Ward,
+)
 from ctc_engine.specs.methods.key_days import Kirchhofer, Lund
-from ctc_engine.specs.methods.predefined import Centre, Gwt, Imported, Jenkinson, Patterns
-from ctc_engine.specs.methods.rotated import Pct, PctKmeans, Pxe, Rotated
+from ctc_engine.specs.methods.predefined import Centre, Gwt, Imported, Jenkinson, Litynski, Patterns
+from ctc_engine.specs.methods.rotated import Kruizinga, Pct, PctKmeans, Pxe, Rotated
 
 __all__ = [
     "MAX_TYPES",
     "METHODS",
     "AnyMethod",
+    "AverageLinkage",
     "Centre",
+    "CompleteLinkage",
     "Gmm",
     "Gwt",
     "Imported",
@@ -23,7 +37,10 @@ __all__ = [
     "Kirchhofer",
     "Kmeans",
     "Kmedoids",
+    "Kruizinga",
     "Lattice",
+    "Linkage",
+    "Litynski",
     "Lund",
     "Method",
     "MethodSpec",
@@ -57,6 +74,10 @@ AnyMethod = (
     | Imported
     | Patterns
     | Gmm
+    | Litynski
+    | Kruizinga
+    | AverageLinkage
+    | CompleteLinkage
 )
 MethodSpec = Annotated[AnyMethod, Field(discriminator="name")]
 METHODS: dict[str, type[Method]] = {spec.model_fields["name"].default: spec for spec in get_args(AnyMethod)}

@@ -28,6 +28,12 @@ class Method(Spec):
     """Whether it is undefined for several variables, or a sequence of days."""
     table_days: ClassVar[int] = 0
     """The most days for which it holds a table of all distances."""
+    pair_bytes: ClassVar[int] = 4
+    """What that table takes for each day with each day."""
+    thins_days: ClassVar[bool] = True
+    """Whether a longer record is thinned for that table. Otherwise it is refused."""
+    sees_anomalies: ClassVar[bool] = True
+    """Whether its types depend on what `anomaly` removes. Otherwise only composites and metrics do."""
     has_rule: ClassVar[bool] = True
     """Whether new days are typed as the training days were. Otherwise the nearest centroid stands in."""
     is_fixed: ClassVar[bool] = False

@@ -26,13 +26,34 @@ class Ward(Method):
     k: Types
 
 
+class Linkage(Method):
+    has_rule = thins_days = False
+    table_days, pair_bytes = 32_000, 9  # Half a table in float64, and SciPy's copy and check of it.
+
+    k: Types
+
+
+class AverageLinkage(Linkage):
+    """A tree by the mean distance between days. It tends to give one huge type, and sets rare days apart."""
+
+    name: Literal["average_linkage"] = "average_linkage"
+
+
+class CompleteLinkage(Linkage):
+    """A tree by the greatest distance between days, which keeps every type compact."""
+
+    name: Literal["complete_linkage"] = "complete_linkage"
+
+
 class Kmeans(Method):
     """k-means: the best of many runs. A start from Ward or PCT makes one run and needs no seed."""
 
     name: Literal["kmeans"] = "kmeans"
     k: Types
     restarts: Restarts = 100
-    init: Literal["kmeans++", "random", "ward", "pct_varimax", "pct_oblimin"] = "kmeans++"
+    init: Literal["kmeans++", "random", "ward", "pct_varimax", "pct_oblimin"] = Field(
+        "kmeans++", description="Where a run's centres start."
+    )
 
     @model_validator(mode="after")
     def _paired_start(self) -> Self:
@@ -72,10 +93,12 @@ class Gmm(Method):
 
 
 class Lattice(Method):
-    rows: int = Field(ge=1, le=MAX_TYPES)
-    cols: int = Field(ge=1, le=MAX_TYPES)
-    topology: Literal["rectangular", "hexagonal"] = "rectangular"
-    epochs: int = Field(10, ge=1, le=200)
+    rows: int = Field(ge=1, le=MAX_TYPES, description="The rows of the lattice of nodes.")
+    cols: int = Field(ge=1, le=MAX_TYPES, description="The columns of the lattice of nodes.")
+    topology: Literal["rectangular", "hexagonal"] = Field(
+        "rectangular", description="How the nodes are laid out."
+    )
+    epochs: int = Field(10, ge=1, le=200, description="Passes over the days.")
     learning_rate: Rate | Annotated[tuple[Rate, Rate], AfterValidator(_rising)] = Field(
         0.1, description="The first epoch's rate, or a range from which each run draws it."
     )
@@ -83,7 +106,9 @@ class Lattice(Method):
         1.5, description="The first epoch's radius in node spacings, or a range from which each run draws it."
     )
     restarts: Restarts = 10
-    init: Literal["random", "pct_varimax", "pct_oblimin"] = "random"
+    init: Literal["random", "pct_varimax", "pct_oblimin"] = Field(
+        "random", description="Where the nodes start."
+    )
 
     @property
     def nodes(self) -> int:

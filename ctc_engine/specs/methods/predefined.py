@@ -11,8 +11,8 @@ from ctc_engine.specs.table import LayoutSpec
 
 
 class Centre(Spec):
-    lat: float = Field(ge=-MOST_LATITUDE, le=MOST_LATITUDE)
-    lon: float = Field(ge=-360, le=360)
+    lat: float = Field(ge=-MOST_LATITUDE, le=MOST_LATITUDE, description="Degrees north.")
+    lon: float = Field(ge=-360, le=360, description="Degrees east.")
 
     @model_validator(mode="after")
     def _geostrophic(self) -> Self:
@@ -28,26 +28,45 @@ class Jenkinson(LambRule, Method):
     """Jenkinson and Collison's objective Lamb types, from sea-level pressure round a centre."""
 
     needs_maps = needs_one_map = is_fixed = True
+    sees_anomalies = False
     member_indices = ("g",)
 
     name: Literal["jenkinson"] = "jenkinson"
-    centre: Centre
+    centre: Centre = Field(description="The place whose flow is typed.")
 
 
 class Gwt(Method):
     """Grosswettertypes: the direction and curvature of the flow, from correlations with three templates."""
 
     needs_maps = needs_one_map = is_fixed = True
+    sees_anomalies = False
 
     name: Literal["gwt"] = "gwt"
-    k: Literal[8, 10, 18, 26]
+    k: Literal[8, 10, 18, 26] = Field(
+        description="8 directions; 10 adds pure highs and lows; 18 and 26 split the directions by curvature."
+    )
+
+
+class Litynski(Method):
+    """Lityński's types: the flow across the box and the pressure in it, beside the season's normal."""
+
+    needs_maps = needs_one_map = is_fixed = True
+    sees_anomalies = False
+
+    name: Literal["litynski"] = "litynski"
+    k: Literal[27, 18, 9] = Field(
+        27, description="Nine directions of flow, each with three classes of pressure, two or none."
+    )
+    centre: Centre | None = Field(
+        None, description="Where the pressure is read. If unset, a grid point near the middle of the box."
+    )
 
 
 class Imported(Method, LayoutSpec):
     """An outside catalogue, as CSV or `.cla`, on the days that it shares with the dataset."""
 
     file = "catalogue"
-    has_rule = False
+    has_rule = sees_anomalies = False
     k: ClassVar[int] = 2
     """At least. The file decides."""
 

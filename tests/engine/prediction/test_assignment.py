@@ -16,6 +16,7 @@ from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.methods import METHODS
 from tests.engine.fields import EVERY_METHOD, field_of, noise, part_of, run
 
+UNCORRELATED = "jenkinson", "litynski", "kruizinga"
 TRAINING = {"period": {"end": "2002-12-31"}}
 
 
@@ -210,7 +211,7 @@ def test_jenkinson_gives_no_type_to_a_day_that_lacks_one_of_its_points(field):
 
 @pytest.mark.parametrize(
     "method",
-    [one for one in EVERY_METHOD if METHODS[one["name"]].needs_maps and one["name"] != "jenkinson"],
+    [one for one in EVERY_METHOD if METHODS[one["name"]].needs_maps and one["name"] not in UNCORRELATED],
     ids=lambda method: method["name"],
 )
 def test_a_method_that_correlates_maps_gives_a_flat_one_no_type(method, field):
