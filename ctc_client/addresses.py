@@ -20,6 +20,7 @@ _KINDS = (
     "composite",
     "impact",
     "projection",
+    "lamb_grid",
     "job",
 )
 _COLLECTIONS = {rf"{kind}_[0-9a-f]{{16}}": f"{kind}s" for kind in _KINDS}

@@ -143,6 +143,13 @@ class Computing(Resources):
         """
         return self.submit(addresses.under(classification, "impacts"), dataset=id_of(dataset), **fields)
 
+    def create_lamb_grid(self, dataset: Reference, **fields: Any) -> Resource:
+        """Find the Lamb types at every point of a dataset. `lamb_grid` reads them.
+
+        The fields are `k`, `unclassified_below`, `region`, `period` and `months`.
+        """
+        return self.submit("lamb_grids", dataset=id_of(dataset), **fields)
+
     def push(
         self,
         classification: Reference,

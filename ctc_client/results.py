@@ -119,6 +119,10 @@ class Results(Resources):
 
         return ImpactFigures(self._netcdf(self._holding(impact, "impacts", "summary"), "impact.nc"))
 
+    def lamb_grid(self, lamb_grid: Reference) -> "xr.Dataset":
+        """Types, gales and frequencies, as in Python. For a long record, `download` its `lamb_grid.nc`."""
+        return self._netcdf(self._holding(lamb_grid, "lamb_grids", "summary"), "lamb_grid.nc")
+
     def table(self, evaluation: Reference, name: str = "metrics") -> "pd.DataFrame":
         """One table of an evaluation or a study, such as `metrics`, `separability` or `rankings`."""
         from ctc_engine.specs.evaluation import Evaluation

@@ -52,7 +52,7 @@ class DayMap(BaseModel, ser_json_bytes="base64"):
 class Drawing(BaseModel):
     """All that the content depends on, so that equal drawings may share a file."""
 
-    of: Literal["classification", "evaluation", "composite", "impact", "projection"]
+    of: Literal["classification", "evaluation", "composite", "impact", "projection", "lamb_grid"]
     format: Literal[Picture, "html", "nc"]
     folder: Path
     """That of the resource asked about, so that deleting the resource frees the drawing's space."""
@@ -62,7 +62,7 @@ class Drawing(BaseModel):
     skill: Skill | None = None
     trends: Trends | None = None
     part: str | None = None
-    """The season, or the model, that a figure shows alone."""
+    """The season, the model or the Lamb type that a figure shows alone."""
     day: DayMap | None = None
     days: list[Day] | None = None
     period: Period | None = None

@@ -107,6 +107,7 @@ _FILLING = {
     "create_composite": None,
     "create_impact": None,
     "create_projection": None,
+    "create_lamb_grid": None,
 }
 
 

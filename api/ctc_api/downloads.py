@@ -45,14 +45,14 @@ async def netcdf(gallery: Gallery, kind: str, id: str, name: str) -> Response:
     """A file in a resource's folder, with the types' present names."""
     if drawing := await gallery.describe(subjects.of_renamed, kind, id, name):
         return await gallery.respond(drawing, NetcdfResponse.media_type, _saved_as(f"{id}_{name}"))
-    return await gallery.describe(_stored, kind, id, name)
+    return await gallery.describe(stored, kind, id, name)
 
 
 def _saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
-def _stored(store: Store, kind: str, id: str, name: str) -> FileResponse:
+def stored(store: Store, kind: str, id: str, name: str) -> FileResponse:
     with store.database.read() as connection:
         folder = store.volume.path_of(resources.get_finished(connection, kind, id))
     return FileResponse(folder / name, media_type=NetcdfResponse.media_type, filename=f"{id}_{name}")

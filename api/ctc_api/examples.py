@@ -54,6 +54,10 @@ BODIES: dict[str, dict[str, dict[str, Any]]] = {
             "methods": [{"name": name, "k": [6, 9, 12]} for name in ("kmeans", "ward")],
         },
     },
+    "create_lamb_grid": {
+        "Lamb types at every point": _DATASET,
+        "Ten types in summer, none unclassified": _DATASET | {"k": 10, "months": [6, 7, 8]},
+    },
     "create_assignment": {
         "Type a dataset's days": _DATASET,
         "Publish new days": {"files": ["ANALYSIS_FILE_ID"], "publish": "provisional"},

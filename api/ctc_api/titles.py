@@ -64,6 +64,8 @@ class Titles:
                 lag = spec.get("lag") and f"lag {spec['lag']}"
                 weather = f"{self._data(spec['dataset'])} by {self._types(row.classification)}"
                 return joined(weather, scope(spec), lag)
+            case "lamb_grid":
+                return joined(f"{spec['k']} Lamb types", self._data(spec["dataset"]), scope(spec))
             case "projection":
                 models = spec["datasets"]
                 labels = [*models] if isinstance(models, dict) else [*map(self._data, models)]

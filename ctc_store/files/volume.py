@@ -22,12 +22,13 @@ MARKER = "database-id"
 MODEL, COMPOSITES = "model.nc", "composites.nc"
 IMPACT, IMPACT_TABLES, DISTRIBUTIONS = "impact.nc", "tables.json", "distributions.json"
 PROJECTION = "projection.json"
+LAMB_GRID = "lamb_grid.nc"
 UNFINISHED = ".unfinished"
 """The ending of an upload that is still arriving, and a file in the folder of a result still being made."""
 
 _OUR_NAMES = {
     UPLOADS: re.compile(rf"[0-9a-f]{{32}}({re.escape(UNFINISHED)})?"),
-    RESULTS: re.compile(r"[a-z]+_[0-9a-f]{16}\.[0-9a-f]{8}\.[0-9]+"),
+    RESULTS: re.compile(r"(?:[a-z]+|lamb_grid)_[0-9a-f]{16}\.[0-9a-f]{8}\.[0-9]+"),
     SCRATCH: re.compile(r"job_[0-9a-f]{16}\.[0-9]+"),
 }
 _OUR_TABLES = {DATABASE_FILE: "identity", BROKER_FILE: "kombu_queue"}
@@ -37,6 +38,7 @@ _CONTENTS = {
     "composite": [COMPOSITES],
     "reforecast": ["*.json", "*/*.npy"],
     "impact": [IMPACT],
+    "lamb_grid": [LAMB_GRID],
 }
 _CONTENTS |= {kind: [PROJECTION, COMPOSITES] for kind in ("projection", "simulation")}
 _FULL_BYTES = 2**20

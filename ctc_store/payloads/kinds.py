@@ -11,6 +11,7 @@ from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import StabilitySpec, SurfaceSpec
 from ctc_engine.specs.forecast import ForecastSpec
 from ctc_engine.specs.impact import ImpactSpec
+from ctc_engine.specs.lamb_grid import LambGridSpec
 from ctc_engine.specs.methods import file_among
 from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
 from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN, Id
@@ -57,6 +58,10 @@ class CompositeRequest(Named):
 
 class ImpactRequest(ImpactSpec, Named):
     dataset: Id = Field(description="Stations or a grid, of temperature, rain or anything else.")
+
+
+class LambGridRequest(LambGridSpec, Named):
+    dataset: Id = Field(description="A gridded dataset of sea-level pressure.")
 
 
 class SurfaceRequest(SurfaceSpec):

@@ -22,6 +22,7 @@ from ctc_engine.plots.climate.trends import trends_figure
 from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.skill import skill_figure
 from ctc_engine.plots.types.day import day_map
+from ctc_engine.plots.types.lamb_grid import lamb_figure
 from ctc_engine.report.climate.impacts import impact_report
 from ctc_engine.report.climate.projections import projection_report
 from ctc_engine.report.climate.trends import trends_report
@@ -31,7 +32,7 @@ from ctc_engine.specs.trends import Trends
 from ctc_engine.text.climate.projections import named
 from ctc_engine.workflows import predicting
 from ctc_store.drawings import DayMap, Drawing
-from ctc_store.files.volume import COMPOSITES, IMPACT, MODEL, PROJECTION
+from ctc_store.files.volume import COMPOSITES, IMPACT, LAMB_GRID, MODEL, PROJECTION
 
 
 def warm_up() -> None:
@@ -45,6 +46,9 @@ def content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
 
 
 def _content(drawing: Drawing, evaluation: Evaluation | None) -> bytes:
+    if drawing.of == "lamb_grid":
+        with xr.open_dataset(drawing.folder / LAMB_GRID) as found:
+            return plots.render(lamb_figure(drawing.figure, found, drawing.part), drawing.format)
     shown = {one.id: replace(model_file.load(one.folder / MODEL), types=one.types) for one in drawing.shown}
     if drawing.of == "evaluation":
         assert evaluation

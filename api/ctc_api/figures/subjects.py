@@ -72,6 +72,12 @@ def of_composite(store: Store, id: str, format: Format) -> Drawing:
     return Drawing(of="composite", format=format, folder=store.volume.path_of(row), shown=[shown])
 
 
+def of_lamb_grid(store: Store, id: str, format: Format, figure: str, type: str | None) -> Drawing:
+    with store.database.read() as connection:
+        folder = store.volume.path_of(resources.get_finished(connection, "lamb_grid", id))
+    return Drawing(of="lamb_grid", format=format, folder=folder, shown=[], figure=figure, part=type)
+
+
 def of_posted(store: Store, kind: Posted, id: str, format: Format, figure: str = "") -> Drawing:
     """Of a study that was posted to a classification."""
     with store.database.read() as connection:

@@ -20,6 +20,7 @@ from ctc_api.schemas.classifications import Classification
 from ctc_api.schemas.datasets import Dataset
 from ctc_api.schemas.desk.aliases import Alias
 from ctc_api.schemas.jobs import Job
+from ctc_api.schemas.lamb_grids import LambGrid
 from ctc_api.schemas.studies import Study
 from ctc_store.db.paging import CURSOR_PATTERN
 from ctc_store.files.volume import Volume
@@ -34,6 +35,7 @@ _LISTS: dict[str, tuple[type[Stored], Callable[..., Select[Any]], tuple[str, ...
     "jobs": (Job, jobs.with_status, jobs.ACTIVE),
     "classifications": (Classification, resources.outside_studies, ("classification",)),
     "studies": (Study, resources.of_kind, ("study",)),
+    "lamb_grids": (LambGrid, resources.of_kind, ("lamb_grid",)),
     "datasets": (Dataset, resources.of_kind, ("dataset",)),
 }
 
@@ -45,6 +47,7 @@ class Cursors(BaseModel, frozen=True):
     jobs: Place = None
     classifications: Place = None
     studies: Place = None
+    lamb_grids: Place = None
     datasets: Place = None
 
 

@@ -21,7 +21,13 @@ from ctc_engine.specs.forecast import to_the_minute
 from ctc_engine.specs.style import Picture, Style
 from ctc_engine.specs.verification import Skill
 from ctc_engine.text.climate import impacts, projections, trends
-from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, RUN_FIGURES, SKILL_FIGURES
+from ctc_engine.text.figures import (
+    CLASSIFICATION_FIGURES,
+    EVALUATION_FIGURES,
+    LAMB_FIGURES,
+    RUN_FIGURES,
+    SKILL_FIGURES,
+)
 from ctc_store.drawings import Drawing
 from ctc_store.errors import NotFound
 
@@ -206,6 +212,23 @@ async def get_projection_plot(
 async def get_projection_report(gallery: TheGallery, id: PathId) -> Response:
     """A self-contained page of findings, figures, tables and methods."""
     return await _answer(gallery, await gallery.describe(subjects.of_posted, "projection", id, "html"))
+
+
+@router.get("/lamb_grids/{id}/plots/{name}.{format}", **_PICTURE)
+async def get_lamb_grid_plot(
+    gallery: TheGallery,
+    id: PathId,
+    name: Annotated[str, _one_of(LAMB_FIGURES)],
+    format: Picture,
+    style: TheStyle,
+    type: Annotated[
+        str | None, Query(max_length=3, description="Show this type alone: a name such as `NW`, or a code.")
+    ] = None,
+) -> Response:
+    _require(name, LAMB_FIGURES)
+    return await _answer(
+        gallery, await gallery.describe(subjects.of_lamb_grid, id, format, name, type), style
+    )
 
 
 def _add_evaluated(kind: str, path: str) -> None:

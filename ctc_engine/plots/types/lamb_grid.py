@@ -12,8 +12,9 @@ from ctc_engine.plots.elements.shading import Shading
 from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.specs.lamb import GALE
 
-_SHARES = 1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80
+_SHARES = 1, 2, 5, 10, 15, 20, 30, 50
 """Per cent. On even steps, the anticyclones would leave the hybrids blank."""
+_FEW_POINTS = 400
 
 
 def lamb_figure(name: str, found: xr.Dataset, type: str | None = None) -> Figure:
@@ -48,12 +49,27 @@ def _maps(shares: xr.DataArray, titles: list[str], palette: str) -> Figure:
     most = np.nanmax(values)
     steps = _SHARES if len(titles) > 1 else MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(0, most or 1)[1:]
     shading = Shading.of(values, palette, 0, tuple(steps[: max(np.searchsorted(steps, most) + 1, 2)]))
-    atlas, typed = Atlas(grid, len(titles)), np.isfinite(values[0])
-    for axes, title, one in zip(atlas.panels, titles, values, strict=True):
-        atlas.title(axes, title, f"{np.average(one[typed], weights=grid.area[typed.ravel()]):.1f}%")
+    typed = np.isfinite(values[0])
+    means = np.average(values[:, typed], axis=1, weights=grid.area[typed.ravel()])
+    if grid.size < _FEW_POINTS and not typed.all():
+        values, grid = _as_cells(values, grid)
+    atlas = Atlas(grid, len(titles))
+    for axes, title, mean, one in zip(atlas.panels, titles, means, values, strict=True):
+        atlas.title(axes, title, f"{mean:.1f}%")
         atlas.shade(axes, one, shading)
     shading.bar(atlas.panels, "Share of the days (%)")
     return atlas.figure
+
+
+def _as_cells(values: np.ndarray, grid: Grid) -> tuple[np.ndarray, Grid]:
+    """A finer grid of the nearest values. Contours would not show a point whose neighbours have no type."""
+    places = [np.linspace(0, length - 1, 10 * length - 9) for length in grid.shape]
+    axes = (
+        np.interp(at, np.arange(len(axis)), axis)
+        for at, axis in zip(places, (grid.lat, grid.lon), strict=True)
+    )
+    rows, columns = (at.round().astype(int) for at in places)
+    return values[:, rows[:, None], columns], Grid(*axes)
 
 
 def _trimmed(values: np.ndarray, grid: Grid) -> tuple[np.ndarray, Grid]:
