@@ -57,7 +57,8 @@ class _Writer:
 
     def _fitting(self, command: str, body: Fields) -> Iterator[list[str]]:
         reading = self._reading(body.pop("dataset"))
-        yield ["ctc", command, *self._files(reading), "--out", "results"]
+        yield ["ctc", command, *self._files(reading)]
+        yield ["--out", "results"]
         yield from _each("--read", reading)
         for other in map(self._reading, body.pop("other_datasets", [])):
             # The command would give it the main variable's.

@@ -4,8 +4,9 @@ from calendar import month_abbr
 from collections.abc import Collection, Iterable
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
+from ctc_engine.specs.base import Date
 from ctc_engine.specs.evaluation import SEASONS
 from ctc_engine.specs.methods import METHODS
 from ctc_engine.text import titles
@@ -22,6 +23,8 @@ _SOURCES = {
 }
 """The fields that hold ids, and of what. The page brings those to choose from."""
 _UPLOADS = {"file", "files", *(method.file for method in METHODS.values())}
+_DATE = TypeAdapter(Date).json_schema()["pattern"]
+_OWN_PCA = "For this method alone. `none` gives it whole maps."
 _LABELS = {
     "cols": "Columns",
     "k": "Types (k)",
@@ -54,7 +57,7 @@ class Control(BaseModel):
     """Whether one value stands alone, and not in a list."""
     options: list[Option] = []
     source: str | None = None
-    shortcuts: dict[str, list[int]] = {}
+    shortcuts: list[Option] = []
     fields: list["Control"] = []
     item: "Control | None" = None
     only_with: dict[str, str] = {}
@@ -105,7 +108,7 @@ class Describer:
             return Control(kind="list", item=choice) if is_list else choice
         if name == "months":
             months = [Option(value=number, label=month_abbr[number]) for number in range(1, 13)]
-            seasons = {season: [3 * at or 12, 3 * at + 1, 3 * at + 2] for at, season in enumerate(SEASONS)}
+            seasons = [Option(value=[3 * at or 12, 3 * at + 1, 3 * at + 2], label=season) for at, season in enumerate(SEASONS)]
             return Control(
                 kind="ticks", options=months, shortcuts=seasons, hint="With none ticked, all count."
             )
@@ -143,7 +146,8 @@ class Describer:
     def _variant(self, schema: Schema, beside: Schema | None = None) -> Control:
         fields = schema["properties"] | (beside or {})
         name = fields.pop("name")["const"]
-        return self._group(schema | {"properties": fields}).but(name=name, label=titles.method(name))
+        group = self._group(schema | {"properties": fields})
+        return group.but(name=name, label=titles.method(name))
 
     def _study_method(self, schema: Schema) -> Control:
         """Any method that needs no file, with a study's own fields. Its sizes may be lists."""
@@ -155,7 +159,9 @@ class Describer:
                 several = beside.pop(name)
                 if "maximum" in own.get(name, {}):
                     beside[name] = several | {"description": "One number, or several with commas between."}
-            variants.append(self._variant(method, beside))
+            variant = self._variant(method, beside)
+            folded = [one.but(folded=True, hint=_OWN_PCA) if one.name == "pca" else one for one in variant.fields]
+            variants.append(variant.but(fields=folded))
         return Control(kind="union", fields=variants)
 
     def _definition(self, model: type[BaseModel]) -> Schema:
@@ -181,7 +187,7 @@ def _text(forms: list[Schema]) -> Control:
         reading = "lines" if types == {"string"} else "codes"
     else:
         reading = "integers" if types == {"integer"} else "numbers"
-    example = next((str(one["examples"][0]) for one in items if "examples" in one), None)
+    example = "YYYY-MM-DD" if items[0].get("pattern") == _DATE else None
     hint = "One to a line." if reading in ("lines", "codes") else None
     return Control(
         kind="text", reading=reading, single=0 < len(lists) < len(forms), example=example, hint=hint

@@ -63,6 +63,8 @@ _EVERYWHERE: dict[str, Mapping[str, Any]] = {
     "name": {"hint": "Optional."},
     "files": {"hint": "NetCDF, GRIB or a zip of them, as they were downloaded."},
     "dataset": {"hint": None},
+    "paths": {"hint": "In place of files: patterns in the server's CTC_IMPORT_DIR, one to a line."},
+    "urls": {"hint": "In place of files: addresses under the server's CTC_URL_PREFIXES, one to a line."},
 }
 _FITTING = (
     "dataset",

@@ -9,9 +9,13 @@ class Group extends Field {
   constructor(spec, choices) {
     super(spec, choices);
     this.fields = spec.fields.map((field) => [field.name, control(field, choices)]);
-    const laidOut = (folded) => this.fields.filter(([, field]) => !field.spec.folded !== folded).map(([, field]) => field.element);
-    const more = make("details", {}, make("summary", {}, `More ${spec.more ?? "settings"}`), make("div", { class: "fields" }, laidOut(true)));
-    this.body = make("div", {}, make("div", { class: "fields" }, laidOut(false)), laidOut(true).length && more);
+    const [open, folded] = [false, true].map((is) => this.fields.map(([, field]) => field).filter(({ spec }) => Boolean(spec.folded) === is));
+    const laidOut = (fields) => make("div", { class: "fields" }, fields.map(({ element }) => element));
+    const fold = (summary, fields) => make("details", {}, make("summary", {}, summary), laidOut(fields));
+    // A group is long, so it has a fold of its own.
+    const [small, groups] = [false, true].map((is) => folded.filter((field) => (field instanceof Group && !field.on) === is));
+    const more = small.length && fold(`More: ${small.map(({ spec }) => spec.name.replaceAll("_", " ")).join(", ")}`, small);
+    this.body = make("div", {}, laidOut(open), more, groups.map((group) => fold(group.spec.label, [group])));
     this.framed(this.body);
   }
 

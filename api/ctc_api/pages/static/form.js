@@ -26,7 +26,7 @@ class SpecForm extends HTMLElement {
     this.top = control(this.setup.control, this.setup.choices);
     this.form.prepend(this.top.body, this.top.fault);
     this.fill(this.setup.values);
-    if (this.setup.refusal) this.refuse(this.setup.refusal);
+    if (this.setup.refusal) this.refuse(this.setup.refusal).focus();
     this.form.addEventListener("input", () => this.follow());
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.submit()));
     this.named("preset")?.input.addEventListener("input", () => this.applyPreset());

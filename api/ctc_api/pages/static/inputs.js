@@ -92,8 +92,8 @@ export class Ticks extends Field {
     super(spec, choices);
     this.boxes = this.options.map(() => make("input", { type: "checkbox" }));
     const ticks = this.options.map(({ label }, at) => make("label", {}, this.boxes[at], label));
-    const shortcuts = Object.entries(spec.shortcuts ?? {}).map(([label, values]) =>
-      button(label, () => (this.set(values), changed(this.element)), { class: "small" }),
+    const shortcuts = (spec.shortcuts ?? []).map(({ label, value }) =>
+      button(label, () => (this.set(value), changed(this.element)), { class: "small" }),
     );
     this.framed(make("div", { class: "row" }, ticks), make("div", { class: "row" }, shortcuts));
   }

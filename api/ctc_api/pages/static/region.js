@@ -51,7 +51,7 @@ export class RegionMap {
 
   show(box, extent) {
     this.box.setAttribute("d", outline(box));
-    this.data.setAttribute("d", outline(extent));
+    this.data.setAttribute("d", outline(extent ?? WORLD));
     const view = around(extent);
     if (JSON.stringify(view) !== JSON.stringify(this.view)) this.look(view);
   }
