@@ -143,6 +143,7 @@ def create_app(
     # From the innermost out: a kept answer has its tag, and is kept by the id behind an alias.
     if settings.public_url:
         app.add_middleware(proxy.Public, public=URL(settings.public_url))
+    app.add_middleware(origins.Unframed, path="/docs")
     app.add_middleware(Dropping)
     app.add_middleware(StoredDays)
     app.add_middleware(Tagging)

@@ -26,14 +26,21 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a service's page. A console error, or a request to another origin, then fails the test."""
+    """Opens a service's page. A console error, or a request to another origin, then fails the test.
+
+    With `refusals`, the server may refuse what the page asks.
+    """
     faults, contexts = [], []
 
-    def open_page(service, path="/", **options):
+    def open_page(service, path="/", refusals=False, **options):
         contexts.append(browser.new_context(base_url=service.url, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(1000 * PATIENCE)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        expected = ("Failed to load resource",) if refusals else ()
+        page.on(
+            "console",
+            lambda said: said.type != "error" or said.text.startswith(expected) or faults.append(said.text),
+        )
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url.startswith(f"{service.url}/") or faults.append(sent.url))
         page.goto(path)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from starlette.datastructures import Headers
-from starlette.types import Scope
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ctc_api.access.refusals import Forbidden
 from ctc_api.middleware import alias
@@ -27,6 +27,21 @@ CORS: dict[str, Any] = {
     ],
 }
 """What a listed site's pages may send and see."""
+
+
+class Unframed:
+    """The API's own page can write, so no site may put it in a frame and steer a reader's clicks."""
+
+    def __init__(self, app: ASGIApp, path: str) -> None:
+        self._app, self._path = app, path
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = "frame-ancestors 'none'"
+            await send(message)
+
+        await self._app(scope, receive, send_marked if scope.get("path") == self._path else send)
 
 
 def refuse_other_sites(headers: Headers, writes: bool, own: str | None, listed: Collection[str]) -> None:

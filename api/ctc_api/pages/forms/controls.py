@@ -108,7 +108,10 @@ class Describer:
             return Control(kind="list", item=choice) if is_list else choice
         if name == "months":
             months = [Option(value=number, label=month_abbr[number]) for number in range(1, 13)]
-            seasons = [Option(value=[3 * at or 12, 3 * at + 1, 3 * at + 2], label=season) for at, season in enumerate(SEASONS)]
+            seasons = [
+                Option(value=[3 * at or 12, 3 * at + 1, 3 * at + 2], label=season)
+                for at, season in enumerate(SEASONS)
+            ]
             return Control(
                 kind="ticks", options=months, shortcuts=seasons, hint="With none ticked, all count."
             )
@@ -160,7 +163,9 @@ class Describer:
                 if "maximum" in own.get(name, {}):
                     beside[name] = several | {"description": "One number, or several with commas between."}
             variant = self._variant(method, beside)
-            folded = [one.but(folded=True, hint=_OWN_PCA) if one.name == "pca" else one for one in variant.fields]
+            folded = [
+                one.but(folded=True, hint=_OWN_PCA) if one.name == "pca" else one for one in variant.fields
+            ]
             variants.append(variant.but(fields=folded))
         return Control(kind="union", fields=variants)
 
