@@ -1,8 +1,8 @@
 """What every collection does alike: list, get with a wait, and delete."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
@@ -12,15 +12,19 @@ from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.bulk.listing import Listing
 from ctc_api.bulk.reader import Estimate, Question
+from ctc_api.downloads import attachment, csv_table, table_query
 from ctc_api.jobs.watcher import Watcher
 from ctc_api.parameters import PAGE_SIZE, Cursor, Limit, PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.answers import Page, Stored
+from ctc_engine.text.exports import table_as_csv
 from ctc_store.db import tables
 from ctc_store.files.volume import Volume
 from ctc_store.payloads.parts import Named
 from ctc_store.queueing import jobs
 from ctc_store.records import resources
 from ctc_store.store import Store
+
+Rows = Iterable[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,24 @@ class One(Question):
 
     def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
         return as_json(self.model.of(row, **found))
+
+    def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
+        """One of a successful resource's tables, for `Collection.add_get_with_tables`."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class _AsCsv(Question):
+    one: One
+    table: str
+
+    def estimate(self, connection: Connection) -> Estimate:
+        return self.one.estimate(connection)
+
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        row = resources.get_finished(connection, self.one.kind, self.one.id)
+        rows = self.one.rows(connection, volume, row, self.table)
+        return attachment(f"{row.id}_{self.table}.csv", [table_as_csv(rows)])
 
 
 @dataclass
@@ -90,6 +112,22 @@ class Collection:
         ) -> Response:
             await self.wait(store, watcher, id, wait)
             return await reader.respond(self.one(id))
+
+    def add_get_with_tables(self, router: APIRouter, names: Sequence[str]) -> None:
+        @router.get(self.path + "/{id}", name=f"get_{self.kind}", response_model=self.model)
+        async def get(
+            store: TheStore,
+            watcher: TheWatcher,
+            reader: TheReader,
+            id: PathId,
+            wait: Wait = 0,
+            format: Literal["json", "csv"] = "json",
+            table: Annotated[str | None, table_query(names)] = None,
+        ) -> Response:
+            """All of it as JSON, or one table as CSV."""
+            name = csv_table(format, table, names)
+            await self.wait(store, watcher, id, wait)
+            return await reader.respond(_AsCsv(self.one(id), name) if name else self.one(id))
 
     def add_rename(self, router: APIRouter) -> None:
         @router.patch(self.path + "/{id}", name=f"change_{self.kind}", response_model=self.model)

@@ -1,5 +1,7 @@
 """Dates in any CF calendar, held as YYYYMMDD integers: they sort, and they join across datasets."""
 
+from functools import lru_cache
+
 import cftime
 import numpy as np
 
@@ -60,8 +62,16 @@ def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
     if not len(dates):
         return np.empty(0, np.int64)
     distinct, which = np.unique(dates // 100, return_inverse=True)
-    firsts = [cftime.datetime(month // 100, month % 100, 1, calendar=calendar) for month in distinct.tolist()]
-    return np.asarray(cftime.date2num(firsts, EPOCH, calendar), np.int64)[which] + dates % 100 - 1
+    firsts = np.array([_first_day(month, calendar) for month in distinct.tolist()], np.int64)
+    return firsts[which] + dates % 100 - 1
+
+
+@lru_cache(2**14)
+def _first_day(month: int, calendar: str) -> int:
+    """Of YYYYMM, in days since `EPOCH`."""
+    epoch = cftime.datetime(2000, 1, 1, calendar=calendar)
+    first = cftime.datetime(*divmod(month, 100), 1, calendar=calendar, has_year_zero=epoch.has_year_zero)
+    return first.toordinal() - epoch.toordinal()
 
 
 def from_ordinals(numbers: np.ndarray, calendar: str) -> np.ndarray:

@@ -101,21 +101,27 @@ def separability(catalogue: Catalogue, surface: Surface) -> Separability:
 def _box_mean(values: np.ndarray, points: np.ndarray, area: np.ndarray) -> np.ndarray:
     """NaN on a day that lacks much of the area that a day usually has."""
     stored, sums = frozen(values), np.empty((len(values), 2))
+    # A box is runs of neighbouring points, which are summed several times as fast as points that are picked.
+    cuts = np.r_[0, np.flatnonzero(np.diff(points) != 1) + 1, len(points)]
     parallel.each(
-        lambda days: _add_box(stored[days], points, area, sums[days]), parallel.blocks(len(values), 1024)
+        lambda days: _add_box(stored[days], points, cuts, area, sums[days]), parallel.blocks(len(values), 512)
     )
     total, covered = sums.T
     return total / np.where((covered > 0) & (covered >= LEAST_COVER * np.median(covered)), covered, np.nan)
 
 
 @parallel.kernel
-def _add_box(values: np.ndarray, points: np.ndarray, area: np.ndarray, sums: np.ndarray) -> None:
+def _add_box(
+    values: np.ndarray, points: np.ndarray, cuts: np.ndarray, area: np.ndarray, sums: np.ndarray
+) -> None:
     for day in range(len(values)):
-        stored, total, covered = values[day], 0.0, 0.0
-        for place in range(len(points)):
-            value = stored[np.uint64(points[place])]
-            total += area[place] * value if value == value else 0.0
-            covered += area[place] if value == value else 0.0
+        total, covered = 0.0, 0.0
+        for run in range(len(cuts) - 1):
+            stored, weights = values[day, points[cuts[run]] :], area[cuts[run] : cuts[run + 1]]
+            for place in range(len(weights)):
+                value, weight = stored[place], weights[place]
+                total += weight * (value if value == value else 0.0)
+                covered += weight * (value == value)
         sums[day] = total, covered
 
 

@@ -5,7 +5,7 @@ It needs NumPy alone, so the API may import it.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,10 +45,13 @@ class Years:
         return np.add.reduceat(values[order], np.cumsum(self.sizes) - self.sizes, dtype=np.float64)
 
 
+@lru_cache(16)
 def weights(blocks: int, seed: int = 0, resamples: int = RESAMPLES) -> np.ndarray:
     """Resamples by blocks: how often each block is drawn, with replacement. A row adds up to `blocks`."""
     chances = np.full(blocks, 1 / blocks)
-    return np.random.default_rng(seed).multinomial(blocks, chances, resamples).astype(np.float64)
+    drawn = np.random.default_rng(seed).multinomial(blocks, chances, resamples).astype(np.float64)
+    drawn.flags.writeable = False
+    return drawn
 
 
 def resampled(sums: np.ndarray, seed: int = 0) -> np.ndarray:

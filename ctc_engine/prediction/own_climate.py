@@ -17,8 +17,6 @@ from ctc_engine.preprocessing.steps import Days
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.classification import Selection
 
-_TWO_SEASONS = 180
-
 
 def on_own_climate(classification: Classification, fields: tuple[Field, ...], period: Period) -> Model:
     """The model, with the climatology of these fields in place of its own."""
@@ -47,13 +45,10 @@ def on_own_climate(classification: Classification, fields: tuple[Field, ...], pe
             field, normals.source, days, days, "mean" if raw else normals.anomaly, preprocessing, days[:0]
         )
         maps = learnt.climatology.maps - _landing(normals, classification, days)
-        if (
-            normals.trend.slope is not None
-        ):  # The trend is removed too, so its part of this climate goes back.
-            since, terms = (
-                Days(days, field.calendar).years - normals.trend.middle,
-                learnt.climatology.terms(Days(days, field.calendar)),
-            )
+        # The trend is removed too, so its part of this climate goes back.
+        if normals.trend.slope is not None:
+            when = Days(days, field.calendar)
+            since, terms = when.years - normals.trend.middle, learnt.climatology.terms(when)
             maps = maps - np.outer(since @ annual_cycle.fitting(terms), normals.trend.slope)
         maps = np.where(learnt.weights > 0, maps, normals.climatology.maps)
         return replace(normals, climatology=replace(learnt.climatology, maps=maps))
@@ -63,9 +58,8 @@ def on_own_climate(classification: Classification, fields: tuple[Field, ...], pe
 
 
 def _require_climate(reference: np.ndarray, days: np.ndarray, normals: Normals) -> None:
-    """A mean needs two seasons' days, and an annual cycle each month twice."""
-    years = np.bincount(np.unique(reference // 100) % 100, minlength=13)[dates.months(days)]
-    if len(reference) < _TWO_SEASONS or (normals.anomaly == "seasonal" and years.min() < 2):
+    no_cycle = normals.anomaly == "seasonal" and not annual_cycle.has_months_twice(reference, days)
+    if no_cycle or len(reference) < annual_cycle.TWO_SEASONS:
         raise InputError(
             "short_reference",
             "`own_reference` is so short that its weather would be taken for the model's climate. "

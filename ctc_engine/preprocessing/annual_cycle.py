@@ -8,6 +8,8 @@ from ctc_engine.specs.dataset import Quantity
 HARMONICS = 3
 SAME_SEASON = 15
 """Days of the year within which the climate counts as the same."""
+TWO_SEASONS = 180
+"""The days that a mean needs, for its weather not to be taken for the climate."""
 _ALL_FIXED, _ONE_FIXED = 0.3, 0.15
 """How much the weakest mix of harmonics must vary over the days, beside the strongest, to be fixed by them.
 
@@ -18,6 +20,12 @@ So ten months fix three harmonics, nine two, a season one, and a month only a sl
 def is_thermal(quantity: Quantity) -> bool:
     """Whether its annual cycle is warming and cooling, and so no circulation. Only pressure's is not."""
     return quantity.name != "sea_level_pressure"
+
+
+def has_months_twice(reference: np.ndarray, days: np.ndarray) -> bool:
+    """Whether the reference dates hold each of the days' months in two years, as an annual cycle needs."""
+    years = np.bincount(np.unique(reference // 100) % 100, minlength=13)
+    return years[dates.months(days)].min() >= 2
 
 
 def terms(days: np.ndarray, calendar: str, harmonics: int = HARMONICS) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Whether days have enough of the area, and the neighbours that they need."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,10 +32,9 @@ def _gaps(values: np.ndarray, rows: np.ndarray, weights: np.ndarray, out: np.nda
         out[day] = total
 
 
-def among(some: Collection[int], days: np.ndarray, calendar: str, reach: Reach) -> np.ndarray:
+def among(some: np.ndarray, days: np.ndarray, calendar: str, reach: Reach) -> np.ndarray:
     """How many of some dates lie within each day's reach, itself included."""
-    held, numbers = (dates.ordinals(np.fromiter(one, np.int64), calendar) for one in (some, days))
-    held.sort()
+    held, numbers = np.sort(dates.ordinals(some, calendar)), dates.ordinals(days, calendar)
     return np.searchsorted(held, numbers + reach.ahead, "right") - np.searchsorted(held, numbers - reach.back)
 
 

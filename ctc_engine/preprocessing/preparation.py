@@ -206,7 +206,7 @@ class Prepared:
     @property
     def unsettled(self) -> np.ndarray:
         """Which days were made from a provisional map."""
-        provisional = {date for field in self.fields for date in field.provisional}
+        provisional = np.array([date for field in self.fields for date in field.provisional], np.int64)
         return among(provisional, *self.days, self.preparation.reach) > 0
 
     @property

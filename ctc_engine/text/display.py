@@ -14,7 +14,7 @@ def printable(text: str, most: int = _MOST_LETTERS) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def first_few(names: Iterable[str], most: int = 3) -> str:

@@ -1,21 +1,17 @@
 """Evaluations: the metrics of classifications, and comparisons between them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
 from ctc_api.bulk.bodies import Content
-from ctc_api.collection import Collection, One
-from ctc_api.downloads import attachment, csv_table, table_query
+from ctc_api.collection import Collection, One, Rows
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheReader, TheStore, TheWatcher, Wait
 from ctc_api.schemas.evaluations import Evaluation, ListedEvaluation
 from ctc_engine.errors import InputError
-from ctc_engine.text.exports import table_as_csv
 from ctc_engine.text.tables import TABLES
 from ctc_store.files.volume import Volume
 from ctc_store.payloads.kinds import EvaluationRequest
@@ -29,15 +25,8 @@ class _WithFindings(One):
     def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
         return super().in_detail(connection, row, {**found, **dict(evaluations.get(connection, self.id))})
 
-
-@dataclass(frozen=True)
-class _AsCsv(_WithFindings):
-    table: str
-
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        resources.get_finished(connection, self.kind, self.id)
-        rows = TABLES[self.table](evaluations.get(connection, self.id))
-        return attachment(f"{self.id}_{self.table}.csv", [table_as_csv(rows)])
+    def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
+        return TABLES[table](evaluations.get(connection, self.id))
 
 
 router = APIRouter(tags=["evaluations"])
@@ -75,22 +64,5 @@ def draft(body: EvaluationRequest, datasets: Iterable[str]) -> resources.Draft:
     return resources.Draft(EVALUATIONS.kind, body.name, body.model_dump(mode="json"), inputs)
 
 
-@router.get("/evaluations/{id}", response_model=Evaluation)
-async def get_evaluation(
-    store: TheStore,
-    watcher: TheWatcher,
-    reader: TheReader,
-    id: PathId,
-    wait: Wait = 0,
-    format: Literal["json", "csv"] = "json",
-    table: Annotated[str | None, table_query(TABLES)] = None,
-) -> Response:
-    """All of it as JSON, or one table as CSV."""
-    name = csv_table(format, table, TABLES)
-    await EVALUATIONS.wait(store, watcher, id, wait)
-    return await reader.respond(
-        _AsCsv(EVALUATIONS.kind, Evaluation, id, name) if name else EVALUATIONS.one(id)
-    )
-
-
+EVALUATIONS.add_get_with_tables(router, list(TABLES))
 EVALUATIONS.add_list_and_delete(router)

@@ -1,22 +1,20 @@
 """Impacts: what weather a classification's types bring, with its uncertainty."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk.bodies import Content, as_json
-from ctc_api.collection import Collection, One
-from ctc_api.downloads import NetcdfResponse, attachment, csv_table, netcdf, table_query
+from ctc_api.collection import Collection, One, Rows
+from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheGallery, TheReader, TheStore, TheWatcher, Wait
+from ctc_api.parameters import PathId, TheGallery
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.impacts import Impact, ListedImpact
 from ctc_engine.specs.impact import MAX_LISTED, ImpactTables, require_listed
 from ctc_engine.text.climate.impacts import TABLES, rows
-from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import IMPACT, IMPACT_TABLES, Volume
 from ctc_store.payloads.kinds import ImpactRequest
 from ctc_store.records import resources
@@ -40,16 +38,9 @@ class _WithTables(One):
             return super().answer(connection, volume)
         return as_json(self.model.of(row, **dict(_tables(connection, volume, row))))
 
-
-@dataclass(frozen=True)
-class _AsCsv(_WithTables):
-    table: str
-
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        row = resources.get_finished(connection, self.kind, self.id)
+    def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
         require_listed(row.result["summary"]["series"])
-        found = rows(_tables(connection, volume, row), self.table)
-        return attachment(f"{self.id}_{self.table}.csv", [table_as_csv(found)])
+        return rows(_tables(connection, volume, row), table)
 
 
 def _is_listed(row: Row[Any]) -> bool:
@@ -80,22 +71,7 @@ async def create_impact(post: Post, id: PathId, body: ImpactRequest) -> Response
     return await post.submit(IMPACTS, body, plan)
 
 
-@router.get("/impacts/{id}", response_model=Impact)
-async def get_impact(
-    store: TheStore,
-    watcher: TheWatcher,
-    reader: TheReader,
-    id: PathId,
-    wait: Wait = 0,
-    format: Literal["json", "csv"] = "json",
-    table: Annotated[str | None, table_query(TABLES)] = None,
-) -> Response:
-    """The findings and all the tables as JSON, or one table as CSV."""
-    name = csv_table(format, table, TABLES)
-    await IMPACTS.wait(store, watcher, id, wait)
-    return await reader.respond(_AsCsv(IMPACTS.kind, Impact, id, name) if name else IMPACTS.one(id))
-
-
+IMPACTS.add_get_with_tables(router, list(TABLES))
 IMPACTS.add_list_and_delete(router)
 IMPACTS.add_list_by_classification(router)
 

@@ -1,24 +1,22 @@
 """Projections: climate models against a classification, each read by a job of its own."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.bulk.reader import Estimate
-from ctc_api.collection import Collection, One
-from ctc_api.downloads import NetcdfResponse, attachment, csv_table, netcdf, table_query
+from ctc_api.collection import Collection, One, Rows
+from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
-from ctc_api.parameters import PathId, TheGallery, TheReader, TheStore, TheWatcher, Wait
+from ctc_api.parameters import PathId, TheGallery
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.projections import ListedProjection, ModelJob, Projection
 from ctc_engine.specs import projection as specs
 from ctc_engine.text.climate.projections import TABLES, named
-from ctc_engine.text.exports import table_as_csv
 from ctc_store.files.volume import COMPOSITES, PROJECTION, Volume
 from ctc_store.payloads.projections import ModelFiles, ProjectionRequest, Runs, SimulationRequest
 from ctc_store.records import resources
@@ -46,14 +44,8 @@ class _WithTables(One):
         tables = dict(_tables(connection, volume, row)) if row.status == "successful" and not gone else {}
         return as_json(self.model.of(row, jobs=jobs, files_gone=gone, **tables))
 
-
-@dataclass(frozen=True)
-class _AsCsv(_WithTables):
-    table: str
-
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        found = _tables(connection, volume, resources.get_finished(connection, self.kind, self.id))
-        return attachment(f"{self.id}_{self.table}.csv", [table_as_csv(TABLES[self.table].rows(found))])
+    def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
+        return TABLES[table].rows(_tables(connection, volume, row))
 
 
 def _tables(connection: Connection, volume: Volume, row: Row[Any]) -> specs.Projection:
@@ -107,24 +99,7 @@ def _step(
     return dependant(connection, id, "simulation", asked, inputs | dict.fromkeys(trained_on, "dataset"))
 
 
-@router.get("/projections/{id}", response_model=Projection)
-async def get_projection(
-    store: TheStore,
-    watcher: TheWatcher,
-    reader: TheReader,
-    id: PathId,
-    wait: Wait = 0,
-    format: Literal["json", "csv"] = "json",
-    table: Annotated[str | None, table_query(TABLES)] = None,
-) -> Response:
-    """The findings and all the tables as JSON, or one table as CSV."""
-    name = csv_table(format, table, TABLES)
-    await PROJECTIONS.wait(store, watcher, id, wait)
-    return await reader.respond(
-        _AsCsv(PROJECTIONS.kind, Projection, id, name) if name else PROJECTIONS.one(id)
-    )
-
-
+PROJECTIONS.add_get_with_tables(router, list(TABLES))
 PROJECTIONS.add_list_and_delete(router)
 PROJECTIONS.add_list_by_classification(router)
 

@@ -29,7 +29,6 @@ from ctc_engine.specs.dataset import Limits
 from ctc_engine.specs.methods import Patterns
 from ctc_engine.text.display import counted
 
-_TWO_SEASONS = 180
 _SAMPLE = 32
 _USUAL_SIZE = 1 / 8, 4
 """Of patterns beside a day's anomaly. Regimes are about 0.6, and a slip of units is a factor of ten."""
@@ -105,16 +104,14 @@ def _with_climate(field: Field, spec: ClassificationSpec) -> ClassificationSpec:
 
 
 def _fixes_climate(field: Field, spec: ClassificationSpec) -> bool:
-    """A mean needs two seasons' days, and an annual cycle each month twice."""
     period = spec.preprocessing.reference or spec.selection.period
     typed = select_days(field, spec.selection, spec.selection.period, "selection.period")
     held = field.dates[dates.within(field.dates, period)]
     if anomaly_of(field, spec.preprocessing, period) == "seasonal":
-        years = np.bincount(np.unique(held // 100) % 100, minlength=13)
-        return years[dates.months(typed)].min() >= 2
+        return annual_cycle.has_months_twice(held, typed)
     if spec.preprocessing.anomaly == "auto" and annual_cycle.is_thermal(field.quantity):
         return False
-    return sum(map(spec.selection.takes_month, dates.months(held).tolist())) >= _TWO_SEASONS
+    return sum(map(spec.selection.takes_month, dates.months(held).tolist())) >= annual_cycle.TWO_SEASONS
 
 
 def _comparable(given: NamedMaps, method: Patterns, prepared: Prepared) -> tuple[np.ndarray, list[str]]:

@@ -100,7 +100,9 @@ def _bias(
     if days.reference is None or preprocessing.high_pass:
         return difference(first.frequency, training.frequency)
     counted, reference = days.first.dates, days.reference.dates
-    own = OwnClimate(classification, main, days.all.only(np.isin(days.all.dates, [*counted, *reference])))
+    own = OwnClimate(
+        classification, main, days.all.only(np.isin(days.all.dates, np.append(counted, reference)))
+    )
     # The model is moved onto the training days' mean, which takes as large a share from their own error.
     left = np.fmin(ratio(own.frequency(counted, counted).variance, first.frequency.variance), 1)
     value, variance, years = training.frequency

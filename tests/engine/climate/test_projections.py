@@ -158,6 +158,14 @@ def test_models_agree_on_a_shared_change_and_not_on_their_own_biases(fitted, tmp
     assert "<b>" not in page and "<i>" not in page
 
 
+def test_days_without_a_type_are_counted_in_a_note(fitted):
+    model = run(1)
+    values = model.values.copy()
+    values[[40, 41, 900]] = np.nan
+    found = fitted.project({"M": replace(model, values=values)})
+    assert "M: Left out 3 days without a type (`too_little_area`)." in found.result.notes
+
+
 def test_under_six_years_there_is_no_interval(fitted):
     found = fitted.project({"M": weather(np.random.default_rng(1), days_of(2001, 2004), offset=2)})
     assert (
