@@ -32,7 +32,7 @@ EVERY_METHOD = [
     {"name": "gmm", "k": 3, "restarts": 1},
     {"name": "litynski", "k": 18},
     {"name": "kruizinga", "k": 9},
-    {"name": "average_linkage", "k": 30},
+    {"name": "average_linkage", "k": 6},
     {"name": "complete_linkage", "k": 6},
 ]
 
@@ -46,6 +46,14 @@ def field_of(maps, start="2001-01-01", quantity=PRESSURE):
 
 def part_of(field, rows):
     return replace(field, values=field.values[rows].copy(), dates=field.dates[rows], span=None)
+
+
+def mirrored(field):
+    """Reflected in the equator."""
+    maps = field.values.reshape(-1, *field.grid.shape)[:, ::-1]
+    return replace(
+        field, values=maps.reshape(len(maps), -1).copy(), grid=Grid(-field.grid.lat[::-1], field.grid.lon)
+    )
 
 
 def noise(days, rows, cols, smoothing=0.0, seed=0):
@@ -94,6 +102,10 @@ def run(field, name, *, selection=None, preprocessing=None, seed=0, **method):
         seed=seed,
     )
     return classify(field, spec)
+
+
+def names_of(found, catalogue=None):
+    return np.array([info.name for info in found.types])[(catalogue or found.catalogue).types - 1]
 
 
 def same_partition(first, second):

@@ -11,7 +11,7 @@ from ctc_engine.plots.elements.maps import Atlas
 from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import numbered
 from ctc_engine.plots.types.scale import Scale
-from ctc_engine.specs.methods import Som
+from ctc_engine.specs.methods import Pct, Som
 
 
 def composites(classification: Classification, only: int | None, maps: xr.Dataset | None = None) -> Figure:
@@ -50,4 +50,4 @@ def _atlas(classification: Classification, grid: Grid, count: int) -> Atlas:
         lattice = np.column_stack([positions(method)[:, 0], np.arange(count) // method.cols])
         return Atlas(grid, count, lattice=lattice)
     # PCT's types come in pairs of opposite sign, which belong side by side.
-    return Atlas(grid, count, run=2 if method.name == "pct" else 1)
+    return Atlas(grid, count, run=2 if isinstance(method, Pct) and method.signs else 1)

@@ -23,6 +23,7 @@ def regimes():
 @pytest.mark.parametrize(
     ("covariance", "pca"), [("full", None), ("full", 4), ("tied", 4), ("diag", 4), ("spherical", 4)]
 )
+@pytest.mark.known_answer("gmm")
 def test_types_are_scikit_learns(regimes, covariance, pca):
     found = run(regimes, "gmm", k=3, restarts=2, covariance=covariance, seed=5, preprocessing={"pca": pca})
     scores = PCA(pca or 10, svd_solver="full").fit_transform(anomalies(regimes))

@@ -7,6 +7,7 @@ from sklearn.cluster import KMeans
 from tests.engine.fields import anomalies, noise, run, same_partition
 
 
+@pytest.mark.known_answer("pct_kmeans")
 def test_pct_kmeans_clusters_the_signed_rotated_loadings():
     field = noise(400, 9, 10, 2)
     maps = run(field, "pct", k=6).model.rule["scores"]
@@ -18,6 +19,7 @@ def test_pct_kmeans_clusters_the_signed_rotated_loadings():
     assert np.square(loadings - centres[types - 1]).sum() <= theirs * 1.001
 
 
+@pytest.mark.known_answer("som_kmeans")
 def test_som_kmeans_groups_the_nodes_as_weighted_k_means_does():
     field, lattice = noise(400, 9, 10, 2), {"rows": 3, "cols": 4, "restarts": 2}
     som = run(field, "som", **lattice)

@@ -1,12 +1,15 @@
 """Lund, Kirchhofer, extreme scores, k-medoids and SANDRA."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from factor_analyzer import Rotator
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from scipy.stats import zscore
 
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
@@ -31,6 +34,7 @@ def test_key_days_match_cost733class_on_99_percent_of_days(record, cost733, name
     assert table.to_numpy()[linear_sum_assignment(table, maximize=True)].sum() >= 0.99 * len(cost733)
 
 
+@pytest.mark.known_answer("lund")
 def test_lund_is_the_plain_loop_on_the_full_field(any_field):
     correlations = np.corrcoef(anomalies(any_field))
     threshold = np.quantile(correlations, 0.9)
@@ -38,6 +42,7 @@ def test_lund_is_the_plain_loop_on_the_full_field(any_field):
     assert same_partition(run(any_field, "lund", k=7, threshold=threshold).catalogue.types, expected)
 
 
+@pytest.mark.known_answer("kirchhofer")
 def test_kirchhofer_is_the_plain_loop_on_every_row_and_column():
     field = noise(600, 19, 21, 9)
     maps = anomalies(field).reshape(600, 19, 21)
@@ -67,6 +72,34 @@ def test_extreme_scores_give_cost733class_partition(record, cost733):
     )
 
 
+@pytest.mark.known_answer("pxe")
+def test_extreme_scores_are_those_of_a_full_svd_and_factor_analyzers_varimax():
+    field = noise(900, 9, 10, 2)
+    days = zscore(anomalies(field), axis=1)
+    left, singular, right = np.linalg.svd(days - days.mean(axis=0), full_matrices=False)
+    rotator = Rotator(max_iter=5000, tol=1e-14).fit(right[:3].T * singular[:3])
+    scores = zscore(left[:, :3] @ rotator.rotation_, ddof=1)
+    alone = (np.abs(scores) > 1).sum(axis=1) == 1
+    seeds = [
+        scores[alone & (signed > 2)].mean(axis=0)
+        for signed in (*scores.T, *-scores.T)
+        if (alone & (signed > 2)).any()
+    ]
+    assert len(seeds) > 3
+    assert same_partition(run(field, "pxe", k=6).catalogue.types, cdist(scores, seeds).argmin(axis=1))
+
+
+@pytest.mark.known_answer("sandra")
+@pytest.mark.parametrize("seed", range(3))
+def test_sandra_finds_the_best_of_all_partitions_of_a_few_days(seed):
+    field = noise(10, 3, 4, seed=seed)
+    every = np.array(list(product(range(3), repeat=10)))
+    members = np.eye(3)[every].swapaxes(1, 2)
+    between = np.square(members @ anomalies(field)).sum(axis=2) / members.sum(axis=2).clip(1)
+    assert same_partition(run(field, "sandra", k=3).catalogue.types, every[between.sum(axis=1).argmax()])
+
+
+@pytest.mark.known_answer("kmedoids")
 def test_each_medoid_is_a_real_day_that_no_swap_improves():
     field = noise(150, 6, 7, 1.5)
     found, distances = run(field, "kmedoids", k=4), cdist(anomalies(field), anomalies(field))

@@ -34,6 +34,7 @@ def test_every_day_is_nearest_to_its_own_centroid_in_the_full_field(any_field, i
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.known_answer("kmeans")
 def test_one_run_ends_where_scikit_learns_does_from_the_same_start(seed):
     days = anomalies(noise(700, 6, 7, 1.5, seed)).astype("f4")
     theirs = KMeans(7, init=days[::100], n_init=1, tol=0).fit(days.astype("f8"))

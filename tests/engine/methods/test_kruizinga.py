@@ -4,8 +4,7 @@ from scipy.stats import rankdata
 
 from ctc_engine.errors import InputError
 from ctc_engine.prediction.assignment import assign
-from tests.engine.fields import field_of, noise, part_of, run, same_partition
-from tests.engine.methods.answers import known_answer, names_of
+from tests.engine.fields import field_of, names_of, noise, part_of, run, same_partition
 
 
 @pytest.mark.parametrize("k", [9, 27])
@@ -17,7 +16,7 @@ def test_it_gives_cost733class_type_on_every_day(record, cost733, k, anomaly):
     assert np.array_equal(found.catalogue.types, cost733[f"krz{k}"])
 
 
-@known_answer("kruizinga")
+@pytest.mark.known_answer("kruizinga")
 @pytest.mark.parametrize("shape", [(300, 8, 9, 2), (150, 36, 40, 6)])
 def test_types_are_the_thirds_of_a_full_svd_of_the_raw_maps(shape):
     field = noise(*shape)

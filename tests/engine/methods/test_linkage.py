@@ -12,7 +12,6 @@ from ctc_engine.preprocessing.learning import prepare
 from ctc_engine.specs.classification import ClassificationSpec, Preprocessing, Selection
 from ctc_engine.workflows import memory
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
-from tests.engine.methods.answers import known_answer
 
 CRITERIA = "average", "complete"
 
@@ -26,7 +25,7 @@ def test_a_real_record_gives_scipys_partition(record, criterion):
         assert same_partition(found.catalogue.types, fcluster(tree, k, "maxclust"))
 
 
-@known_answer("average_linkage", "complete_linkage")
+@pytest.mark.known_answer("average_linkage", "complete_linkage")
 @given(st.sampled_from(CRITERIA), st.integers(3, 70), st.integers(1, 6), st.integers(0, 999), st.data())
 def test_any_small_field_gives_scipys_partition(criterion, days, side, seed, data):
     field, k = noise(days, side, side + 1, seed=seed), data.draw(st.integers(2, days - 1))

@@ -9,8 +9,7 @@ from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
 from ctc_engine.prediction.assignment import assign
 from ctc_engine.specs.dataset import Quantity
-from tests.engine.fields import field_of, noise, part_of, run
-from tests.engine.methods.answers import known_answer, mirrored, names_of
+from tests.engine.fields import field_of, mirrored, names_of, noise, part_of, run
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +23,7 @@ def test_it_gives_cost733class_type_on_every_day(record, cost733, k):
     assert np.array_equal(found.catalogue.types, cost733[f"lit{k}"])
 
 
-@known_answer("litynski")
+@pytest.mark.known_answer("litynski")
 @pytest.mark.parametrize("calendar", ["standard", "noleap", "360_day"])
 def test_slopes_and_levels_get_their_names_whatever_is_usual_in_the_season(calendar):
     """Each index is -1, 0 or 1 hPa beside an annual cycle of twice that, and the limits lie near 0.35."""

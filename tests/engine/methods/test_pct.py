@@ -40,6 +40,7 @@ def test_labels_are_those_of_a_full_svd(any_field, rotation):
 
 
 @pytest.mark.parametrize("rotation", ["varimax", "oblimin"])
+@pytest.mark.known_answer("pct")
 def test_many_components_on_few_days_rotate_alike(rotation):
     field = noise(100, 12, 14, 2)
     assert same_partition(
@@ -53,6 +54,27 @@ def test_without_anomalies_it_correlates_the_raw_maps():
     field.values[:] += np.linspace(0, 9, 90, dtype="f4")
     types = run(field, "pct", k=6, preprocessing={"anomaly": "none"}).catalogue.types
     assert same_partition(types, by_full_svd(field.values.astype("f8"), 6, "varimax")[1])
+
+
+def test_without_signs_it_gives_cost733class_ptt(record, cost733):
+    found = run(
+        record("ncep_europe"), "pct", k=9, signs=False, kaiser=False, preprocessing={"anomaly": "none"}
+    )
+    assert same_partition(found.catalogue.types, cost733.ptt9)
+    assert not found.summary.notes
+
+
+@pytest.mark.known_answer("pct")
+def test_without_signs_a_day_takes_its_most_positive_loading():
+    field = noise(200, 9, 10, 2)
+    left, singular, _ = np.linalg.svd(zscore(anomalies(field), axis=1), full_matrices=False)
+    rotated = Rotator(normalize=False, max_iter=5000, tol=1e-14).fit_transform((left * singular)[:, :5])
+    rotated *= np.sign(rotated[np.abs(rotated).argmax(axis=0), range(5)])
+    found = run(field, "pct", k=5, signs=False, kaiser=False)
+    assert same_partition(found.catalogue.types, rotated.argmax(axis=1))
+    assert [info.name for info in found.types] == ["PC1", "PC2", "PC3", "PC4", "PC5"]
+    assert "Set `preprocessing.anomaly` to `none`" in found.summary.notes[0]
+    assert len(run(field, "pct_kmeans", k=5, signs=False, restarts=1).model.rule["axes"]) == 5
 
 
 def test_more_components_than_the_points_span_are_refused():

@@ -15,20 +15,9 @@ from ctc_engine.prediction.forecast import forecast
 from ctc_engine.readers import Run
 from ctc_engine.specs.lamb import DIRECTIONS, gale_index
 from ctc_engine.text.exports import days_as_csv, untyped
-from tests.engine.fields import field_of, noise, part_of, run
+from tests.engine.fields import field_of, mirrored, names_of, noise, part_of, run
 
 ALPS = {"lat": 45, "lon": 10}
-
-
-def names_of(found):
-    return np.array([info.name for info in found.types])[found.catalogue.types - 1]
-
-
-def mirrored(field):
-    maps = field.values.reshape(-1, *field.grid.shape)[:, ::-1]
-    return replace(
-        field, values=maps.reshape(len(maps), -1).copy(), grid=Grid(-field.grid.lat[::-1], field.grid.lon)
-    )
 
 
 @pytest.mark.parametrize("k", [27, 11])
@@ -103,6 +92,7 @@ def test_south_of_the_equator_a_mirrored_map_has_the_mirrored_wind(record, name)
     assert south.tolist() == [one.translate(str.maketrans("NS", "SN")) for one in north]
 
 
+@pytest.mark.known_answer("jenkinson")
 def test_jenkinson_interpolates_across_the_date_line():
     grid = Grid(np.arange(20.0, 80, 4), np.arange(-180.0, 180, 4))
     rising_east = (grid.lon % 360 - 180).clip(-30, 30) * np.ones((len(grid.lat), 1))

@@ -9,6 +9,7 @@ from tests.engine.fields import anomalies, field_of, noise, run
 
 
 @pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])
+@pytest.mark.known_answer("som")
 def test_nodes_follow_equations_9_to_12(topology):
     field = noise(90, 7, 8, 1.5)
     options = {"rows": 2, "cols": 3, "topology": topology, "epochs": 4, "learning_rate": 0.02, "radius": 1.2}

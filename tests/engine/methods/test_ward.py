@@ -11,6 +11,7 @@ from ctc_engine.specs.classification import Preprocessing, Selection
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
 
 
+@pytest.mark.known_answer("ward")
 def test_every_cut_of_the_tree_is_scipys(any_field):
     tree = linkage(anomalies(any_field, weighted=True), "ward")
     samples = prepare(any_field, Selection(), Preprocessing()).maps

@@ -182,7 +182,11 @@ def test_every_method_sees_the_steps_and_a_saved_model_applies_them(field, metho
     assert np.mean(again.types == fitted.catalogue.types) == fitted.summary.diagnostics.get(
         "rule_agreement", 1
     )
-    changes = [np.count_nonzero(np.diff(one.catalogue.types)) for one in (fitted, run(field, **method))]
+    # Beside the changes that types of those sizes would make by chance.
+    changes = [
+        np.mean(np.diff(types) != 0) / np.mean(types[:, None] != types)
+        for types in (fitted.catalogue.types, run(field, **method).catalogue.types)
+    ]
     assert changes[0] < 0.85 * changes[1]
 
 

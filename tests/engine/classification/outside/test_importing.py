@@ -42,6 +42,7 @@ def labels_of(tmp_path, text, **method):
         "\ufeffMy types\r\nDate;Class\r\n03.01.2001;1,0\r\n01.01.2001;03\r\n02.01.2001;NA\r\n13.01.2001;\r\n",
     ],
 )
+@pytest.mark.known_answer("imported")
 def test_numbers_are_kept_however_the_file_was_saved(tmp_path, text):
     assert labels_of(tmp_path, text) == {1: (3, "3"), 3: (1, "1")}
 

@@ -36,6 +36,7 @@ def types(*given, **options):
 
 
 @pytest.mark.parametrize("by", ["distance", "correlation"])
+@pytest.mark.known_answer("patterns")
 def test_a_day_takes_the_nearest_or_the_best_correlated_even_from_a_saved_model(by, tmp_path):
     found = typed(by=by, selection={"months": [12, 1, 2]}, preprocessing={"reference": {}})
     winter = DAYS.time.dt.month.isin([12, 1, 2])
