@@ -112,7 +112,7 @@ class Impact(ImpactFigures):
         --------
         >>> fitted.impact(maps).report("impact.html")
         """
-        from ctc_engine.report.climate.impacts import impact_report
+        from ctc_engine.report.climate import impact_report
 
         page = impact_report(self, self.classification, title=title, settings=self.settings)
         with replacing(path) as draft:

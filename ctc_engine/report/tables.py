@@ -1,7 +1,6 @@
 """The reports' tables, with their numbers formatted. A table without rows is left out."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,18 +19,9 @@ from ctc_engine.specs.evaluation import (
     Place,
     Result,
 )
+from ctc_engine.text.cells import NONE, Table, formatted, percent
 from ctc_engine.text.criteria import METRICS, failed_refits, rank_tables
 from ctc_engine.text.places import latitude, longitude
-
-_NONE = "\N{EN DASH}"
-
-
-class Table(NamedTuple):
-    caption: str
-    head: Sequence[str]
-    rows: Sequence[Sequence[object]]
-    words: int = 1
-    """How many columns hold words. The rest hold numbers."""
 
 
 def types(classification: Classification, label: str = "") -> Table:
@@ -39,9 +29,9 @@ def types(classification: Classification, label: str = "") -> Table:
     grid, rows = classification.model.preparation.main.grid, []
     for info, mean in zip(classification.types, maps["mean"].values, strict=True):
         extremes = [
-            _point(mean, grid, find(mean)) if info.days else _NONE for find in (np.nanargmin, np.nanargmax)
+            _point(mean, grid, find(mean)) if info.days else NONE for find in (np.nanargmin, np.nanargmax)
         ]
-        rows.append([info.title, info.character or _NONE, *extremes, info.days, _percent(info.frequency)])
+        rows.append([info.title, info.character or NONE, *extremes, info.days, percent(info.frequency)])
     head = ["Type", "Character", f"Lowest ({units})", f"Highest ({units})", "Days", "Frequency (%)"]
     return Table(f"The types{label and ' of '}{label}, and the extremes of their mean maps.", head, rows, 4)
 
@@ -66,7 +56,7 @@ def seasons(results: list[Result]) -> Table:
 def runs(results: list[Result]) -> Table:
     rows = [
         [result.label, len(result.runs.ev.values)]
-        + [f"{spread.mean:.4f} ± {spread.sd:.4f}" if spread else _NONE for _, spread in result.runs]
+        + [f"{spread.mean:.4f} ± {spread.sd:.4f}" if spread else NONE for _, spread in result.runs]
         for result in results
         if result.runs
     ]
@@ -82,7 +72,7 @@ def gains(results: list[Result], classifications: dict[str, Classification]) -> 
             value, spread = getattr(hybrid.metrics, name), getattr(plain.runs, name, None)
             before = spread.mean if spread else getattr(plain.metrics, name)
             gain = None if None in (value, before) else value - before
-            row += [_number(value, ".4f"), _number(gain, "+.4f")]
+            row += [formatted(value, ".4f"), formatted(gain, "+.4f")]
         rows.append(row)
     head = ["Hybrid", "Against", "EDR", "EDR gain", "PCR", "PCR gain"]
     return Table("What each hybrid gains on its plain method.", head, rows, 2)
@@ -90,7 +80,7 @@ def gains(results: list[Result], classifications: dict[str, Classification]) -> 
 
 def persistence(found: list[tuple[str, Persistence]], counted: str) -> Table:
     labelled = [(label, getattr(one, f"by_{counted}")) for label, one in found]
-    rows = [[label, *map(_percent, one.shares.values()), f"{one.mean:.2f}"] for label, one in labelled]
+    rows = [[label, *map(percent, one.shares.values()), f"{one.mean:.2f}"] for label, one in labelled]
     head = ["Classification", *(f"{length} d (%)" for length in SPELL_CLASSES), "Mean (d)"]
     caption = f"The share of {counted} by length of spell. A spell ends at any gap in the dates."
     return Table(caption, head, rows)
@@ -112,9 +102,9 @@ def separability(results: list[Result]) -> Table:
                 [
                     result.label,
                     surface.quantity.replace("_", " ") + (f", mean of {count} series" if count > 1 else ""),
-                    _percent(surface.explained_variance),
-                    _number(tests[0], ".0f"),
-                    "< 0.001" if tests[1] is not None and tests[1] < 0.001 else _number(tests[1], ".3f"),
+                    percent(surface.explained_variance),
+                    formatted(tests[0], ".0f"),
+                    "< 0.001" if tests[1] is not None and tests[1] < 0.001 else formatted(tests[1], ".3f"),
                 ]
             )
     head = ["Classification", "Quantity", "Explained variance (%)", "Kruskal-Wallis H", "p"]
@@ -150,7 +140,7 @@ def stability(results: list[Result]) -> Table:
         heading: shares for heading, shares in columns.items() if any(one is not None for one in shares)
     }
     rows = [
-        [label, *(_percent(shares[row]) for shares in columns.values())]
+        [label, *(percent(shares[row]) for shares in columns.values())]
         for row, (label, _) in enumerate(refitted)
     ]
     return Table(
@@ -174,7 +164,7 @@ def agreement(
 def indices(evaluation: Evaluation, pair: Sequence[str]) -> Table:
     found = evaluation.comparison(*pair)
     assert found
-    row = [found.days, *(_number(value, ".3f") for value in (found.rand, found.adjusted_rand, found.nmi))]
+    row = [found.days, *(formatted(value, ".3f") for value in (found.rand, found.adjusted_rand, found.nmi))]
     return Table("The pair's overall agreement.", ["Common days", "Rand", "Adjusted Rand", "NMI"], [row], 0)
 
 
@@ -200,7 +190,7 @@ def choice_of_k(choice: ChoiceOfK) -> Table:
 def rankings(evaluation: Evaluation) -> list[Table]:
     return [
         Table(
-            caption, ["Classification", *head], [[one.label, *(n or _NONE for n in own)] for one, own in rows]
+            caption, ["Classification", *head], [[one.label, *(n or NONE for n in own)] for one, own in rows]
         )
         for caption, head, rows in rank_tables(evaluation)
     ]
@@ -212,7 +202,7 @@ def differences(evaluation: Evaluation) -> Table:
 
     def behind(place: Place | None) -> str:
         if not place or place.behind is None:
-            return _NONE
+            return NONE
         return "best" if place.margin is None else f"{place.behind:.4f} ± {place.margin:.4f}"
 
     cells = [
@@ -222,7 +212,7 @@ def differences(evaluation: Evaluation) -> Table:
     rows = [
         [one.label, one.k, *row]
         for one, row in sorted(cells, key=lambda pair: pair[0].k)
-        if set(row) - {_NONE}
+        if set(row) - {NONE}
     ]
     caption = (
         "How far each lies behind the best with as many types, with the 95% interval of that difference."
@@ -231,7 +221,7 @@ def differences(evaluation: Evaluation) -> Table:
 
 
 def _shares(caption: str, rows: list[str], columns: list[str], shares: list[list[float | None]]) -> Table:
-    cells = [[name, *map(_percent, row)] for name, row in zip(rows, shares, strict=True)]
+    cells = [[name, *map(percent, row)] for name, row in zip(rows, shares, strict=True)]
     return Table(caption, ["", *columns], cells)
 
 
@@ -241,7 +231,7 @@ def _metric_cells(found: Metrics) -> list[object]:
 
 def _figures(found: object, names: Iterable[str], usual: str) -> list[str]:
     forms = {"pseudo_f": ".1f", "wsd": ".2f", "gap_sd": ".4f", "dip": ".2f"}
-    return [_number(getattr(found, name), forms.get(name, usual)) for name in names]
+    return [formatted(getattr(found, name), forms.get(name, usual)) for name in names]
 
 
 def _units(results: list[Result]) -> str:
@@ -251,11 +241,3 @@ def _units(results: list[Result]) -> str:
 def _point(values: np.ndarray, grid: Grid, index: np.intp) -> str:
     row, column = np.unravel_index(index, grid.shape)
     return f"{values[row, column]:.1f} at {latitude(grid.lat[row])} {longitude(grid.lon[column])}"
-
-
-def _percent(share: float | None) -> str:
-    return _number(share and 100 * share, ".1f")
-
-
-def _number(value: float | None, form: str) -> str:
-    return _NONE if value is None or np.isnan(value) else format(value, form).replace("-", "\N{MINUS SIGN}")

@@ -23,9 +23,7 @@ from ctc_engine.plots.elements.sheet import cells, sheet
 from ctc_engine.plots.forecasts.skill import skill_figure
 from ctc_engine.plots.types.day import day_map
 from ctc_engine.plots.types.lamb_grid import lamb_figure
-from ctc_engine.report.climate.impacts import impact_report
-from ctc_engine.report.climate.projections import projection_report
-from ctc_engine.report.climate.trends import trends_report
+from ctc_engine.report.climate import impact_report, projection_report, trends_report
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.specs.projection import Projection
 from ctc_engine.specs.trends import Trends

@@ -129,7 +129,7 @@ class ModelStudy(Told):
         --------
         >>> fitted.project({"Model": maps}).report("models.html")
         """
-        from ctc_engine.report.climate.projections import projection_report
+        from ctc_engine.report.climate import projection_report
 
         page = projection_report(
             self.result, self.classification, self.composites, title=title, settings=self.settings

@@ -113,7 +113,7 @@ class TrendStudy(Told):
         --------
         >>> fitted.trend_study().report("trends.html")
         """
-        from ctc_engine.report.climate.trends import trends_report
+        from ctc_engine.report.climate import trends_report
 
         write_report(
             path, trends_report(self.result, self.classification, title=title, settings=self.settings)

@@ -39,7 +39,7 @@ def test_a_trend_whose_ties_hide_its_slope_is_told_by_its_direction():
     found = trends(record, ClassificationSpec(method={"name": "kmeans", "k": 2}), ["Common", "New"])
     tau = stats.kendalltau(np.arange(50), np.arange(50) >= 40).statistic
     assert found.frequency[1].slope == 0 and found.frequency[1].significant
-    assert f"New in Jan, rising (Kendall's tau {tau:+.2f}" in " ".join(found.findings)
+    assert f"""Type 2 "New" in Jan, rising (Kendall's tau {tau:+.2f}""" in " ".join(found.findings)
 
 
 def test_further_days_that_were_trained_on_are_said_to_be_left_out():

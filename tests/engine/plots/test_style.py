@@ -123,7 +123,9 @@ def test_a_style_sets_levels_lines_columns_width_and_letters(study):
 
 
 def test_a_narrow_sheet_has_two_maps_in_a_row_under_their_key_and_fits_a_phone(study):
-    for found in study.classifications["PCT"], study.classifications["SOM"]:
+    for found in (
+        one for one in study.classifications.values() if one.model.spec.method.name in ("pct", "som")
+    ):
         figure = drawn(found, width=3.3, letters=False)
         *maps, bar = (axes.get_position() for axes in figure.axes)
         assert len({box.x0 for box in maps}) == 2

@@ -1,54 +1,66 @@
-"""The report on climate models."""
+"""The outline of climate models against a classification."""
 
-from functools import partial
-from typing import Any
-
-import xarray as xr
-
-from ctc_engine.classification.classification import Classification
-from ctc_engine.data import dates
-from ctc_engine.plots.climate.projections import projection_figure
-from ctc_engine.report import _page, _picture
-from ctc_engine.report.climate.cells import marked, probability, with_interval
-from ctc_engine.report.tables import Table, _number, _percent
 from ctc_engine.specs.projection import Projection
+from ctc_engine.text.cells import Table, formatted, marked, percent, probability, with_interval
 from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.projections import FIGURES
+from ctc_engine.text.outlines import BRACKETS, Composites, Draft, Outline, Plot, filled
+from ctc_engine.text.type_titles import title
 
 _MOST_MAPPED = 3
 
 
-def projection_report(
-    found: Projection,
-    classification: Classification,
-    maps: xr.Dataset,
-    *,
-    title: str,
-    settings: dict[str, Any],
-) -> str:
+def outline(found: Projection, trained_months: set[int]) -> Outline:
     """Of many models, maps are drawn of the two with the most and the least overlap."""
     ranked = [one.label for one in sorted(found.models, key=lambda one: -one.overlap)]
-    months = set(dates.months(classification.catalogue.dates).tolist())
+    mapped = ranked if len(ranked) <= _MOST_MAPPED else [ranked[0], ranked[-1]]
+    followed = {row.label for row in found.transitions}
+    same_months = all(set(one.months) == trained_months for one in found.models)
 
-    def figure(name: str, label: str | None = None) -> dict[str, Any] | None:
-        return _picture(projection_figure, FIGURES, name, found, classification, maps, label)
+    def plot(name: str, applies: object = True, label: str | None = None) -> Plot | None:
+        return Plot(name, FIGURES[name], label) if applies else None
 
-    return _page(
-        "projection.html",
-        title,
-        settings,
-        classification=classification,
-        found=found,
-        figure=figure,
-        mapped=ranked if len(ranked) <= _MOST_MAPPED else [ranked[0], ranked[-1]],
-        same_months=all(set(one.months) == months for one in found.models),
-        days=_days(found),
-        models=_models(found),
-        bias=_bias(found),
-        spells=_spells(found),
-        change=_change(found),
-        agreement=partial(_agreement, found),
+    sections: Draft = {
+        "Frequency": [plot("bias"), _models(found), _agreement(found, "bias"), _bias(found)],
+        "Change between the periods": [
+            plot("change", found.change),
+            _agreement(found, "change"),
+            _change(found),
+        ],
+        "Persistence and transitions": [
+            plot("spells", any(row.spell_bias is not None for row in found.table)),
+            _spells(found),
+            *(plot("transitions", label in followed, label) for label in mapped),
+        ],
+        "Composites": [
+            plot("patterns", any(row.pattern_correlation is not None for row in found.table)),
+            Composites("The training days") if same_months else None,
+            *(plot("composites", label=label) for label in mapped),
+        ],
+        "The models' days": [_days(found)],
+    }
+    return Outline(found.findings, [BRACKETS, *found.notes], filled(sections), _methods(found))
+
+
+def _methods(found: Projection) -> dict[str, str]:
+    allowance = (
+        "Removing a model's own mean also removes some sampling error, and the intervals of its frequency "
+        "bias allow for that. "
     )
+    return {
+        "Comparison": "Each model is interpolated to the classification's grid, and its days are typed by "
+        "the frozen rule. They are compared with the training days of the same months, from all the training "
+        'years. Overlap is the sum over the types of the lesser of two frequencies; "if perfect" is what '
+        "sampling alone would leave of it, on average. Transition overlap is the same sum over pairs of "
+        "consecutive days. A spell ends at any gap in the dates.",
+        "Intervals": "Intervals and p come from resampling whole years of both records, which are taken as "
+        f"independent, and Welch's t. {allowance if found.own_reference else ''}They cover the variation "
+        "between years, but not that between decades or the choice of model. The false discovery rate is "
+        "held over each model's types.",
+        "Composites": "Days are typed by their likeness to the training types, so once its own mean is "
+        "removed even a poor model's composites correlate well with them: do not read that as a pass. "
+        "Otherwise the error of its mean map is in every composite, and can outweigh a weak pattern.",
+    }
 
 
 def _days(found: Projection) -> Table:
@@ -60,7 +72,7 @@ def _days(found: Projection) -> Table:
             f"{start} to {end}",
             days,
             years,
-            _percent(outliers),
+            percent(outliers),
         ]
         for one in found.models
         for start, end, days, years, outliers in (
@@ -77,8 +89,8 @@ def _models(found: Projection) -> Table:
     rows = [
         [
             one.label,
-            *map(_percent, (one.overlap, one.overlap_if_perfect, one.transition_overlap)),
-            *(_number(value, ".2f") for value in (one.pattern_correlation, one.rmse, one.mean_error)),
+            *map(percent, (one.overlap, one.overlap_if_perfect, one.transition_overlap)),
+            *(formatted(value, ".2f") for value in (one.pattern_correlation, one.rmse, one.mean_error)),
         ]
         for one in found.models
     ]
@@ -91,8 +103,8 @@ def _bias(found: Projection) -> Table:
     rows = [
         [
             row.label,
-            row.name,
-            *map(_percent, (row.training_frequency, row.frequency)),
+            title(row.type, row.name),
+            *map(percent, (row.training_frequency, row.frequency)),
             marked(with_interval(row.bias, row.bias_low, row.bias_high, 100), row.significant),
             probability(row.p),
         ]
@@ -106,8 +118,8 @@ def _spells(found: Projection) -> Table:
     rows = [
         [
             row.label,
-            row.name,
-            *(_number(days, ".2f") for days in (row.training_mean_spell, row.mean_spell)),
+            title(row.type, row.name),
+            *(formatted(days, ".2f") for days in (row.training_mean_spell, row.mean_spell)),
             marked(
                 with_interval(row.spell_bias, row.spell_bias_low, row.spell_bias_high), row.spell_significant
             ),
@@ -124,8 +136,8 @@ def _change(found: Projection) -> Table:
     rows = [
         [
             row.label,
-            row.name,
-            *map(_percent, (row.first_frequency, row.second_frequency)),
+            title(row.type, row.name),
+            *map(percent, (row.first_frequency, row.second_frequency)),
             marked(with_interval(row.change, row.change_low, row.change_high, 100), row.significant),
             probability(row.p),
             marked(
@@ -145,7 +157,7 @@ def _change(found: Projection) -> Table:
 def _agreement(found: Projection, of: str) -> Table:
     rows = [
         [
-            row.name,
+            title(row.type, row.name),
             marked(with_interval(row.mean, row.minimum, row.maximum, 100), row.robust),
             f"{row.positive} ({row.significant_positive})",
             f"{row.negative} ({row.significant_negative})",

@@ -1,1 +1,0 @@
-"""Reports on trends, impacts and climate models."""
