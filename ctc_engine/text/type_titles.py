@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from ctc_engine.specs.classification import TypeInfo
-
 
 def title(number: int, name: str | None) -> str:
-    """For a table or a figure: "2: Blocking"."""
-    return TypeInfo(type=number, name=name or f"Type {number}", days=0, frequency=0, character=None).title
+    """For a table or a figure, as short as it can be with both: "2: Blocking"."""
+    plain = f"Type {number}"
+    return plain if name in (None, plain) else f"{number}: {name}"
 
 
 def titles(names: Sequence[str]) -> list[str]:

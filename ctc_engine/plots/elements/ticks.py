@@ -10,6 +10,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.plots.elements.sheet import inches, literal
 from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.text.type_titles import title
 
 MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
 _SIZE = 9
@@ -18,12 +19,11 @@ _LINE, _LETTER = 0.145, 0.08
 
 
 def type_names(classification: Classification) -> list[str]:
-    return [info.title for info in classification.types]
+    return list(map(numbered, classification.types))
 
 
 def numbered(info: TypeInfo) -> str:
-    """Its title, as short as it can be with both its number and its name."""
-    return info.name if info.title == info.name else f"{info.type}: {info.name}"
+    return title(info.type, info.name)
 
 
 def numbers(k: int) -> list[str]:

@@ -13,7 +13,7 @@ from ctc_engine.data import dates
 from ctc_engine.plots.elements.colours import type_colours
 from ctc_engine.plots.elements.sheet import across, cells, chart, heading, legend_below, sheet, title
 from ctc_engine.plots.elements.style import lettering, unavailable
-from ctc_engine.plots.elements.ticks import name_days
+from ctc_engine.plots.elements.ticks import name_days, numbered
 from ctc_engine.plots.elements.traces import INDEX, along, rule_threshold, trace
 from ctc_engine.plots.forecasts.probabilities import described
 from ctc_engine.specs.forecast import ForecastRun
@@ -53,7 +53,7 @@ def plume(classification: Classification, run: ForecastRun, analyses: Catalogue,
         threshold = rule_threshold(axes, regimes)
         axes.axvline(places[0] - run.days[0].lead_days, color="0.5", linewidth=0.8, linestyle=":")
         name_days(axes, axis)
-        title(axes, info.title)
+        title(axes, numbered(info))
         chart(axes)
     limits = np.array([axes.get_ylim() for axes in panels])
     for place, axes in enumerate(panels):

@@ -14,7 +14,7 @@ from ctc_engine.data import dates
 from ctc_engine.plots.elements.colours import type_colours
 from ctc_engine.plots.elements.sheet import cells, chart, legend_below, sheet, title
 from ctc_engine.plots.elements.style import unavailable
-from ctc_engine.plots.elements.ticks import name_days
+from ctc_engine.plots.elements.ticks import name_days, numbered
 from ctc_engine.plots.elements.traces import INDEX, along, rule_threshold, trace
 from ctc_engine.specs.base import Period
 
@@ -62,7 +62,7 @@ def indices(classification: Classification, days: Catalogue, period: Period) -> 
     title(axes, dates.span(axis), "The strip gives each day's type")
 
     listed = [info for info in types if info.days or str(info.type) in shown.indices]
-    keys: dict[str, Artist] = {info.title: Patch(facecolor=colours[info.type - 1]) for info in listed}
+    keys: dict[str, Artist] = {numbered(info): Patch(facecolor=colours[info.type - 1]) for info in listed}
     keys |= {"Life cycle": Line2D([], [], color="0.2", linewidth=3.2), str(threshold.get_label()): threshold}
     if shown.provisional.any():
         edges = np.repeat(np.arange(len(axis)), 2) + np.tile([-0.5, 0.5], len(axis))

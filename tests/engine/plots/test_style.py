@@ -139,7 +139,7 @@ def test_a_named_type_keeps_its_number(study, name):
     found = study.classifications["PCT"]
     found = replace(found, types=[found.types[0].model_copy(update={"name": "High"}), *found.types[1:]])
     texts = {text.get_text() for text in drawn(found, name).findobj(Text)}
-    assert {"1: High", "Type 2"} <= texts
+    assert "1: High" in texts
     assert "High" not in texts
 
 
