@@ -27,27 +27,27 @@ _DAYS_OF_A_ROW = 4
 class _WithTables(One):
     def weigh_details(self, connection: Connection) -> int:
         row = resources.get(connection, self.kind, self.id)
-        if not _is_listed(row):
+        if not is_listed(row):
             return 0
         types = catalogues.get_types(connection, row.result["classification"])
         return _DAYS_OF_A_ROW * len(types) * row.result["summary"]["series"]
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
         row = resources.get(connection, self.kind, self.id)
-        if not _is_listed(row) or volume.has_lost(row):
+        if not is_listed(row) or volume.has_lost(row):
             return super().answer(connection, volume)
-        return as_json(self.model.of(row, **dict(_tables(connection, volume, row))))
+        return as_json(self.model.of(row, **dict(tables_of(connection, volume, row))))
 
     def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
         require_listed(row.result["summary"]["series"])
-        return rows(_tables(connection, volume, row), table)
+        return rows(tables_of(connection, volume, row), table)
 
 
-def _is_listed(row: Row[Any]) -> bool:
+def is_listed(row: Row[Any]) -> bool:
     return row.status == "successful" and row.result["summary"]["series"] <= MAX_LISTED
 
 
-def _tables(connection: Connection, volume: Volume, row: Row[Any]) -> ImpactTables:
+def tables_of(connection: Connection, volume: Volume, row: Row[Any]) -> ImpactTables:
     """With the types' present names."""
     found = ImpactTables.model_validate_json((volume.path_of(row) / IMPACT_TABLES).read_bytes())
     types = catalogues.get_types(connection, row.result["classification"])

@@ -41,14 +41,14 @@ class _WithTables(One):
         steps = resources.steps_of(connection, row)
         jobs = [ModelJob(label=one.name, job=one.job, status=one.status, error=one.error) for one in steps]
         gone = volume.has_lost(row)
-        tables = dict(_tables(connection, volume, row)) if row.status == "successful" and not gone else {}
+        tables = dict(tables_of(connection, volume, row)) if row.status == "successful" and not gone else {}
         return as_json(self.model.of(row, jobs=jobs, files_gone=gone, **tables))
 
     def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
-        return TABLES[table].rows(_tables(connection, volume, row))
+        return TABLES[table].rows(tables_of(connection, volume, row))
 
 
-def _tables(connection: Connection, volume: Volume, row: Row[Any]) -> specs.Projection:
+def tables_of(connection: Connection, volume: Volume, row: Row[Any]) -> specs.Projection:
     found = specs.Projection.model_validate_json((volume.path_of(row) / PROJECTION).read_bytes())
     return named(found, [one.name for one in catalogues.get_types(connection, row.result["classification"])])
 

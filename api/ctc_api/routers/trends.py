@@ -29,7 +29,7 @@ router = APIRouter(tags=["trends"])
 
 
 @dataclass(frozen=True)
-class _Trends(Question):
+class TrendsQuestion(Question):
     id: str
     period: Period
     as_of: float | None
@@ -40,14 +40,14 @@ class _Trends(Question):
         return Estimate(weights.of_days(connection, self.id), row.edition)
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
-        found = self._found(connection)
+        found = self.find(connection)
         if self.table:
             return attachment(
                 f"{self.id}_trends_{self.table}.csv", [table_as_csv(TABLES[self.table].rows(found))]
             )
         return as_json(CatalogueTrends(classification=self.id, **dict(found)))
 
-    def _found(self, connection: Connection) -> Trends:
+    def find(self, connection: Connection) -> Trends:
         row = resources.get_finished(connection, "classification", self.id)
         if not (typed := catalogues.types_in_force(connection, self.id, self.as_of)):
             raise InputError("empty_selection", f"{self.id} had no days yet at that `as_of`.")
@@ -59,11 +59,11 @@ class _Trends(Question):
         return trends(record, ClassificationSpec.model_validate(own), names, self.period)
 
 
-async def _asked(id: PathId, period: ThePeriod, as_of: AsOf = None) -> _Trends:
-    return _Trends(id, period, as_of)
+async def _asked(id: PathId, period: ThePeriod, as_of: AsOf = None) -> TrendsQuestion:
+    return TrendsQuestion(id, period, as_of)
 
 
-AskedTrends = Annotated[_Trends, Depends(_asked)]
+AskedTrends = Annotated[TrendsQuestion, Depends(_asked)]
 
 
 @router.get("/classifications/{id}/trends", response_model=CatalogueTrends)
