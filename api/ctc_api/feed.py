@@ -106,8 +106,12 @@ class News(Question):
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
         @lru_cache(1)
+        def present(id: str) -> Timeline:
+            return Timeline(connection, resources.get(connection, "classification", id), None, None)
+
+        @lru_cache(1)
         def timeline(id: str, as_of: float) -> Timeline:
-            return Timeline(connection, resources.get(connection, "classification", id), as_of, None)
+            return present(id).at(as_of)
 
         def item(entry: _Entry) -> dict[str, Any]:
             facts = entry._asdict() | entry.facts | {"whole": entry.kind in ("fit", "alias"), "timeline": []}

@@ -3,7 +3,7 @@
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from ctc_store.records.desk import systems
 from ctc_store.records.desk.forecasts import InForce
 
 MAX_DAYS = 500_000
-_RUNS_AT_HAND = 8
+_RUNS_AT_HAND = 64
 _LEFT_OUT = ("month_not_selected", "date_not_selected", "skipped_by_every")
 
 
@@ -35,6 +35,14 @@ class Timeline:
         self._selection = Selection.model_construct(**classification.spec["selection"])
         self._trained = classification.result["trained"]
         self.calendar: str = classification.result["summary"]["calendar"]
+        self._classification = classification
+        self._days_of = lru_cache(_RUNS_AT_HAND)(partial(_forecast_days, self._runs))
+
+    def at(self, as_of: float) -> "Timeline":
+        """The same at another time. A run reads alike at all times, so they share those that are loaded."""
+        other = Timeline(self._connection, self._classification, as_of, self._runs.system)
+        other._days_of = self._days_of
+        return other
 
     def day(self, date: str) -> Day:
         ordinal = self._ordinal(date)
@@ -114,23 +122,18 @@ class Timeline:
         for span in self._runs.spans(lacking[0], lacking[-1]) if lacking else ():
             for date in lacking[bisect_left(lacking, span.first_day) : bisect_right(lacking, span.last_day)]:
                 offers[date].append(span)
-        load = lru_cache(_RUNS_AT_HAND)(self._forecast_days)
 
         def forecast(date: str) -> Day | None:
             spans = offers[date]
             while spans:
                 newest = {span.system: span for span in reversed(spans)}
                 chosen = systems.choose(newest.values(), self._runs.order)
-                if day := load(chosen).get(date):
+                if day := self._days_of(chosen).get(date):
                     return day
                 spans.remove(chosen)  # It has a gap there.
             return None
 
         return {date: day for date in lacking if (day := forecast(date))}
-
-    def _forecast_days(self, span: Row[Any]) -> dict[str, Day]:
-        run = self._runs.document(span)
-        return {day["date"]: _forecast(run, day) for day in run["days"]}
 
     @cached_property
     def _span(self) -> tuple[str, str] | None:
@@ -183,6 +186,11 @@ class Timeline:
         else:
             reason = "missing_data"
         return untyped(date, reason)
+
+
+def _forecast_days(runs: InForce, span: Row[Any]) -> dict[str, Day]:
+    run = runs.document(span)
+    return {day["date"]: _forecast(run, day) for day in run["days"]}
 
 
 def _forecast(run: dict[str, Any], day: dict[str, Any]) -> Day:
