@@ -50,10 +50,13 @@ def types(found: Iterable[Mapping[str, Any]], summary: Mapping[str, Any]) -> Non
 def evaluation(found: Evaluation) -> None:
     if found.conclusions:
         print(f"\n{found.conclusions}")
-    figures = (
-        (one, [getattr(one.metrics, name) for name in ("ev", "edr", "pcr", "wsd")]) for one in found.results
-    )
-    rows = ([one.label, one.k, *(value and f"{value:.4f}" for value in values)] for one, values in figures)
+    names = "ev", "edr", "pcr", "wsd"
+    figures = [(one.label, one.k, [getattr(one.metrics, name) for name in names]) for one in found.results]
+    figures += [
+        ("Chance, mean", one.k, [getattr(one.criteria.get(name), "mean", None) for name in names])
+        for one in found.chance
+    ]
+    rows = ([label, k, *(value and f"{value:.4f}" for value in values)] for label, k, values in figures)
     _table(["Classification", "Types", "EV", "EDR", "PCR", "WSD"], rows)
     scores = [
         [one.label, surface.dataset, None if (ev := surface.explained_variance) is None else f"{ev:.4f}"]

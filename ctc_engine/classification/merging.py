@@ -62,8 +62,9 @@ def _described(
     number: int, group: Group, parent: Classification, model: MergedModel, typical: float
 ) -> TypeInfo:
     held = [info for info in parent.types if info.type in group.types and info.days]
-    days, character = sum(info.days for info in held), held[0].character if len(held) == 1 else None
-    if len(held) > 1 and np.isfinite(model.outlier_limits).all():  # A short record has no statistics.
+    days, characters = sum(info.days for info in held), {info.character for info in held}
+    character = held[0].character if len(characters) == 1 else None
+    if len(characters) > 1 and np.isfinite(model.outlier_limits).all():  # A short record has no statistics.
         character = of_centroid(model.preparation.main, model.centroids[number - 1], typical)
     return TypeInfo(
         type=number, name=group.name, days=days, frequency=days / parent.summary.days, character=character

@@ -10,6 +10,7 @@ import numpy as np
 from ctc_engine import progress
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.field import Field
+from ctc_engine.evaluation import chance
 from ctc_engine.evaluation.comparison import compare_all
 from ctc_engine.evaluation.conclusions import conclude
 from ctc_engine.evaluation.metrics import Rivals, Scores, score
@@ -24,6 +25,7 @@ from ctc_engine.evaluation.stability import Refitted, recall, refits
 from ctc_engine.evaluation.transitions import transitions
 from ctc_engine.numerics.parallel import reproducible
 from ctc_engine.preprocessing.learning import Preparations
+from ctc_engine.preprocessing.preparation import Prepared
 from ctc_engine.specs.evaluation import Evaluation, Result, Separability, Stability, StabilitySpec
 
 
@@ -48,6 +50,12 @@ class _Scored(NamedTuple):
     """Its macro recall with only the seed changed, if its stability is asked for."""
 
 
+class _Drawn(NamedTuple):
+    scores: chance.Scores
+    subjects: list[Subject]
+    """Those of the same prepared days, with as many types."""
+
+
 @reproducible
 def evaluate(
     subjects: Sequence[Subject],
@@ -61,7 +69,7 @@ def evaluate(
     with progress.stage("separability", 0, 0.02):
         separated = [[separability(one.classification.catalogue, s) for s in surfaces] for one in subjects]
     with progress.stage("metrics", 0.02, split):
-        scored = _scores(subjects, refitted, folds, preparations or Preparations())
+        scored, drawn = _scores(subjects, refitted, surfaces, folds, preparations or Preparations())
     with progress.stage("stability", split, 1):
         stable = _stabilities(refitted, stability) if stability else {}
 
@@ -94,18 +102,24 @@ def evaluate(
 
     entrants = list(map(entrant, subjects, separated))
     classifications = {one.key: one.classification for one in subjects}
+    results = {one: entrant.result for one, entrant in zip(subjects, entrants, strict=True)}
     found = Evaluation(
-        results=[one.result for one in entrants],
+        results=list(results.values()),
         comparisons=compare_all(classifications),
         rankings=rankings(entrants),
+        chance=[chance.judged(scores, [results[one] for one in alike]) for scores, alike in drawn],
     )
     found.conclusions = conclude(found, classifications)
     return found
 
 
 def _scores(
-    subjects: Sequence[Subject], refitted: list[Subject], folds: Folds, preparations: Preparations
-) -> dict[Subject, _Scored]:
+    subjects: Sequence[Subject],
+    refitted: list[Subject],
+    surfaces: Sequence[Surface],
+    folds: Folds,
+    preparations: Preparations,
+) -> tuple[dict[Subject, _Scored], list[_Drawn]]:
     groups, sizes = defaultdict(list), Counter(one.classification.summary.k for one in subjects)
     for one in subjects:
         model, days = one.classification.model, one.classification.catalogue.dates
@@ -113,6 +127,7 @@ def _scores(
             preparations.as_trained(one.field, model.spec, model.preparation, days), days.tobytes()
         ].append(one)
     scored: dict[Subject, _Scored] = {}
+    drawn: list[_Drawn] = []
     for (whole, _), group in progress.steps(list(groups.items())):
         # A catalogue may lack some of the selected days.
         prepared = whole.on(group[0].classification.catalogue.dates)
@@ -126,13 +141,27 @@ def _scores(
                 if one in refitted:
                     reseeded[one] = recall(labels[row], seeds.other())
         runs = [runs_of(one.classification) if one.keep_runs else None for one in group]
-        with progress.stage("", 0.4, 1):
+        with progress.stage("", 0.4, 0.9):
             for row, (one, scores) in enumerate(
                 zip(group, score(prepared, labels, runs, rivals), strict=True)
             ):
                 scored[one] = _Scored(scores, rivals.alternatives.get(row), reseeded.get(one))
+        with progress.stage("chance", 0.9, 1):
+            drawn += _by_chance(prepared, {one: scored[one].scores for one in group}, surfaces)
         prepared.maps.memory.clear()
-    return scored
+    return scored, sorted(drawn, key=lambda one: one.subjects[0].classification.summary.k)
+
+
+def _by_chance(prepared: Prepared, group: dict[Subject, Scores], surfaces: Sequence[Surface]) -> list[_Drawn]:
+    by_k, found = defaultdict(list), []
+    for one in group:
+        if 1 < (k := one.classification.summary.k) < len(prepared.dates):
+            by_k[k].append(one)
+    for k, alike in progress.steps(list(by_k.items())):
+        first, wsd = alike[0].classification, group[alike[0]].year.wsd
+        labels = chance.drawn(prepared.maps, k, first.model.spec.seed)
+        found.append(_Drawn(chance.scored(prepared.maps, labels, first.catalogue, wsd, surfaces), alike))
+    return found
 
 
 def _stabilities(subjects: list[Subject], spec: StabilitySpec) -> dict[Subject, dict[str, Refitted]]:

@@ -111,18 +111,23 @@ def _metrics(found: dict[str, np.ndarray], row: int, days: int) -> Metrics:
     return Metrics(days=days, **{name: plain(values[row]) for name, values in found.items()})
 
 
-def _runs(days: Products, labels: np.ndarray, year: dict[str, np.ndarray], rows: np.ndarray) -> Runs:
+def explained(days: Products, labels: np.ndarray) -> np.ndarray:
+    """The EV of each row, with no pass over the field."""
     left_out = days.squares - days.diagonal
 
     def ev(row: np.ndarray) -> float:
         shares = 1 / np.bincount(row)[row]
         return (days.with_own_type(row, shares).sum() + left_out @ shares) / days.squares.sum()
 
+    return np.array(parallel.each(ev, list(labels)))
+
+
+def _runs(days: Products, labels: np.ndarray, year: dict[str, np.ndarray], rows: np.ndarray) -> Runs:
     def spread(values: np.ndarray) -> Spread:
         return Spread(mean=values.mean(), sd=values.std(ddof=int(len(values) > 1)), values=values.tolist())
 
     return Runs(
-        ev=spread(np.array(parallel.each(ev, list(labels)))),
+        ev=spread(explained(days, labels)),
         edr=spread(year["edr"][rows]),
         pcr=spread(year["pcr"][rows]) if np.isfinite(year["pcr"][rows]).all() else None,
     )

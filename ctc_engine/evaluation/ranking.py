@@ -25,7 +25,7 @@ def rankings(entrants: list[Entrant]) -> dict[str, list[Place]]:
     """By rising k, and the best first within each. A classification without a value has no place."""
     contests: dict[str, dict[int, list[tuple[Entrant, Place]]]] = defaultdict(lambda: defaultdict(list))
     for one in entrants:
-        for criterion, value in _criteria(one.result):
+        for criterion, value in criteria(one.result):
             if value is not None:
                 place = Place(
                     rank=None, classification=one.result.classification, value=value, k=one.result.k
@@ -92,7 +92,7 @@ def same_field(first: Classification, second: Classification) -> bool:
     )
 
 
-def _criteria(result: Result) -> Iterator[tuple[str, float | None]]:
+def criteria(result: Result) -> Iterator[tuple[str, float | None]]:
     yield from result.metrics.model_dump(exclude={"days"}).items()
     if result.persistence:
         yield "isolated_days", result.persistence.by_days.shares["1"]

@@ -55,13 +55,13 @@ class Findings:
     classifications : dict
         Each `Fitted`, by its label.
     evaluation : Evaluation
-        Every figure, as a pydantic model: `results`, `comparisons`, `rankings`, `choice_of_k`
-        and `conclusions`.
+        Every figure, as a pydantic model: `results`, `comparisons`, `rankings`, `choice_of_k`,
+        `conclusions` and `chance`.
 
     Examples
     --------
     >>> ctc.evaluate(fitted).evaluation
-    <Evaluation of ward: results, comparisons, rankings, choice_of_k, conclusions>
+    <Evaluation of ward: results, comparisons, rankings, choice_of_k, conclusions, chance>
     """
 
     classifications: dict[str, Fitted]
@@ -119,7 +119,7 @@ class Findings:
         ----------
         name : str
             `metrics`, `runs`, `persistence`, `transitions`, `frequency`, `separability`, `stability`,
-            `comparisons`, `agreement`, `rankings` or `choice_of_k`.
+            `comparisons`, `agreement`, `rankings`, `choice_of_k` or `chance`.
 
         Returns
         -------

@@ -40,7 +40,7 @@ class Products(NamedTuple):
         table = self.table[np.ix_(days, days)] if self.table.size else NO_TABLE
         return Products(self.scores[days], table, self.squares[days])
 
-    def tile(self, rows: slice, columns: slice) -> np.ndarray:
+    def tile(self, rows: slice, columns: slice | np.ndarray) -> np.ndarray:
         """A new array."""
         return (
             self.table[rows, columns].copy()

@@ -82,8 +82,8 @@ def evaluation_figure(
     labelled = [(result.label, classifications[result.classification]) for result in results]
     figures: dict[str, Callable[[], Figure]] = {
         "region": lambda: region.region(results, classifications),
-        "edr_pcr": lambda: metrics.edr_pcr(results, classifications),
-        "metrics_by_k": lambda: metrics.by_k(results, classifications),
+        "edr_pcr": lambda: metrics.edr_pcr(results, classifications, evaluation.chance),
+        "metrics_by_k": lambda: metrics.by_k(results, classifications, evaluation.chance),
         "choice_of_k": lambda: red_noise.choice_of_k(evaluation.choice_of_k),
         "score_correlations": lambda: scores.correlations(labelled),
         "spells": lambda: spells.of_results(results),

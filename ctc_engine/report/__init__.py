@@ -15,6 +15,7 @@ from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.plots import classification_figure, evaluation_figure, render
 from ctc_engine.report import tables
 from ctc_engine.specs.evaluation import Evaluation, Result
+from ctc_engine.text.chance import chance_tables
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
 from ctc_engine.text.templating import templates_of
 
@@ -57,6 +58,7 @@ def evaluation_report(
         spells=[(result.label, result.persistence) for result in evaluation.results if result.persistence],
         classifications=classifications,
         labels=evaluation.labels,
+        chance=chance_tables(evaluation),
         sections=said.sections if said else {},
         winners=said.winners if said else {},
         featured=featured or tuple(evaluation.labels)[:2],

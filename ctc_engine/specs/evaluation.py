@@ -212,6 +212,24 @@ class Place(BaseModel):
     )
 
 
+class Baseline(BaseModel):
+    """One criterion, over the draws."""
+
+    mean: float
+    low: float
+    high: float
+    not_beaten_by: list[str] = Field(description="The classifications that are no better than the best draw.")
+
+
+class Chance(BaseModel):
+    """What is scored when k days are drawn at random as centres, and every day goes to the nearest."""
+
+    k: int
+    draws: int
+    classifications: list[str] = Field(description="Those with as many types, on the same prepared days.")
+    criteria: dict[str, Baseline] = Field(description="As in `rankings`, but for stability.")
+
+
 class SizeEvidence(BaseModel):
     k: int
     classification: str
@@ -285,6 +303,7 @@ class Evaluation(BaseModel):
     )
     choice_of_k: list[ChoiceOfK] = []
     conclusions: Conclusions | None = Field(None, description="Null in an evaluation by the first release.")
+    chance: list[Chance] = Field([], description="By rising k. Empty in an evaluation by the first release.")
 
     @property
     def labels(self) -> dict[str, str]:

@@ -30,6 +30,8 @@ MEANINGS = {
     "units. Less is better; on the other three, more is.",
     "stability": "Stability is the share of a type's days that keep it when the method is fitted again to "
     "less data, in the mean over the types.",
+    "chance": "Chance is as many days as there are types, drawn at random as centres, with every day "
+    "going to the nearest. Even that groups similar maps, so it is a far harder test than shuffled types.",
     "rank": "A rank is one more than the number of classifications with as many types that are clearly "
     "better. A difference is clear if its 95% interval leaves out zero, given the noise of the years and of "
     "the seed. It holds for these fits and these data, and not for the methods in general.",

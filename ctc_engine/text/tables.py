@@ -88,6 +88,17 @@ def _choice_of_k(evaluation: Evaluation) -> Iterator[Row]:
             yield {"label": choice.label, **size.model_dump(exclude={"dip"}), **marks, "dip": size.dip}
 
 
+def _chance(evaluation: Evaluation) -> Iterator[Row]:
+    labels = evaluation.labels
+    for chance in evaluation.chance:
+        for criterion, baseline in chance.criteria.items():
+            drawn = {f"chance_{name}": getattr(baseline, name) for name in ("mean", "low", "high")}
+            for place in evaluation.rankings.get(criterion, ()):
+                if (key := place.classification) in chance.classifications:
+                    own = {"classification": key, "label": labels[key], "k": chance.k, "value": place.value}
+                    yield {"criterion": criterion, **own, **drawn, "beats": key not in baseline.not_beaten_by}
+
+
 def _cells(down: str, across: str, **matrices: Any) -> Iterator[Row]:
     for i, row in enumerate(next(iter(matrices.values()))):
         for j in range(len(row)):
@@ -114,5 +125,6 @@ TABLES: dict[str, Callable[[Evaluation], Iterator[Row]]] = {
     "agreement": _agreement,
     "rankings": _rankings,
     "choice_of_k": _choice_of_k,
+    "chance": _chance,
 }
 """Each table's rows. All the rows of one table have the same keys."""

@@ -14,6 +14,7 @@ from ctc_api.pages.rendering import PageRoute, Visit
 from ctc_api.parameters import PathId, TheReader
 from ctc_api.schemas.evaluations import ListedEvaluation
 from ctc_api.schemas.studies import Study
+from ctc_engine.text.chance import chance_tables
 from ctc_engine.text.criteria import rank_tables
 from ctc_store.files.volume import Volume
 from ctc_store.records import evaluations, resources
@@ -46,6 +47,7 @@ class _Page(Question):
             evaluation=evaluations.get(connection, _evaluation_of(row)),
             dataset=resources.find(connection, "dataset", row.spec.get("dataset", "")),
             rank_tables=rank_tables,
+            chance_tables=chance_tables,
         )
 
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ctc_api.schemas.answers import Computed
-from ctc_engine.specs.evaluation import ChoiceOfK, Comparison, Conclusions, Place, Result
+from ctc_engine.specs.evaluation import Chance, ChoiceOfK, Comparison, Conclusions, Place, Result
 from ctc_store.records.results import EvaluationProvenance
 
 Rankings = dict[str, list[Place]]
@@ -20,3 +20,4 @@ class Evaluation(ListedEvaluation):
     comparisons: list[Comparison] | None = None
     choice_of_k: list[ChoiceOfK] | None = None
     rankings: Rankings | None = None
+    chance: list[Chance] | None = None

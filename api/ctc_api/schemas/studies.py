@@ -2,7 +2,7 @@
 
 from ctc_api.schemas.answers import Computed
 from ctc_api.schemas.evaluations import Rankings
-from ctc_engine.specs.evaluation import Conclusions
+from ctc_engine.specs.evaluation import Chance, Conclusions
 from ctc_store.records.results import Provenance
 
 
@@ -11,4 +11,5 @@ class Study(Computed):
     evaluation: str
     conclusions: Conclusions | None = None
     rankings: Rankings | None = None
+    chance: list[Chance] | None = None
     provenance: Provenance | None = None

@@ -1,10 +1,11 @@
 """Which classification is best for what. Every sentence is made from the ranks, and says no more."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
+from ctc_engine.evaluation.conclusions import against_chance
+from ctc_engine.evaluation.conclusions.aims import Aim, aims_of
 from ctc_engine.specs.evaluation import Evaluation, Place, Result
-from ctc_engine.text.criteria import MEANINGS, STABILITY
+from ctc_engine.text.criteria import MEANINGS
 from ctc_engine.text.display import counted, listed
 
 _MOST_WINNERS = 4
@@ -12,21 +13,7 @@ _MOST_IN_DETAIL = 2
 """With more numbers of types than this to rank, each gets one sentence."""
 
 
-class _Aim(NamedTuple):
-    """What a reader may want of a classification. Criteria that repeat these stay in the tables."""
-
-    name: str
-    purpose: str
-    form: str
-    units: str = ""
-
-    def of(self, *places: Place) -> str:
-        """Their value, or their range."""
-        ends = sorted(place.value for place in places)
-        return " to ".join(dict.fromkeys(format(end, self.form) for end in (ends[0], ends[-1]))) + self.units
-
-
-Contest = dict[_Aim, list[Place]]
+Contest = dict[Aim, list[Place]]
 """The ranked places of one number of types."""
 
 
@@ -41,6 +28,7 @@ def findings(evaluation: Evaluation) -> list[str]:
                 f"For {aim.purpose}{among}, {_verdict(aim, places, labels)}"
                 for aim, places in contest.items()
             ]
+    lines += against_chance.findings(evaluation)
     lines += filter(None, map(_against_the_seed, evaluation.results))
     lines += dict.fromkeys(f"How many types? {choice.reason}" for choice in evaluation.choice_of_k)
     return lines
@@ -68,32 +56,13 @@ def terms(evaluation: Evaluation) -> list[str]:
     lines = [MEANINGS[name] for name in ("ev", "edr", "pcr", "wsd")]
     if any(name.startswith("stability") for name in evaluation.rankings):
         lines.append(MEANINGS["stability"])
+    lines += [MEANINGS["chance"]] * bool(evaluation.chance)
     return lines + [MEANINGS["rank"]] * bool(_contests(evaluation))
-
-
-def _aims(result: Result) -> dict[str, _Aim]:
-    quantities = [one.quantity.replace("_", " ") for one in result.separability]
-    names = [f"{name} ({n})" if quantities.count(name) > 1 else name for n, name in enumerate(quantities, 1)]
-    return {
-        "ev": _Aim("EV", "explaining the most variance (EV)", ".1%"),
-        "edr": _Aim("EDR", "separating maps by their values (EDR)", ".3f"),
-        "pcr": _Aim("PCR", "separating maps by their shape (PCR)", ".3f"),
-        "wsd": _Aim("WSD", "leaving the least spread within types (WSD)", ".2f", f" {result.units}"),
-        **{
-            f"separability_{number}": _Aim(name, f"explaining the variance of {name}", ".1%")
-            for number, name in enumerate(names, 1)
-        },
-        "mean_duration": _Aim(
-            "length of spells", "long spells (the mean length of a day's spell)", ".2f", " days"
-        ),
-        "stability_coarsen": _Aim(STABILITY["coarsen"].lower(), "keeping its types on a coarser grid", ".0%"),
-        "stability_every": _Aim(STABILITY["every"].lower(), "keeping its types on fewer days", ".0%"),
-    }
 
 
 def _contests(evaluation: Evaluation) -> dict[int, Contest]:
     found: dict[int, Contest] = defaultdict(lambda: defaultdict(list))
-    aims = {result.classification: _aims(result) for result in evaluation.results}
+    aims = {result.classification: aims_of(result) for result in evaluation.results}
     for criterion in next(iter(aims.values())):
         for place in evaluation.rankings.get(criterion, ()):
             if place.rank and place.k:
@@ -105,7 +74,7 @@ def _firsts(places: list[Place]) -> list[Place]:
     return [place for place in places if place.rank == 1]
 
 
-def _leaders(contest: Contest) -> dict[str, list[_Aim]]:
+def _leaders(contest: Contest) -> dict[str, list[Aim]]:
     """A few that between them come first wherever some fall behind, and the aims on which each does.
 
     Each has the best value on some aim. One that ties everywhere may owe that to its noise alone.
@@ -122,7 +91,7 @@ def _leaders(contest: Contest) -> dict[str, list[_Aim]]:
     return {key: [aim for aim, keys in firsts.items() if key in keys] for key in leaders}
 
 
-def _first_on(contest: Contest, aims: list[_Aim]) -> str:
+def _first_on(contest: Contest, aims: list[Aim]) -> str:
     alone = [aim.name for aim in aims if len(_firsts(contest[aim])) == 1]
     shared = [aim.name for aim in aims if aim.name not in alone]
     parts = {"first": alone, "joint first": shared}
@@ -153,7 +122,7 @@ def _headline(k: int, contest: Contest, labels: dict[str, str]) -> str:
     return " ".join([f"{among}, none is best for everything." if len(said) > 1 else f"{among},", *said])
 
 
-def _verdict(aim: _Aim, places: list[Place], labels: dict[str, str]) -> str:
+def _verdict(aim: Aim, places: list[Place], labels: dict[str, str]) -> str:
     firsts = _firsts(places)
     if len(firsts) == len(places):
         return f"none is best: the differences ({aim.of(*places)}) are within the noise."

@@ -27,7 +27,14 @@ def test_an_evaluation_compares_classifications_and_holds_them_until_deleted(
     assert service.get(f"evaluations/{made['id']}") == made
 
     (listed,) = service.get("evaluations", limit=1)["items"]
-    assert made.keys() - listed.keys() == {"results", "choice_of_k", "comparisons", "rankings", "conclusions"}
+    assert made.keys() - listed.keys() == {
+        "results",
+        "choice_of_k",
+        "comparisons",
+        "rankings",
+        "conclusions",
+        "chance",
+    }
     assert made["id"] in refusal(service.http.delete(f"classifications/{spring['id']}"), 409, "in_use")
     for address in f"evaluations/{made['id']}", f"classifications/{spring['id']}":
         service.http.delete(address).raise_for_status()

@@ -20,6 +20,7 @@ def run(request: StudyRequest, order: Order, settings: Settings) -> dict[str, Re
     fields = {
         "conclusions": study.evaluation.conclusions,
         "rankings": study.evaluation.rankings,
+        "chance": study.evaluation.chance,
         "provenance": origin,
     }
     return results | {
