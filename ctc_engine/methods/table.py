@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ctc_engine.methods.clustering import gmm, kmeans, kmedoids, linkage, sandra, som, som_kmeans, ward
-from ctc_engine.methods.key_days import kirchhofer, lund
+from ctc_engine.methods.key_days import kirchhofer, lund, random_days
 from ctc_engine.methods.predefined import gwt, imported, jenkinson, litynski, patterns
 from ctc_engine.methods.protocol import Algorithm, Untypable, flat_maps
 from ctc_engine.methods.rotated import kruizinga, pct, pct_kmeans, pxe
@@ -53,6 +53,7 @@ _ENTRIES = (
     Entry(specs.Kruizinga, kruizinga),
     Entry(specs.Lund, lund, flat_maps),
     Entry(specs.Kirchhofer, kirchhofer, flat_maps),
+    Entry(specs.Random, random_days),
     Entry(specs.Jenkinson, jenkinson, jenkinson.untypable, jenkinson.indices),
     Entry(specs.Gwt, gwt, gwt.untypable, gwt.indices),
     Entry(specs.Litynski, litynski, litynski.untypable, litynski.indices),

@@ -29,6 +29,7 @@ EVERY_METHOD = [
     {"name": "lund", "k": 6},
     {"name": "kirchhofer", "k": 6},
     {"name": "pxe", "k": 6},
+    {"name": "random", "k": 6},
     {"name": "gmm", "k": 3, "restarts": 1},
     {"name": "litynski", "k": 18},
     {"name": "kruizinga", "k": 9},

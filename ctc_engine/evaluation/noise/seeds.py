@@ -9,7 +9,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.classification.classify import fit
 from ctc_engine.evaluation.regrouping import as_groups
 from ctc_engine.preprocessing.preparation import Prepared
-from ctc_engine.specs.methods import Kmeans, Method
+from ctc_engine.specs.methods import Kmeans, Method, Random
 
 _RUNNERS_UP, _REFITS = 5, 2
 
@@ -18,7 +18,7 @@ def is_seeded(method: Method) -> bool:
     """Whether it has random starts. k-means from Ward or PCT has none, though it has `restarts`."""
     if isinstance(method, Kmeans):
         return method.init in ("kmeans++", "random")
-    return hasattr(method, "restarts")
+    return isinstance(method, Random) or hasattr(method, "restarts")
 
 
 def runs_of(one: Classification) -> np.ndarray | None:

@@ -19,7 +19,7 @@ from ctc_engine.specs.methods.clustering import (
     SomKmeans,
     Ward,
 )
-from ctc_engine.specs.methods.key_days import Kirchhofer, Lund
+from ctc_engine.specs.methods.key_days import Kirchhofer, Lund, Random
 from ctc_engine.specs.methods.predefined import Centre, Gwt, Imported, Jenkinson, Litynski, Patterns
 from ctc_engine.specs.methods.rotated import Kruizinga, Pct, PctKmeans, Pxe, Rotated
 
@@ -48,6 +48,7 @@ __all__ = [
     "Pct",
     "PctKmeans",
     "Pxe",
+    "Random",
     "Rotated",
     "Sandra",
     "Som",
@@ -78,6 +79,7 @@ AnyMethod = (
     | Kruizinga
     | AverageLinkage
     | CompleteLinkage
+    | Random
 )
 MethodSpec = Annotated[AnyMethod, Field(discriminator="name")]
 METHODS: dict[str, type[Method]] = {spec.model_fields["name"].default: spec for spec in get_args(AnyMethod)}

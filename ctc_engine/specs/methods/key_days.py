@@ -1,4 +1,4 @@
-"""The methods whose types are days that many others resemble."""
+"""The methods whose types are single days: those that many others resemble, or any."""
 
 from typing import Literal
 
@@ -25,3 +25,10 @@ class Kirchhofer(Method):
     name: Literal["kirchhofer"] = "kirchhofer"
     k: Types
     threshold: float = Field(0.4, gt=0, lt=1, description="The correlation at which two days are alike.")
+
+
+class Random(Method):
+    """Days drawn at random, with every day going to the nearest. A baseline for the other methods."""
+
+    name: Literal["random"] = "random"
+    k: Types

@@ -10,7 +10,7 @@ import ctc_engine as ctc
 from ctc_engine.evaluation.chance import DRAWS
 from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.text.chance import chance_tables
-from tests.engine.fields import anomalies, noise, without_annual_cycle
+from tests.engine.fields import anomalies, noise, run, same_partition, without_annual_cycle
 
 FLAT = {"area_weight": False}
 
@@ -96,3 +96,11 @@ def test_types_that_know_nothing_of_the_maps_are_flagged(tmp_path):
     )
     *_, dice_row, kmeans_row = chance_tables(found.evaluation)[0].rows
     assert dice_row[1].startswith("\N{DAGGER}") and not kmeans_row[1].startswith("\N{DAGGER}")
+
+
+@pytest.mark.known_answer("random")
+def test_the_method_random_is_the_first_draw():
+    field = noise(200, 10, 12, 2)
+    found = run(field, "random", k=5, seed=7)
+    assert same_partition(found.catalogue.types, plain_draws(anomalies(field), 5, 7)[0])
+    assert not same_partition(found.catalogue.types, run(field, "random", k=5).catalogue.types)
