@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-import netCDF4
 import numpy as np
 
 from ctc_engine import progress
-from ctc_engine.data import dates
+from ctc_engine.data import dates, lamb_file
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
-from ctc_engine.data.lamb_file import NO_TYPE, LambFile
+from ctc_engine.data.lamb_file import NO_TYPE
 from ctc_engine.errors import InputError
 from ctc_engine.methods.predefined import lamb_rule
 from ctc_engine.methods.predefined.lamb_rule import Stencil
@@ -41,31 +40,30 @@ def lamb_grid(field: Field, spec: LambGridSpec, path: Path, allowance: Allowance
     allowance.limits.charge(0, 4 * len(days) * grid.size)
     memory.require(estimate(grid, spec), allowance.memory_bytes, "Narrow `region`, or raise the limit.")
     stencil = Stencil.of(field.grid, grid.lat[rows], grid.lon[columns])
-    blocks = parallel.blocks(len(days), max(_BLOCK // grid.size, 1))
+    chunk = min(max(_BLOCK // grid.size, 1), len(days))
+    blocks = parallel.blocks(len(days), chunk)
 
-    def typed(some: slice) -> np.ndarray:
+    def typed(some: slice) -> tuple[np.ndarray, np.ndarray, list[bytes]]:
         flow = stencil.flow(field.values, days[some])
-        maps = np.full((2, some.stop - some.start, *grid.shape), NO_TYPE, np.int8)
-        gales = gale_index(flow.total, flow.vorticity) > GALE
-        _place(lamb_rule.types(spec, flow), gales, rows, columns, maps)
-        return maps
+        types, gales = lamb_rule.types(spec, flow), gale_index(flow.total, flow.vorticity) > GALE
+        maps = np.full((2, chunk, *grid.shape), NO_TYPE, np.int8)
+        _place(types, gales, rows, columns, maps)
+        return types, gales, list(map(lamb_file.packed, maps))
 
-    counts = np.zeros((spec.k + 1, *grid.shape), np.int32)
-    with (
-        netCDF4.Dataset(path, "w") as stored,
-        closing(threads.ahead(typed, blocks, 2 * threads.count())) as results,
-    ):
-        file = LambFile(stored, spec, grid, field.dates[days], field.calendar, blocks[0].stop)
+    lamb_file.begin(path, spec, grid, field.dates[days], field.calendar, chunk)
+    tally = np.zeros((spec.k + 1, len(rows), len(columns)), np.int32)
+    with lamb_file.adding(path) as add, closing(threads.ahead(typed, blocks, 4 * threads.count())) as results:
         for some in progress.counted(blocks):
-            types, gales = next(results)
-            _count(types, gales, counts)
-            file.add(some, types, gales)
-        held = counts[1:].sum(axis=0, dtype=np.int32)
-        if not held.any():
-            raise InputError("too_little_area", f"Missing values leave no point with a type. {_NEEDS}")
-        shares = ratio(counts, held)
-        summary = _summary(field, spec, grid, field.dates[days], held, shares)
-        file.finish(held, shares[1:], shares[0], summary)
+            types, gales, packed = next(results)
+            _count(types, gales, tally)
+            add(some.start, packed)
+    counts = np.zeros((spec.k + 1, *grid.shape), np.int32)
+    counts[:, rows[:, None], columns] = tally
+    if not (held := counts[1:].sum(axis=0, dtype=np.int32)).any():
+        raise InputError("too_little_area", f"Missing values leave no point with a type. {_NEEDS}")
+    shares = ratio(counts, held)
+    summary = _summary(field, spec, grid, field.dates[days], held, shares)
+    lamb_file.finish(path, held, shares[1:], shares[0], summary)
     return summary
 
 
@@ -87,7 +85,7 @@ def chosen_grid(field: Field, spec: LambGridSpec) -> Grid:
 
 def estimate(grid: Grid, spec: LambGridSpec) -> int:
     """The peak in bytes, beyond the field: the counts and their shares, and the blocks in hand."""
-    return memory.PROGRAM + 24 * (spec.k + 1) * grid.size + 64 * threads.count() * max(grid.size, _BLOCK)
+    return memory.PROGRAM + 28 * (spec.k + 1) * grid.size + 64 * threads.count() * max(grid.size, _BLOCK)
 
 
 def _typable(source: Grid, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
@@ -141,15 +139,18 @@ def _place(
 ) -> None:
     for day in range(len(types)):
         for i, row in enumerate(rows):
+            numbers, flags = out[0, day, row], out[1, day, row]
             for j, column in enumerate(columns):
                 if types[day, i, j]:
-                    out[0, day, row, column], out[1, day, row, column] = types[day, i, j], gales[day, i, j]
+                    numbers[column], flags[column] = types[day, i, j], gales[day, i, j]
 
 
 @kernel
 def _count(types: np.ndarray, gales: np.ndarray, counts: np.ndarray) -> None:
     """By type's number, with the gales at 0."""
-    for day, row, column in np.ndindex(types.shape):
-        if types[day, row, column] != NO_TYPE:
-            counts[types[day, row, column], row, column] += 1
-            counts[0, row, column] += gales[day, row, column]
+    for row in range(types.shape[1]):
+        for day in range(len(types)):
+            for column, number in enumerate(types[day, row]):
+                counts[number, row, column] += number > 0
+            for column, gale in enumerate(gales[day, row]):
+                counts[0, row, column] += gale

@@ -18,7 +18,7 @@ from ctc_store.files.volume import Volume
 from ctc_store.records import resources
 
 router = APIRouter(route_class=PageRoute)
-_KIND = "lamb grid"
+_KIND = "lamb_grid"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class _Page(Question):
         return Estimate(weights.of_resource(connection, self.id))
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
-        row = resources.get(connection, "lamb_grid", self.id)
+        row = resources.get(connection, _KIND, self.id)
         found = LambGrid.of(row, files_gone=volume.has_lost(row))
         if not found.summary:
             return unfinished.page(self.visit, connection, found, _KIND)

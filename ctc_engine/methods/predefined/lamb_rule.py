@@ -25,6 +25,8 @@ from ctc_engine.specs.lamb import LambRule
 NORTH, EAST = np.array([10, 5, 0, -5, -10]), np.array([-15, -5, 5, 15])
 """Degrees from the centre. The first and last row have only the inner two points."""
 _MANY_UNCLASSIFIED = 0.1
+_STRIP = 256
+"""Columns of centres whose sums stay in the cache."""
 _HALF_SECTOR = np.tan(np.radians(22.5))
 # Not the usual `kernel`, which may round the end of a row otherwise than its middle.
 _exact = numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -60,17 +62,20 @@ class Stencil:
 
     grid: Grid
     lat: np.ndarray
-    rows: _Between
     used: np.ndarray
-    """The grid's columns that any centre needs. `columns` counts among these."""
+    """The grid's rows that any centre needs. `rows` counts among these."""
+    rows: _Between
     columns: _Between
 
     @classmethod
     def of(cls, grid: Grid, lat: np.ndarray, lon: np.ndarray) -> Self:
-        low, high, share = _Between.of(*_eastward(grid, lon))
-        used, places = np.unique(np.stack([low, high]) % len(grid.lon), return_inverse=True)
-        low, high = places.reshape(2, *share.shape)
-        return cls(grid, lat, _Between.of(grid.lat, lat[:, None] + NORTH), used, _Between(low, high, share))
+        south, north, northward = _Between.of(grid.lat, lat[:, None] + NORTH)
+        west, east, eastward = _Between.of(*_eastward(grid, lon))
+        used = np.union1d(south, north)
+        # Unsigned, as a kernel would test any other index for a sign.
+        south, north = (used.searchsorted(one).astype(np.uint32) for one in (south, north))
+        west, east = ((one % len(grid.lon)).astype(np.uint32) for one in (west, east))
+        return cls(grid, lat, used, _Between(south, north, northward), _Between(west, east, eastward))
 
     def flow(self, values: np.ndarray, days: np.ndarray) -> Flow:
         """On these rows of a field's values."""
@@ -79,7 +84,7 @@ class Stencil:
         factors = np.column_stack([np.sign(lat), np.cos(lat), *sines])
         out = np.empty((4, len(days), len(lat), len(self.columns.share)))
         maps = frozen(values).reshape(len(values), *self.grid.shape)
-        _flow(maps, days, *self.rows, self.used, *self.columns, factors, out)
+        _flow(maps, days, self.used, self.rows, self.columns, factors, out)
         return Flow(*out)
 
 
@@ -124,47 +129,52 @@ def _eastward(grid: Grid, lon: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _flow(
     maps: np.ndarray,
     days: np.ndarray,
-    south: np.ndarray,
-    north: np.ndarray,
-    northward: np.ndarray,
     used: np.ndarray,
-    west: np.ndarray,
-    east: np.ndarray,
-    eastward: np.ndarray,
+    rows: _Between,
+    columns: _Between,
     factors: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Bilinear, a row of centres at a time: along the meridians first, and then along the parallels."""
-    lines = np.empty((len(used), 5))
-
-    def at(line: int, point: int, centre: int) -> float:
-        first = lines[west[centre, point], line]
-        return first + eastward[centre, point] * (lines[east[centre, point], line] - first)
-
+    """Of the four points on a parallel, the rule needs three sums. Every row of centres shares them."""
+    sums, lines = np.empty((3, len(used), _STRIP)), np.empty((3, 5, _STRIP))
+    inner, slope, curve = lines[0], lines[1], lines[2]
     for day in range(len(days)):
-        for row in range(len(factors)):
-            for line in range(5):
-                lower, upper = maps[days[day], south[row, line]], maps[days[day], north[row, line]]
-                for column in range(len(used)):
-                    first = np.float64(lower[used[column]])
-                    lines[column, line] = first + northward[row, line] * (upper[used[column]] - first)
-            sign, cosine, below, above = factors[row]
-            for n in range(len(west)):
-                p1, p2 = at(0, 1, n), at(0, 2, n)
-                p3, p4, p5, p6 = at(1, 0, n), at(1, 1, n), at(1, 2, n), at(1, 3, n)
-                p7, p8, p9, p10 = at(2, 0, n), at(2, 1, n), at(2, 2, n), at(2, 3, n)
-                p11, p12, p13, p14 = at(3, 0, n), at(3, 1, n), at(3, 2, n), at(3, 3, n)
-                p15, p16 = at(4, 1, n), at(4, 2, n)
-                a, b = (p3 + 2 * p7 + p11) / 4, (p4 + 2 * p8 + p12) / 4
-                c, e = (p5 + 2 * p9 + p13) / 4, (p6 + 2 * p10 + p14) / 4
-                westerly, southerly = sign * (p12 + p13 - p4 - p5) / 2, sign * (c - b) / cosine
-                out[0, day, row, n], out[1, day, row, n] = westerly, southerly
-                out[2, day, row, n] = np.sqrt(westerly * westerly + southerly * southerly)
-                out[3, day, row, n] = (
-                    below * (p15 + p16 - p8 - p9) / 2
-                    - above * (p8 + p9 - p1 - p2) / 2
-                    + (e - c - b + a) / (2 * cosine**2)
-                )
+        for first in range(0, len(columns.share), _STRIP):
+            strip = slice(first, first + _STRIP)
+            west, east, eastward = columns.low[strip], columns.high[strip], columns.share[strip]
+            for line in range(len(used)):
+                values = maps[days[day], used[line]]
+                for n in range(len(west)):
+                    a = _mixed(values[west[n, 0]], values[east[n, 0]], eastward[n, 0])
+                    b = _mixed(values[west[n, 1]], values[east[n, 1]], eastward[n, 1])
+                    c = _mixed(values[west[n, 2]], values[east[n, 2]], eastward[n, 2])
+                    d = _mixed(values[west[n, 3]], values[east[n, 3]], eastward[n, 3])
+                    sums[0, line, n], sums[1, line, n], sums[2, line, n] = b + c, c - b, a - b - c + d
+            for row in range(len(factors)):
+                # The centres' five parallels, from the north.
+                for line in range(5):
+                    for part in range(3 if 0 < line < 4 else 1):
+                        low, high = sums[part, rows.low[row, line]], sums[part, rows.high[row, line]]
+                        share, mixed = rows.share[row, line], lines[part, line]
+                        for n in range(len(west)):
+                            mixed[n] = _mixed(low[n], high[n], share)
+                sign, cosine, below, above = factors[row]
+                w, s = out[0, day, row, strip], out[1, day, row, strip]
+                f, z = out[2, day, row, strip], out[3, day, row, strip]
+                for n in range(len(w)):
+                    w[n] = sign * (inner[3, n] - inner[1, n]) / 2
+                for n in range(len(w)):
+                    s[n] = sign * (slope[1, n] + 2 * slope[2, n] + slope[3, n]) / 4 / cosine
+                for n in range(len(w)):
+                    f[n] = np.sqrt(w[n] * w[n] + s[n] * s[n])
+                for n in range(len(w)):
+                    shear = below * (inner[4, n] - inner[2, n]) - above * (inner[2, n] - inner[0, n])
+                    z[n] = shear / 2 + (curve[1, n] + 2 * curve[2, n] + curve[3, n]) / 4 / (2 * cosine**2)
+
+
+@_exact
+def _mixed(low: float, high: float, share: float) -> float:
+    return np.float64(low) + share * (np.float64(high) - np.float64(low))
 
 
 @_exact
