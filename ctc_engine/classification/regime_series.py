@@ -69,12 +69,13 @@ def listed(
     if not len(catalogue.dates):
         return []
     numbers = dates.ordinals(catalogue.dates, catalogue.calendar)
+    number_of = dict(zip(catalogue.dates.tolist(), numbers.tolist(), strict=True))
     settled = set(numbers[~catalogue.provisional].tolist())
     for cycle in life_cycles(catalogue, regimes):
         if cycle.decay >= (period.start or "") and cycle.onset <= (period.end or cycle.onset):
-            onset = numbers[catalogue.dates.searchsorted(dates.parse(cycle.onset))]
+            onset = number_of[dates.parse(cycle.onset)]
             complete = settled.issuperset(range(onset - 1, onset + cycle.days + 1))
-            rows.append(ListedLifeCycle(**dict(cycle), name=types[cycle.type - 1].name, complete=complete))
+            rows.append(ListedLifeCycle(**vars(cycle), name=types[cycle.type - 1].name, complete=complete))
     return rows
 
 

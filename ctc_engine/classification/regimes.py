@@ -40,21 +40,14 @@ def life_cycles(catalogue: Catalogue, spec: Regimes | None) -> list[LifeCycle]:
     decides = bool(spec and spec.threshold)
     spec = spec if spec and decides else Regimes(min_days=(spec or Regimes()).min_days)
     numbers, found = dates.ordinals(catalogue.dates, catalogue.calendar), []
+    every, types = catalogue.dates.tolist(), catalogue.types.tolist()
     for number, index in indices_of(catalogue).items():
         for run in _runs(index > spec.threshold, numbers):
-            days = catalogue.dates[run]
-            if len(days) >= spec.min_days or (decides and number in catalogue.types[run]):
-                onset, maximum, decay = map(dates.iso, days[[0, int(index[run].argmax()), -1]])
-                found.append(
-                    LifeCycle(
-                        type=number,
-                        onset=onset,
-                        maximum=maximum,
-                        decay=decay,
-                        days=len(days),
-                        peak=index[run].max(),
-                    )
-                )
+            if len(days := every[run]) >= spec.min_days or (decides and number in types[run]):
+                top = index[run].argmax()
+                onset, maximum, decay = map(dates.iso, (days[0], days[top], days[-1]))
+                when = {"onset": onset, "maximum": maximum, "decay": decay}
+                found.append(LifeCycle(type=number, **when, days=len(days), peak=index[run][top]))
     return sorted(found, key=lambda cycle: (cycle.onset, cycle.type))
 
 
@@ -78,4 +71,4 @@ def _runs(above: np.ndarray, numbers: np.ndarray) -> Iterator[slice]:
         np.flatnonzero(above & ~np.r_[False, joined]),
         np.flatnonzero(above & ~np.r_[joined, False]),
     )
-    return map(slice, starts, ends + 1)
+    return map(slice, starts.tolist(), (ends + 1).tolist())
