@@ -52,6 +52,7 @@ def main() -> None:
         "mixtures": lambda: mixtures.run(medium.made()),
         "small": lambda: small.run(files()),
         "methods": lambda: methods.run(files()[0], record.made()),
+        "classic": lambda: methods.classic(record.made()),
         "interfaces": lambda: interfaces.run(
             *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
         ),

@@ -1,11 +1,15 @@
-"""Each further method beside Ward, on a real file and on the large record."""
+"""Each further method beside Ward, on a real and a large record; and the classic ones beside scripts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 import ctc_engine as ctc
-from benchmarks import product
+from benchmarks import product, schemes
 from benchmarks.measure import table, timed
 from benchmarks.record import Record
 from ctc_engine.classification.classify import classify
@@ -15,6 +19,21 @@ from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.workflows.warm import warm_up
 
 _SIZES = 12, 40, 100
+_SCRIPTS: list[tuple[dict[str, Any], dict[str, Callable[[Field], np.ndarray]]]] = [
+    ({"name": "litynski"}, {"NumPy": schemes.litynski}),
+    ({"name": "kruizinga"}, {"Randomised SVD": schemes.kruizinga}),
+    ({"name": "pct", "k": 12, "signs": False, "kaiser": False}, {"Randomised SVD": schemes.ptt}),
+    *(
+        (
+            {"name": f"{criterion}_linkage", "k": 12},
+            {
+                "Full field, float64": partial(schemes.exact_tree, criterion),
+                "128 axes": partial(schemes.reduced_tree, criterion),
+            },
+        )
+        for criterion in ("average", "complete")
+    ),
+]
 
 
 def run(real: Path, record: Record) -> None:
@@ -54,3 +73,27 @@ def _rows(real: Field, large: Field) -> Iterator[tuple[object, ...]]:
             seconds.append(timed(classify, field, spec)[1])
         ward = ward or seconds[-1]
         yield f"`{method['name']}`", *seconds[1:], f"{seconds[-1] / ward:.1f}"
+
+
+def classic(record: Record) -> None:
+    warm_up()
+    field = record.in_memory()
+    table(
+        f"{record}. Each side gives labels, composites and each day's distance from its own.",
+        ["Method", "Script", "Its seconds", "ctc's seconds", "Ratio", "Adjusted Rand index"],
+        (row for method in _SCRIPTS for row in _beside_scripts(field, *method)),
+    )
+
+
+def _beside_scripts(
+    field: Field, method: dict[str, Any], scripts: dict[str, Callable[[Field], np.ndarray]]
+) -> Iterator[tuple[object, ...]]:
+    preprocessing = {"area_weight": False, "anomaly": "none" if method["name"] == "pct" else "mean"}
+    spec = ClassificationSpec.model_validate({"method": method, "preprocessing": preprocessing})
+    classify(field.during(field.dates[0], field.dates[99]), spec)  # It loads the method.
+    found, ours = timed(classify, field, spec)
+    for title, script in scripts.items():
+        labels, typing = timed(script, field)
+        theirs = typing + timed(schemes.described, field.values, labels)[1]
+        agreement = adjusted_rand_score(labels, found.catalogue.types)
+        yield f"`{method['name']}`", title, theirs, ours, f"{theirs / ours:.1f}x", f"{agreement:.4f}"

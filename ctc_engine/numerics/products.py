@@ -122,7 +122,11 @@ def _has_table(samples: Samples) -> bool:
 @remembered
 def exact(samples: Samples) -> Products:
     """To the rounding of float32."""
-    squares = low_rank.fine(samples).squares
+    return multiplied(samples, low_rank.fine(samples).squares)
+
+
+def multiplied(samples: Samples, squares: np.ndarray) -> Products:
+    """`exact`, for a caller that has the days' squared lengths."""
     if not _has_table(samples):
         return Products(samples.dense(dtype=np.float32), NO_TABLE, squares)
     table, blocks = np.zeros((len(samples), len(samples)), np.float32), parallel.blocks(len(samples), 512)

@@ -55,10 +55,12 @@ def _distances(samples: Samples) -> np.ndarray:
     """In the order of `pdist`. The large scales are multiplied in float64, and only the rest in float32."""
     days = len(samples)
     axes = low_rank.principal_axes(samples.dense(low_rank.spread_days(days, _SAMPLED_DAYS)), _LARGE_SCALES)[1]
-    large = samples.project(axes)[0]
+    large, whole = samples.project(axes)
+    held = np.square(large).sum(axis=1)
     layers = [layer.less_terms(large, axes[:, points]) for layer, _, points in samples.strips(samples.points)]
-    rest = products.exact(replace(samples, layers=tuple(layers)))
-    squares, distances = np.square(large).sum(axis=1) + rest.diagonal, np.empty(days * (days - 1) // 2)
+    rest = products.multiplied(replace(samples, layers=tuple(layers)), whole - held)
+    # With the table's own diagonal, its rounding cancels between days that are alike.
+    squares, distances = held + rest.diagonal, np.empty(days * (days - 1) // 2)
 
     def measure(rows: slice) -> None:
         later = slice(rows.start, days)

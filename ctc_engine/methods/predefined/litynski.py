@@ -15,7 +15,7 @@ from ctc_engine.data.grid import TOLERANCE, Grid
 from ctc_engine.errors import InputError
 from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain, require_box
 from ctc_engine.numerics.anomaly_matrix import Samples, remembered
-from ctc_engine.preprocessing.preparation import Prepared
+from ctc_engine.preprocessing.preparation import Normals, Prepared
 from ctc_engine.specs.methods import Centre, Litynski
 from ctc_engine.text.display import listed
 
@@ -99,12 +99,12 @@ def _through_year(months: np.ndarray, figures: np.ndarray, prepared: Prepared) -
 
 def _measured(spec: Litynski, prepared: Prepared) -> np.ndarray:
     """Days by the three indices. A day that lacks one of their points has NaN."""
-    return _mixed(prepared.raw, prepared.preparation.main.grid, spec.centre)
+    return _mixed(prepared.raw, prepared.preparation.main, spec.centre)
 
 
 @remembered
-def _mixed(raw: Samples, grid: Grid, centre: Centre | None) -> np.ndarray:
-    shares, (stored,) = _stencil(grid, raw.flat.reshape(grid.shape) > 0, centre), raw.layers
+def _mixed(raw: Samples, main: Normals, centre: Centre | None) -> np.ndarray:
+    shares, (stored,) = _stencil(main.grid, main.weights.reshape(main.grid.shape) > 0, centre), raw.layers
     used = np.flatnonzero(shares.any(axis=0))
     return stored.values[np.ix_(stored.rows, used)] @ shares[:, used].T
 
