@@ -12,8 +12,9 @@ function merged(under, over) {
 
 // What is left once a preset's own fields are taken away.
 function without(values, preset) {
-  const rest = Object.entries(values).filter(([name]) => !(name in preset) || (isObject(preset[name]) && isObject(values[name])));
-  return Object.fromEntries(rest.map(([name, value]) => [name, name in preset ? without(value, preset[name]) : value]));
+  const rest = (name, value) => (isObject(value) && isObject(preset[name]) ? without(value, preset[name]) : {});
+  const left = Object.entries(values).map(([name, value]) => [name, name in preset ? rest(name, value) : value]);
+  return Object.fromEntries(left.filter(([name, value]) => !(name in preset) || Object.keys(value).length));
 }
 
 class SpecForm extends HTMLElement {
