@@ -29,7 +29,7 @@ from ctc_engine.specs.evaluation import LOWER_IS_BETTER, SEASONS, Baseline, Chan
 DRAWS = 20
 """A method that is no better than chance beats them all once in 21 times."""
 _MOST_PAIRED_DAYS = 1500
-_ROUNDING = 1e-6
+_ROUNDING = 2e-4
 
 Scores = dict[str, np.ndarray]
 """For each criterion, every draw's value."""

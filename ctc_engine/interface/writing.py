@@ -33,6 +33,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        if error.errno is None:  # One of our own, which names its file.
+            raise
         raise OSError(error.errno, error.strerror, str(asked)) from error
     finally:
         draft.unlink(missing_ok=True)

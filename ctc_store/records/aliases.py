@@ -118,6 +118,11 @@ def hold(connection: Connection, reference: str, classification: str) -> None:
 def _change_of_meaning(
     connection: Connection, old: Row[Any], new: Row[Any], numbers: succession.Numbers | None
 ) -> str | None:
+    if numbers is None and "merge" in new.spec:
+        return (
+            f"{new.id} has other groups of types than {old.id}. Give it an alias of its own, or set `force` "
+            "to move without the forecasts. After a refit with `match`, merge the same types as before."
+        )
     if numbers is None:
         return (
             f"not every type of {old.id} is known to be one of {new.id}. Fit again with `match`, which keeps "

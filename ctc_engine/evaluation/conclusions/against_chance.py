@@ -28,7 +28,7 @@ def findings(evaluation: Evaluation) -> Iterator[str]:
 
 def _explained(chance: Chance) -> str:
     ev = chance.criteria["ev"]
-    return f"{ev.mean:.1%} with {chance.k} types (from {ev.low:.1%} to {ev.high:.1%})"
+    return f"{ev.mean:.1%} of the variance with {chance.k} types (from {ev.low:.1%} to {ev.high:.1%})"
 
 
 def _verdict(failed: tuple[str, ...], tested: list[str]) -> str:

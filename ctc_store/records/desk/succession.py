@@ -27,7 +27,20 @@ def numbers(connection: Connection, old: Row[Any], new: Row[Any]) -> Numbers | N
         found = {back[common][number]: forth[common][number] for number in back[common]}
         if found.keys() == set(own):
             return found
-    return {number: number for number in own} if _agree(connection, old, new) else None
+    same = _merged_alike(connection, old, new) or _agree(connection, old, new)
+    return {number: number for number in own} if same else None
+
+
+def _merged_alike(connection: Connection, old: Row[Any], new: Row[Any]) -> bool:
+    """Whether they are the same groups of parents whose numbers mean the same, and no group has ended."""
+    first, second = (
+        resources.find(connection, "classification", one.spec.get("merged_from", "")) for one in (old, new)
+    )
+    if not (first and second and old.result["summary"]["merge"] == new.result["summary"]["merge"]):
+        return False
+    pairs = zip(*(catalogues.get_types(connection, one.id) for one in (old, new)), strict=True)
+    found = numbers(connection, first, second)
+    return bool(found and list(found) == list(found.values()) and all(b.days for a, b in pairs if a.days))
 
 
 def _ancestry(connection: Connection, row: Row[Any]) -> dict[str, Numbers]:

@@ -1,3 +1,6 @@
+import pytest
+
+from ctc_client import Client
 from tests.operation import WEATHER, fit, publish
 from tests.service import refusal
 
@@ -16,7 +19,8 @@ def test_a_merge_has_the_published_days_and_outlives_its_parent(service):
     path = f"classifications/{parent}/merges"
     refusal(service.http.post(path, json={"merge": {"A": [1, 5]}}), 422, "unknown_type")
     refusal(service.http.post(path, json={"merge": {"ridge": [1, 2]}}), 422, "name_taken")
-    merged = service.compute(path, merge=GROUPS, name="Regimes")
+    with Client(service.url, use_proxy=False) as client:
+        merged = client.merge(parent, GROUPS, name="Regimes")
     id, table = merged["id"], {3: 1, 1: 1, 2: 2, 4: 3}
     assert merged["name"] == "Regimes" and merged["summary"]["merge"] == [[1, 3], [2], [4]]
     assert [one["name"] for one in service.get(f"classifications/{id}/types")["types"]] == [*GROUPS, "Ridge"]
@@ -36,3 +40,19 @@ def test_a_merge_has_the_published_days_and_outlives_its_parent(service):
     service.http.delete(f"classifications/{imported}").raise_for_status()
     publish(service, again, WEATHER[365:390])
     assert [day["type"] for day in days_of(service, again)] == [1 + (day["type"] == 1) for day in days]
+
+
+@pytest.mark.only("deployed")
+def test_an_alias_follows_the_same_groups_of_a_matched_refit(service):
+    parent = fit(service)
+    refit = fit(service, method={"name": "kmeans", "k": 4, "init": "ward"}, match=parent)
+    old, new, other = (
+        service.compute(f"classifications/{id}/merges", merge=groups)["id"]
+        for id, groups in [(parent, GROUPS), (refit, GROUPS), (refit, {"Zonal": [3, 4], "A": [2]})]
+    )
+    service.http.put("aliases/groups", json={"classification": old}).raise_for_status()
+    publish(service, "groups", WEATHER[365:370])
+    refusal(service.http.put("aliases/groups", json={"classification": other}), 409, "renumbers_types")
+    service.http.put("aliases/groups", json={"classification": new}).raise_for_status()
+    assert len(days_of(service, "groups")) == 370
+    service.http.delete("aliases/groups").raise_for_status()

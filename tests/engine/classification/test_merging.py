@@ -109,6 +109,25 @@ def test_only_a_merge_is_saved_in_a_format_that_earlier_versions_refuse(ward, tm
         assert json.loads(xr.load_dataset(tmp_path / "model.nc").ctc_model)["format"] == expected
 
 
+@pytest.mark.parametrize("method", ["imported", "patterns"])
+def test_outside_types_merge_too(ward, method):
+    own = (
+        {"catalogue": ward.catalogue[["type"]]}
+        if method == "imported"
+        else {"patterns": ward.composites()["anomaly"]}
+    )
+    parent = ctc.fit(TRAINING, method, **own)
+    merged = parent.merge(GROUPS)
+    for theirs, ours in (parent.catalogue, merged.catalogue), (parent.assign(LATER), merged.assign(LATER)):
+        assert ours.type.tolist() == theirs.type.map(table_of(merged)).tolist()
+
+
+def test_a_models_frequencies_are_the_sums_of_its_types(ward):
+    parent, merged = (one.project({"Later": LATER}).table for one in (ward, ward.merge(GROUPS)))
+    first, second, third, *rest = parent.frequency
+    assert merged.frequency.tolist() == pytest.approx([first + third, second, *rest])
+
+
 def test_memberships_add_up():
     parent = ctc.fit(TRAINING, "gmm", k=3, restarts=1)
     theirs, ours = parent.assign(LATER), parent.merge(GROUPS).assign(LATER)

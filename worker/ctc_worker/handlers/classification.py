@@ -59,6 +59,10 @@ def _refitted(
 def _merged(request: Merging, order: Order) -> Result:
     parent, datasets = order.inputs[request.merged_from], datasets_of(order.main.spec)
     fitted = merged(_as_named(parent.id, order), request, inputs.field(datasets, order) if datasets else None)
+    fitted.summary.notes.append(
+        f"It took over any days that were published to {parent.id} before the merge. Later days, forecasts "
+        "and reforecasts must be posted to this one too."
+    )
     origin = Provenance(**parent.result["provenance"] | {"software": model_file.software()})
     result = _succeeding(fitted, parent.id, order, origin, retype=True)
     # Only now is the spec of an imported parent known.
