@@ -15,7 +15,8 @@ def conclude(evaluation: Evaluation, classifications: Mapping[str, Classificatio
         data=by_label({label: setting.data(one) for label, one in labelled.items()})
         + setting.surfaces(evaluation.results[0]),
         preprocessing=by_label({label: setting.preprocessing(one) for label, one in labelled.items()}),
-        findings=verdicts.findings(evaluation),
+        findings=verdicts.findings(evaluation)
+        + by_label({label: setting.sizes(one) for label, one in labelled.items()}),
         left_out=omissions.left_out(evaluation),
         terms=verdicts.terms(evaluation),
         winners=verdicts.winners(evaluation),

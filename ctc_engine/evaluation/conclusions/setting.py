@@ -36,6 +36,15 @@ def data(one: Classification) -> Iterator[str]:
     )
 
 
+def sizes(one: Classification) -> Iterator[str]:
+    """A warning, where most days and thrice an even share are of one type."""
+    if (most := max(info.frequency for info in one.types)) > max(0.5, 3 / len(one.types)):
+        yield (
+            f"One type holds {most:.0%} of the days. That alone makes spells long, and flatters EDR and the "
+            "silhouette."
+        )
+
+
 def surfaces(result: Result) -> list[str]:
     return [
         f"The types are tested on {one.quantity.replace('_', ' ')} ({one.units}): "

@@ -12,7 +12,7 @@ from ctc_engine.plots.elements.sheet import literal, units_of
 from ctc_engine.plots.elements.style import chosen, unavailable
 
 _CIRCULATION = "sea level pressure", "geopotential height"
-_MOST_LINES = 200
+_MOST_LINES, _FEW_DAYS = 200, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,10 @@ class Scale:
         """The composites' bands. The bar ends in a point where these values pass them."""
         if self._is_rain:
             return Shading.of(shaded, "BrBG", 100, SHARES_OF_NORMAL)
-        return Shading.of(shaded, edges=tuple(Shading.of(self.composites["anomaly"].values).edges))
+        # A type of a few extreme days would leave all the others white.
+        days = self.composites["days"].values
+        usual = self.composites["anomaly"].values[days >= min(_FEW_DAYS, days.max() / 100)]
+        return Shading.of(shaded, edges=tuple(Shading.of(usual).edges))
 
     def lines(self, maps: np.ndarray) -> np.ndarray:
         """Levels at the composites' interval that span these maps."""

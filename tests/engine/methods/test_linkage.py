@@ -43,11 +43,15 @@ def test_distances_on_a_wide_masked_field_are_finer_than_float32():
 
 def test_one_huge_type_is_told_and_can_be_evaluated():
     maps = noise(200, 6, 7, 1.5).values.reshape(200, 6, 7)
-    maps[[20, 90]] += np.array([60, -60])[:, None, None]
-    found = ctc.fit(field_of(maps), "average_linkage", k=3)
-    assert found.types["days"].tolist() == [198, 1, 1]
-    assert "holds 99% of the days, and 2 of the 3 hold at most 1 day" in found.summary.notes[0]
-    assert np.isfinite(ctc.evaluate(found).metrics[["ev", "edr", "pcr", "silhouette"]].to_numpy(float)).all()
+    maps[[20, 90, 150]] += np.array([60, -60, 150])[:, None, None]
+    found = ctc.fit(field_of(maps), "average_linkage", k=4)
+    assert found.types["days"].tolist() == [197, 1, 1, 1]
+    assert "holds 98% of the days, and 3 of the 4 hold at most 1 day" in found.summary.notes[0]
+    (shades,) = {one.norm.vmax for axes in found.plot("composites").axes[:4] for one in axes.collections[:1]}
+    assert shades < 10
+    evaluated = ctc.evaluate(found)
+    assert np.isfinite(evaluated.metrics[["ev", "edr", "pcr", "silhouette"]].to_numpy(float)).all()
+    assert "One type holds 98% of the days" in str(evaluated.conclusions)
     assert not run(noise(200, 6, 7, 1.5), "complete_linkage", k=3).summary.notes
 
 
