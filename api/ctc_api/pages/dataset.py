@@ -32,7 +32,7 @@ class _Page(Question):
         row = resources.get(connection, "dataset", self.id)
         dataset = Dataset.of(row, files_gone=volume.has_lost(row))
         if dataset.status != "successful":
-            return unfinished.page(self.visit, connection, dataset, "dataset", "datasets")
+            return unfinished.page(self.visit, connection, dataset, "dataset")
         fitted = resources.outside_studies("classification").where(tables.jobs.c.status == "successful")
         newest, _ = paging.page(connection, fitted, None, _SUGGESTED)
         return self.visit.render("dataset.html", resource=dataset, classifications=newest)

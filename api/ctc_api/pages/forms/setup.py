@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from ctc_api.pages.forms.controls import Control
-from ctc_api.pages.forms.table import FORMS, of_resource
+from ctc_api.pages.forms.table import FORMS, that_made
 from ctc_api.schemas.answers import Computed
 from ctc_api.titles import Titles
 from ctc_store.db import paging, tables
@@ -46,9 +46,9 @@ def for_new(
 
 def for_retry(connection: Connection, kind: str, resource: Computed) -> dict[str, Any] | None:
     """The form of one that failed or was cancelled, as it was filled in."""
-    if not (name := of_resource(kind, resource.spec)):
+    if not (name := that_made(kind, resource.spec)):
         return None
-    owner = (resources.get(connection, kind, resource.id).result or {}).get("classification")
+    owner = resource.spec.get("merged_from") or getattr(resource, "classification", None)
     return for_new(connection, name, owner, resource.spec | {"name": resource.name}) | {
         "refusal": resource.error and resource.error.detail,
         "replaces": resource.id,

@@ -13,6 +13,7 @@ from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.recipes import RECIPES
 from ctc_store.errors import NotFound
 from ctc_store.payloads import kinds
+from ctc_store.payloads.merges import MergeRequest
 from ctc_store.payloads.projections import ProjectionRequest
 
 Changes = Mapping[str, Mapping[str, Any]]
@@ -24,6 +25,7 @@ class Form:
     lead: str
     button: str
     request: type[BaseModel]
+    makes: str
     path: str
     """Where it is posted. `{id}` is the classification that it belongs to."""
     shown: tuple[str, ...]
@@ -82,6 +84,7 @@ _FITTED = "period", "preprocessing", "anomaly", "area_weight", "pca", "surface",
 _RUNS = Control(
     kind="list", label="Runs", required=True, item=Control(kind="choice", source="dataset", label="Dataset")
 )
+_TYPES = Control(kind="ticks", label="Types", source="type")
 
 FORMS = {
     "dataset": Form(
@@ -89,6 +92,7 @@ FORMS = {
         "Files become one map a day. You will see what was read.",
         "Read the files",
         kinds.DatasetRequest,
+        "dataset",
         "datasets",
         ("files", "name"),
         {
@@ -103,6 +107,7 @@ FORMS = {
         "Sort the days of a dataset into types.",
         "Classify",
         kinds.ClassificationRequest,
+        "classification",
         "classifications",
         _FITTING + _FITTED,
         {
@@ -122,6 +127,7 @@ FORMS = {
         "Fit several methods to the same days, and rank them.",
         "Run the study",
         kinds.StudyRequest,
+        "study",
         "studies",
         _FITTING + _FITTED,
         {
@@ -130,7 +136,7 @@ FORMS = {
             ),
             "methods": {"only_with": {"preset": ""}},
         },
-        {"methods": [{"name": "kmeans", "k": [6, 9, 12]}, {"name": "ward", "k": 9}]},
+        {"methods": [{"name": "kmeans", "k": 9}, {"name": "ward", "k": 9}]},
         {name: {part: one[part] for part in ("preprocessing", "stability")} for name, one in PRESETS.items()},
     ),
     "evaluation": Form(
@@ -138,6 +144,7 @@ FORMS = {
         "Score classifications that exist, and rank them.",
         "Evaluate",
         kinds.EvaluationRequest,
+        "evaluation",
         "evaluations",
         ("classifications", "surface", "name"),
     ),
@@ -146,6 +153,7 @@ FORMS = {
         "A classification that was made elsewhere, with its training days and names.",
         "Import",
         kinds.ModelRequest,
+        "classification",
         "models",
         ("file", "name"),
         {"file": {"hint": "A `model.nc` from ctc."}},
@@ -155,6 +163,7 @@ FORMS = {
         "Analyses are typed by the rule of the training days.",
         "Type the days",
         kinds.AssignmentRequest,
+        "assignment",
         "classifications/{id}/assignments",
         ("files", "publish"),
         {
@@ -174,6 +183,7 @@ FORMS = {
         "Each member of a run is typed, and everybody who reads this classification sees the result.",
         "Type the forecast",
         kinds.ForecastRequest,
+        "forecast",
         "classifications/{id}/forecasts",
         ("files", "system"),
     ),
@@ -182,6 +192,7 @@ FORMS = {
         "See what rain, temperature or anything else each type brings.",
         "Find the impacts",
         kinds.ImpactRequest,
+        "impact",
         "classifications/{id}/impacts",
         ("dataset", "months", "event", "name"),
     ),
@@ -190,6 +201,7 @@ FORMS = {
         "Hold models against the training days, and see how their types change.",
         "Compare the models",
         ProjectionRequest,
+        "projection",
         "classifications/{id}/projections",
         ("datasets", "periods", "own_reference", "name"),
         {
@@ -197,6 +209,29 @@ FORMS = {
                 "Model", "Label", _RUNS, "Give a model's historical run and its scenario together."
             )
         },
+    ),
+    "merge": Form(
+        "Merge types",
+        "Groups of these types become a new classification. This one stays as it is.",
+        "Merge",
+        MergeRequest,
+        "classification",
+        "classifications/{id}/merges",
+        ("merge", "name"),
+        {
+            "merge": _named(
+                "Group", "Name of the group", _TYPES, "A type that is in no group stays one of its own."
+            )
+        },
+    ),
+    "lamb_grid": Form(
+        "Lamb types at every point",
+        "Jenkinson and Collison's rule, with each grid point in turn as its centre.",
+        "Type the grid",
+        kinds.LambGridRequest,
+        "lamb_grid",
+        "lamb_grids",
+        ("dataset", "k", "unclassified_below", "region", "months", "period", "name"),
     ),
 }
 
@@ -208,9 +243,9 @@ def find(name: str, classification: str | None) -> Form:
     return form
 
 
-def of_resource(kind: str, spec: Mapping[str, Any]) -> str | None:
-    """The form that makes such a resource, if its request has all these fields."""
-    plural = "studies" if kind == "study" else f"{kind}s"
-    paths = {"models", "merges", plural} if kind == "classification" else {plural}
-    fitting = (name for name, form in FORMS.items() if form.path.rpartition("/")[2] in paths)
-    return next((name for name in fitting if spec.keys() <= FORMS[name].request.model_fields.keys()), None)
+def that_made(kind: str, spec: Mapping[str, Any]) -> str | None:
+    """Of a kind's forms, the last whose required fields the stored spec has."""
+    for name, form in reversed(FORMS.items()):
+        if form.makes == kind and all(one.name in spec for one in form.control.fields if one.required):
+            return name
+    return None
