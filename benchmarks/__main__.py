@@ -14,6 +14,7 @@ from benchmarks import (
     impacts,
     ingest,
     interfaces,
+    lamb,
     large,
     long,
     members,
@@ -58,6 +59,7 @@ def main() -> None:
         ),
         "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
         "impacts": lambda: impacts.run(Record(given.folder, 11, 2.5).made(), medium.made(), record.made()),
+        "lamb": lambda: lamb.run(medium.made(), record.made()),
         "figures": figures.run,
         "climate": lambda: climate.run(
             *(Record(given.folder, *size).made() for size in [(16, 2.5), (30, 0.7)])

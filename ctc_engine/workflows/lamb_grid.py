@@ -34,7 +34,7 @@ _NEEDS = (
 @reproducible
 def lamb_grid(field: Field, spec: LambGridSpec, path: Path, allowance: Allowance = LOCAL) -> LambGridSummary:
     """Write the types, the gales and their frequencies to a new NetCDF file."""
-    lamb_rule.require_pressure(field.quantity, "Give that.")
+    lamb_rule.require_pressure(field.quantity, "Give maps of that.")
     days, grid = chosen_days(field, spec), chosen_grid(field, spec)
     rows, columns = _typable(field.grid, grid)
     allowance.limits.charge(0, 4 * len(days) * grid.size)
@@ -93,12 +93,9 @@ def _typable(source: Grid, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     rows, columns = lamb_rule.reach(source, grid.lat, grid.lon)
     rows &= (np.abs(grid.lat) >= LEAST_LATITUDE) & (np.abs(grid.lat) <= MOST_LATITUDE)
     if not (rows.any() and columns.any()):
-        asked = f" in the region ({grid.extent})" * (grid is not source)
-        raise InputError(
-            "region_outside_grid",
-            f"No point{asked} can be typed, as the data covers {source.extent}. {_NEEDS} Give wider maps"
-            f"{', or move `region`' * bool(asked)}.",
-        )
+        remedy = "Give wider maps" if grid is source else "Move `region`, or give wider maps"
+        detail = f"No point can be typed in {grid.extent}. {_NEEDS} {remedy}."
+        raise InputError("region_outside_grid", detail)
     return np.flatnonzero(rows), np.flatnonzero(columns)
 
 

@@ -19,8 +19,12 @@ _FEW_POINTS = 400
 
 def lamb_figure(name: str, found: xr.Dataset, type: str | None = None) -> Figure:
     """`type` is the name or number of one to show alone. The daily variables are never read."""
-    if not {"frequency", "gale_frequency", "name"} <= set(getattr(found, "variables", ())):
-        raise unavailable("These are no Lamb types at every point. Give the whole result of `lamb_grid`.")
+    if not (
+        isinstance(found, xr.Dataset)
+        and {"frequency", "gale_frequency", "name"} <= found.variables.keys()
+        and {"lat", "lon"} <= found.sizes.keys()
+    ):
+        raise unavailable("These are no maps of Lamb types. Give the whole dataset that `lamb_grid` made.")
     if type is not None and name == "gales":
         raise unavailable("`type` is only for `frequency`. Leave it out for `gales`.")
 
@@ -37,7 +41,7 @@ def lamb_figure(name: str, found: xr.Dataset, type: str | None = None) -> Figure
             if type is None or type.upper() in (names[row], str(number))
         ]
         if not rows:
-            raise unavailable(f"There is no type {type}. Choose from {', '.join(names)}.")
+            raise unavailable(f"There is no type `{type}`. Choose from {', '.join(names)}.")
         return _maps(shares.isel(type=rows), [names[row] for row in rows], "RdBu")
 
     return draw(name, {"frequency": frequency, "gales": gales})
@@ -45,6 +49,7 @@ def lamb_figure(name: str, found: xr.Dataset, type: str | None = None) -> Figure
 
 def _maps(shares: xr.DataArray, titles: list[str], palette: str) -> Figure:
     """Of the box that has types. Each title has the mean over that area."""
+    shares = shares.sortby(["lat", "lon"]).transpose("type", "lat", "lon")
     values, grid = _trimmed(100 * shares.values, Grid(shares["lat"].values, shares["lon"].values))
     most = np.nanmax(values)
     steps = _SHARES if len(titles) > 1 else MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(0, most or 1)[1:]

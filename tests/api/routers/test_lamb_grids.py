@@ -44,7 +44,7 @@ def test_every_way_gives_the_same_file(service, client, tmp_path):
 
     address = f"lamb_grids/{made['id']}"
     assert b"<!-- NW -->" in service.http.get(f"{address}/plots/frequency.svg", params={"type": "NW"}).content
-    assert "no type U" in service.http.get(f"{address}/plots/frequency.png?type=U").json()["detail"]
+    assert "no type `U`" in service.http.get(f"{address}/plots/frequency.png?type=U").json()["detail"]
     page = service.http.get(f"{service.url}/{address}").text
     assert "&lt;b&gt;February" in page and f"/v1/{address}/lamb_grid.nc" in page
     assert f'/{address}"' in service.http.get(service.url).text

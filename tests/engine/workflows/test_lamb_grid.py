@@ -138,7 +138,7 @@ def test_the_file_is_cf_with_small_compressed_integers_in_any_calendar(tmp_path)
     [
         ("weurope_z500", {}, "sea-level pressure, not on"),
         ("iberia_slp", {}, "No point can be typed"),
-        ("natlantic", {"region": {"south": 30, "north": 35, "west": -40, "east": 0}}, "move `region`"),
+        ("natlantic", {"region": {"south": 30, "north": 35, "west": -40, "east": 0}}, "Move `region`"),
         ("natlantic", {"period": {"start": "2050-01-01"}}, "No day lies"),
     ],
 )
@@ -167,10 +167,10 @@ def test_a_job_beyond_the_memory_limit_is_refused(record, tmp_path):
 def test_each_map_is_titled_with_its_type_and_its_mean(record):
     found = ctc.lamb_grid(record("natlantic"), k=10)
     said = LambGridSummary.model_validate_json(found.attrs["ctc_summary"]).frequency
-    panels = ctc.plot_lamb_grid(found).axes[:-1]
+    panels = ctc.plot_lamb_grid(found.sortby("lat", ascending=False).transpose("lon", ...)).axes[:-1]
     assert {one.get_title("left"): one.get_title("right") for one in panels} == {
         name: f"{share:.1%}" for name, share in said.items()
     }
     assert ctc.plot_lamb_grid(found, type=9).axes[0].get_title("left") == "C"
-    with pytest.raises(InputError, match="There is no type U"):
+    with pytest.raises(InputError, match="There is no type `U`"):
         ctc.plot_lamb_grid(found, type="U")
