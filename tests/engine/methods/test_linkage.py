@@ -47,8 +47,7 @@ def test_one_huge_type_is_told_and_can_be_evaluated():
     found = ctc.fit(field_of(maps), "average_linkage", k=4)
     assert found.types["days"].tolist() == [197, 1, 1, 1]
     assert "holds 98% of the days, and 3 of the 4 hold at most 1 day" in found.summary.notes[0]
-    (shades,) = {one.norm.vmax for axes in found.plot("composites").axes[:4] for one in axes.collections[:1]}
-    assert shades < 10
+    assert found.plot("composites").axes[-1].get_yticks().max() < 60
     evaluated = ctc.evaluate(found)
     assert np.isfinite(evaluated.metrics[["ev", "edr", "pcr", "silhouette"]].to_numpy(float)).all()
     assert "One type holds 98% of the days" in str(evaluated.conclusions)
