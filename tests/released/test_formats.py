@@ -155,6 +155,9 @@ def test_every_model_types_new_days_as_it_did(release):
             assert len(assigned) >= 90 + 2 * 15
         assert_same_days(assigned, path.with_name(f"{label}.assigned.csv"))
         assert np.isfinite(fitted.composites()["mean"]).any()
+        swapped = fitted.merge({"Second": [2]})
+        assert swapped.summary.ev == pytest.approx(fitted.summary.ev)
+        assert swapped.catalogue["type"].equals(fitted.catalogue["type"].replace({1: 2, 2: 1}))
 
 
 def test_days_that_were_stored_without_the_gale_index_gain_it(release):
