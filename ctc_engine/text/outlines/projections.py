@@ -39,7 +39,7 @@ def outline(found: Projection, trained_months: set[int]) -> Outline:
         ],
         "The models' days": [_days(found)],
     }
-    return Outline(found.findings, [BRACKETS, *found.notes], filled(sections), _methods(found))
+    return Outline([*found.findings, BRACKETS], found.notes, filled(sections), _methods(found))
 
 
 def _methods(found: Projection) -> dict[str, str]:
@@ -111,7 +111,7 @@ def _bias(found: Projection) -> Table:
         for row in found.table
     ]
     caption = "Bias in frequency, in percentage points. * marks those that are significant."
-    return Table(caption, ["Model", "Type", "Training (%)", "Model (%)", "Bias (95% interval)", "p"], rows, 2)
+    return _by_model(found, caption, ["Training (%)", "Model (%)", "Bias (95% interval)", "p"], rows)
 
 
 def _spells(found: Projection) -> Table:
@@ -129,7 +129,7 @@ def _spells(found: Projection) -> Table:
         if row.spell_bias is not None
     ]
     caption = "Bias in mean spell, in days. * marks those that are significant."
-    return Table(caption, ["Model", "Type", "Training", "Model", "Bias (95% interval)", "p"], rows, 2)
+    return _by_model(found, caption, ["Training", "Model", "Bias (95% interval)", "p"], rows)
 
 
 def _change(found: Projection) -> Table:
@@ -150,8 +150,15 @@ def _change(found: Projection) -> Table:
     caption = (
         "Change in frequency, in percentage points, and in mean spell. * marks those that are significant."
     )
-    head = ["Model", "Type", "First (%)", "Second (%)", "Change (95% interval)", "p", "Mean spell (days)"]
-    return Table(caption, head, rows, 2)
+    head = ["First (%)", "Second (%)", "Change (95% interval)", "p", "Mean spell (days)"]
+    return _by_model(found, caption, head, rows)
+
+
+def _by_model(found: Projection, caption: str, head: list[str], rows: list[list[str]]) -> Table:
+    """The rows begin with a model and a type. A lone model needs no column."""
+    if len(found.models) == 1:
+        return Table(caption, ["Type", *head], [row[1:] for row in rows])
+    return Table(caption, ["Model", "Type", *head], rows, 2)
 
 
 def _agreement(found: Projection, of: str) -> Table:

@@ -39,7 +39,7 @@ def outline(found: Trends) -> Outline:
         "Transitions": [plot("transitions", found.transitions), _transitions(found)],
         "The record": [Composites(), _incomplete(found)],
     }
-    return Outline(found.findings, [BRACKETS, *found.notes], filled(sections), _METHODS)
+    return Outline([*found.findings, BRACKETS], found.notes, filled(sections), _METHODS)
 
 
 def _slopes(found: Trends, trends: list[Trend], measure: str, unit: str, mean: str, scale: float) -> Table:
