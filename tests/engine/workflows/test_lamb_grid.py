@@ -1,5 +1,6 @@
 """Lamb types at every point, against the method for one centre and against SciPy's interpolation."""
 
+import tracemalloc
 from dataclasses import replace
 
 import netCDF4
@@ -10,6 +11,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 import ctc_engine as ctc
 from ctc_engine import synthetic
+from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.methods.predefined import jenkinson
 from ctc_engine.preprocessing.learning import prepare
@@ -53,6 +55,27 @@ def test_every_point_has_the_type_that_the_method_gives_there(record, words, rul
     shares = (types == found["type"].values[:, None, None, None]).mean(axis=1)
     np.testing.assert_allclose(found["frequency"], np.where(np.isnan(types[0]), np.nan, shares), rtol=1e-6)
     np.testing.assert_allclose(found["gale_frequency"], found["gale"].values.mean(axis=0), rtol=1e-5)
+
+
+def test_a_grid_wider_than_a_strip_has_them_too(record):
+    whole = record("msl_global_1deg").to_xarray()
+    field = ctc.read(whole.sel(lat=slice(-62, -38)))
+    types = by_the_method(field)[0]
+    assert np.isfinite(types).sum() == 5 * 360
+    np.testing.assert_array_equal(ctc.lamb_grid(field)["lamb_type"], types)
+
+
+def test_a_longer_record_needs_no_more_memory(record, tmp_path, monkeypatch):
+    monkeypatch.setenv("CTC_THREADS", "1")
+    field, peaks = record(GLOBAL), []
+    for repeats in 1, 1, 12:
+        days = dates.from_ordinals(np.arange(90 * repeats), field.calendar)
+        longer = replace(field, values=np.tile(field.values, (repeats, 1)), dates=days)
+        tracemalloc.start()
+        lamb_grid(longer, LambGridSpec(), tmp_path / "lamb.nc")
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < longer.values.size / 4  # A byte for each would be the types alone.
 
 
 def test_the_globe_has_its_westerlies_and_trades_at_every_longitude(record):
