@@ -21,17 +21,21 @@ pytestmark = pytest.mark.xdist_group("desk")
 def test_every_link_and_command_of_every_page_leads_through_the_proxy(desk):
     base = desk.proxy.url
     seen, left = set(), {f"{base}/", f"{base}/docs", f"{base}/classifications/absent"}
+    kinds = set()
     while left:
         seen.add(address := left.pop())
         page = desk.http.get(address)
         assert page.status_code == (404 if address.endswith("absent") else 200), address
         if page.headers["content-type"].startswith("text/html"):
             assert f"{desk.url}/" not in page.text
-            for written in re.findall(r'(?:href|src)="([^"#]+)', page.text):
+            for written in re.findall(r'(?:href|src)="(?!data:)([^"#]+)', page.text):
                 link = urljoin(address, unescape(written))
                 assert link.startswith(f"{base}/"), address
                 # Figures are slow to draw, and their addresses are made as the others are.
-                left |= set() if "/v1/" in link else {link} - seen
+                # Each day leads to the next without end, so one of them stands for all.
+                if "/v1/" not in link and (kind := re.sub("date=[0-9-]+", "date", link)) not in kinds:
+                    kinds.add(kind)
+                    left |= {link} - seen
     assert f"{base}/studies/{desk.ids['STUDY_ID']}" in seen
 
 

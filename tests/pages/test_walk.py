@@ -38,10 +38,12 @@ def test_a_phone_walks_from_the_first_page_to_a_forecast_and_a_study_report(serv
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
     expect(page.locator("#today h2")).to_have_text(f"Type 2: {MARKUP}")
     expect(page.locator("#today .when")).to_contain_text("forecast, 75%")
-    page.get_by_role("link", name="Forecast", exact=True).click()
-    rows = [row.locator("th, td").all_inner_texts() for row in page.locator("#forecast tbody tr").all()]
-    assert rows[0] == [str(today), f"Type 2: {MARKUP}", "25%", "75%", "0%", "0%", "4"]
-    assert rows[2] == [str(today + 2), "Type 1", "100%", "0%", "0%", "0%", "4"]
+    expect(page.locator("#chances tr.today li")).to_have_text([f"75% Type 2: {MARKUP}", "25% Type 1"])
+    expect(page.locator("#chances tr").last).to_have_text(f"{today + 2} 100% Type 1")
+    page.get_by_text("Every type's probability").click()
+    rows = [row.locator("th, td").all_inner_texts() for row in page.locator(".chances tbody tr").all()]
+    assert rows[0] == [str(today), "25%", "75%", "0%", "0%", "4"]
+    assert rows[2] == [str(today + 2), "100%", "0%", "0%", "0%", "4"]
     see_pictures(page, 4)
     assert fits(page)
     for link in page.locator("#downloads a:not([href$=report])").all():

@@ -12,8 +12,9 @@ from fastapi.routing import APIRoute
 
 from ctc_api.bulk.bodies import Content
 from ctc_api.pages.naming import titles_for
-from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES
+from ctc_engine.text.figures import CLASSIFICATION_FIGURES, EVALUATION_FIGURES, RUN_FIGURES, SKILL_FIGURES
 from ctc_engine.text.templating import templates_of
+from ctc_store.records import editions
 
 _HEADERS = {
     # Users' names are in these pages, so nothing inline may run, and nothing may come from elsewhere.
@@ -30,9 +31,15 @@ def _stated(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _TEMPLATES = templates_of(__package__)
-_TEMPLATES.globals |= {"classification_figures": CLASSIFICATION_FIGURES, "study_figures": EVALUATION_FIGURES}
+_TEMPLATES.globals |= {
+    "classification_figures": CLASSIFICATION_FIGURES,
+    "study_figures": EVALUATION_FIGURES,
+    "run_figures": RUN_FIGURES,
+    "skill_figures": SKILL_FIGURES,
+}
 _TEMPLATES.filters |= {
     "json": partial(json.dumps, ensure_ascii=False),
+    "minute": editions.minute,
     "shell": shlex.quote,
     "stated": _stated,
 }
