@@ -206,7 +206,8 @@ def test_a_classification_keeps_its_marker(study):
         return {edr: (line.get_marker(), str(line.get_color())) for line in lines for edr in values[line]}
 
     by_k, scores = looks("metrics_by_k"), looks("edr_pcr")
-    assert len(set(by_k.values())) == 4
+    drawn = {by_k.pop(one.criteria["edr"].mean) for one in study.evaluation.chance}
+    assert len(drawn) == 1 and len(set(by_k.values()) - drawn) == 4
     assert all(by_k[one.metrics.edr] == scores[one.metrics.edr] for one in study.evaluation.results)
 
 
