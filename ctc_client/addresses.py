@@ -21,14 +21,11 @@ _KINDS = (
     "impact",
     "projection",
     "lamb_grid",
+    "reforecast",
     "job",
 )
 _COLLECTIONS = {rf"{kind}_[0-9a-f]{{16}}": f"{kind}s" for kind in _KINDS}
-_COLLECTIONS |= {
-    r"reforecast_[0-9a-f]{16}": "reforecasts",
-    r"study_[0-9a-f]{16}": "studies",
-    r"[0-9a-f]{64}": "files",
-}
+_COLLECTIONS |= {r"study_[0-9a-f]{16}": "studies", r"[0-9a-f]{64}": "files"}
 
 
 def id_of(reference: Reference) -> str:

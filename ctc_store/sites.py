@@ -7,7 +7,9 @@ _ADDRESS = re.compile(
     r"(?i)(https?)://((?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0-9]+)?)((?:/\w[\w.~-]*)*)/?", re.ASCII
 )
 # Under one of these, a path that has lost its prefix could not be told from one that still has it.
-_OUR_OWN = "v1", "docs", "static", "metrics", "healthz", "readyz", "datasets", "classifications", "studies"
+_OUR_OWN = {"v1", "docs", "openapi.json", "static-offline-docs", "metrics", "healthz", "readyz"}
+_OUR_OWN |= {"static", "new", "forms", "datasets", "classifications", "studies", "evaluations", "lamb_grids"}
+_OUR_OWN |= {"assignments", "forecasts", "impacts", "projections"}
 
 
 def origin(text: str) -> str:

@@ -3,10 +3,14 @@
 from typing import get_args
 
 import pytest
+from fastapi.routing import iter_route_contexts
+from pydantic import ValidationError
 
 from ctc_api import examples
 from ctc_api.app import create_app
+from ctc_client import addresses
 from ctc_engine.specs.day import Flag, Reason
+from ctc_store.records.resources import new_id
 from ctc_store.settings import Settings
 from ctc_store.startup import prepare
 from ctc_worker import drawing
@@ -15,10 +19,15 @@ pytestmark = pytest.mark.xdist_group("document")
 
 
 @pytest.fixture(scope="module")
-def document(tmp_path_factory):
+def app(tmp_path_factory):
     settings = Settings(data_dir=tmp_path_factory.mktemp("document"))
     prepare(settings, migrate=True)
-    return create_app(settings, drawing).openapi()
+    return create_app(settings, drawing)
+
+
+@pytest.fixture(scope="module")
+def document(app):
+    return app.openapi()
 
 
 @pytest.fixture(scope="module")
@@ -63,3 +72,23 @@ def test_flags_and_reasons_are_enums(document):
     for name, schema in schemas.items():
         if {"date", "type", "flags"} <= set(schema.get("properties", ())):
             assert schema["properties"]["flags"]["items"] == {"$ref": "#/components/schemas/Flag"}, name
+
+
+def test_the_client_finds_each_kind_in_its_collection(document):
+    gets = {
+        methods["get"]["operationId"].removeprefix("get_"): path
+        for path, methods in document["paths"].items()
+        if path.endswith("/{id}")
+    }
+    assert {"study", "lamb_grid", "job"} <= gets.keys()
+    for kind, path in gets.items():
+        id = "0" * 64 if kind == "file" else new_id(kind)
+        assert f"/v1/{addresses.of(id)}" == path.format(id=id)
+
+
+def test_no_public_prefix_may_hide_a_page_or_a_route(app):
+    firsts = {route.path.split("/")[1] for route in iter_route_contexts(app.routes)} - {""}
+    assert {"v1", "forecasts"} <= firsts
+    for first in firsts:
+        with pytest.raises(ValidationError, match="a path of its own"):
+            Settings(public_url=f"https://a.example/{first}")

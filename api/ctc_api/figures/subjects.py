@@ -1,7 +1,5 @@
 """What there is to draw of a classification, an evaluation or a study."""
 
-import re
-from collections.abc import Mapping
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row
@@ -12,7 +10,6 @@ from ctc_engine.errors import InputError
 from ctc_engine.specs.style import Picture
 from ctc_engine.specs.trends import Trends
 from ctc_store.drawings import Drawing, Shown
-from ctc_store.payloads.forms import WORD_PATTERN
 from ctc_store.records import aliases, evaluations, resources
 from ctc_store.records.days import catalogues
 from ctc_store.store import Store
@@ -112,7 +109,7 @@ def of_evaluation(
         ids = evaluation.spec["classifications"]
         members = [resources.get(connection, "classification", key) for key in ids]
         shown = [Shown.of(connection, store.volume, member) for member in members]
-        first, second = (_unaliased(connection, given, members) for given in (first, second))
+        pair = _pair(connection, members, first, second) if first or second else None
         title = _title(connection, row, format)
     specs = {member.id: member.spec for member in members}
     return Drawing(
@@ -122,7 +119,7 @@ def of_evaluation(
         shown=shown,
         evaluation=evaluation.id,
         figure=figure,
-        pair=_pair(specs, first, second) if first or second else evaluation.result.get("featured"),
+        pair=pair or evaluation.result.get("featured"),
         title=title,
         # The evaluation's checksums include those of the surfaces.
         settings=_settings(row) | evaluation.result["provenance"] | {"classifications": specs},
@@ -138,26 +135,28 @@ def _shown(connection: Connection, store: Store, id: str) -> Shown:
     return Shown.of(connection, store.volume, resources.get_finished(connection, "classification", id))
 
 
-def _unaliased(connection: Connection, given: str | None, members: list[Row[Any]]) -> str | None:
-    """A member's own name comes before an alias of the same spelling."""
-    if given and re.fullmatch(WORD_PATTERN, given) and all(given != member.name for member in members):
-        return aliases.resolve(connection, given)
-    return given
-
-
 def _settings(row: Row[Any]) -> dict[str, Any]:
     return {"id": row.id, "spec": row.spec, **row.result["provenance"]}
 
 
-def _pair(specs: Mapping[str, dict[str, Any]], first: str | None, second: str | None) -> tuple[str, str]:
-    one, other = (
-        [id for id, spec in specs.items() if given and given in (id, spec["name"])]
-        for given in (first, second)
-    )
+def _pair(
+    connection: Connection, members: list[Row[Any]], first: str | None, second: str | None
+) -> tuple[str, str]:
+    one, other = (_meant(connection, members, given) if given else [] for given in (first, second))
     if len(one) != 1 or len(other) != 1 or one == other:
-        choices = ", ".join(f"{id} ({spec['name']})" if spec["name"] else id for id, spec in specs.items())
+        choices = ", ".join(f"{row.id} ({row.name})" if row.name else row.id for row in members)
         raise InputError(
             "invalid_request",
             f"Give `first` and `second`: two different ids, or unique names, from {choices}.",
         )
     return one[0], other[0]
+
+
+def _meant(connection: Connection, members: list[Row[Any]], given: str) -> list[str]:
+    """By today's name, else by an alias, else by the name that it was posted with."""
+    aliased = aliases.resolve(connection, given)
+    return (
+        [row.id for row in members if given in (row.id, row.name)]
+        or [row.id for row in members if row.id == aliased]
+        or [row.id for row in members if given == row.spec["name"]]
+    )

@@ -1,13 +1,13 @@
 """A case is one day of one run, with the type that then occurred."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from ctc_engine.data import dates
-from ctc_engine.prediction.skill.packing import FACTS, PackedRun, date_number, layout
+from ctc_engine.prediction.skill.packing import FACTS, PackedRun, date_number, layout, start_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,8 @@ class Cases:
     calibrated: np.ndarray
     against: np.ndarray
     """Another system's shares."""
+    against_observed: np.ndarray
+    """The type that occurred, in the classification that typed that system's run."""
 
     @classmethod
     def of(cls, runs: Sequence[PackedRun], analysed: Mapping[str, int], k: int, calendar: str) -> Self:
@@ -35,18 +37,17 @@ class Cases:
         size = layout(k).size
         rows = np.frombuffer(b"".join(run.rows for run in runs), "<f8").reshape(-1, size // 8)
         lengths = np.array([len(run.rows) // size for run in runs], int)
-        days = np.array([date_number(run.start) for run in runs], int)
-        times = np.array([int(run.start[11:13] + run.start[14:16]) for run in runs], int)
+        starts = np.array([start_number(run.start) for run in runs], int)
         date, lead, members, likeliest = rows[:, :4].T.astype(int)
-        eves = dates.shifted(days, calendar, -1)
+        eves = dates.shifted(starts // 10_000, calendar, -1)
         observed, before = _types_on(analysed, date, eves)
         if any(run.outcomes for run in runs):
             observed = _as_typed(runs, np.repeat(np.arange(len(runs)), lengths), date, observed)
             before = _as_typed(runs, np.arange(len(runs)), eves, before)
         shares, usual, calibrated = np.split(rows[:, len(FACTS) :], 3, axis=1)
-        start, absent = np.repeat(days * 10_000 + times, lengths), np.broadcast_to(np.nan, shares.shape)
+        start, absent = np.repeat(starts, lengths), np.broadcast_to(np.nan, shares.shape)
         facts = start, date, lead, members, likeliest, observed, np.repeat(before, lengths)
-        return cls(*facts, shares, usual, calibrated, absent)[observed > 0]
+        return cls(*facts, shares, usual, calibrated, absent, observed)[observed > 0]
 
     def __getitem__(self, which: np.ndarray) -> Self:
         if which.dtype == bool and which.all():
@@ -64,7 +65,7 @@ class Cases:
         """Those whose start and date the other has too, with its shares."""
         keys = (cases.start * 100_000 + cases.lead for cases in (self, other))
         _, ours, theirs = np.intersect1d(*keys, assume_unique=True, return_indices=True)  # type: ignore[call-overload]
-        return type(self)(**vars(self[ours]) | {"against": other.shares[theirs]})
+        return replace(self[ours], against=other.shares[theirs], against_observed=other.observed[theirs])
 
 
 def _as_typed(

@@ -23,6 +23,8 @@ class PackedRun(NamedTuple):
     rows: bytes
     outcomes: Mapping[int, int] | None = None
     """If another classification typed it, that one's type by YYYYMMDD, which analysed days then count as."""
+    typed_by: str | None = None
+    """That one's id."""
 
     @classmethod
     def of(cls, run: ForecastRun) -> Self:
@@ -37,6 +39,11 @@ def layout(k: int) -> Struct:
 def date_number(text: str) -> int:
     """YYYYMMDD, of a date or of a run's start."""
     return int(text[:10].replace("-", ""))
+
+
+def start_number(start: str) -> int:
+    """YYYYMMDDHHMM."""
+    return date_number(start) * 10_000 + int(start[11:13] + start[14:16])
 
 
 def _row(day: ForecastDay) -> Iterator[float]:

@@ -47,8 +47,8 @@ def by_lead(cases: Cases, calendar: str, type: int | None = None) -> list[LeadSk
     types = np.arange(1, cases.shares.shape[1] + 1)[columns]
     forecast, truth = cases.shares[:, columns], (cases.observed[:, None] == types).astype(float)
 
-    def score(shares: np.ndarray) -> np.ndarray:
-        return np.square(shares[:, columns] - truth).sum(axis=1)
+    def score(shares: np.ndarray, outcome: np.ndarray = truth) -> np.ndarray:
+        return np.square(shares[:, columns] - outcome).sum(axis=1)
 
     brier, calibrated = score(cases.shares), score(cases.calibrated)
     occurred = cases.observed == type if type else np.ones(len(cases), bool)
@@ -56,7 +56,7 @@ def by_lead(cases: Cases, calendar: str, type: int | None = None) -> list[LeadSk
     references = {
         "climatology": score(cases.climatology),
         "persistence": np.where(cases.before > 0, persisted, np.nan),
-        "against": score(cases.against),
+        "against": score(cases.against, cases.against_observed[:, None] == types),
     }
     counts, occurrences = cells.sums(np.ones(len(cases))), cells.sums(occurred)
     bounded = {f"{name}_skill": cells.skill(brier, scores) for name, scores in references.items()} | {

@@ -8,7 +8,7 @@ from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.prediction.skill.blocks import LEAST_BLOCKS, LEAST_DAYS
 from ctc_engine.prediction.skill.cases import Cases
-from ctc_engine.prediction.skill.packing import PackedRun
+from ctc_engine.prediction.skill.packing import PackedRun, start_number
 from ctc_engine.prediction.skill.scores import by_lead
 from ctc_engine.specs.classification import TypeInfo
 from ctc_engine.specs.evaluation import SEASONS
@@ -41,7 +41,8 @@ def verify(
     chosen = cases[_chosen(cases, spec)]
     leads = by_lead(chosen, calendar, spec.type)
     groups = list(_groups(chosen, types, calendar, spec))
-    return Skill(runs=len(runs), leads=leads, groups=groups, notes=_notes(verified, cases, leads), asked=spec)
+    notes = _notes(verified, cases, leads) + _typed_apart(chosen, runs, against or ())
+    return Skill(runs=len(runs), leads=leads, groups=groups, notes=notes, asked=spec)
 
 
 def _chosen(cases: Cases, spec: VerificationSpec) -> np.ndarray:
@@ -76,3 +77,15 @@ def _notes(verified: Cases, common: Cases, leads: list[LeadSkill]) -> list[str]:
     if all(lead.brier_low is None for lead in leads):
         return [f"Intervals need errors in {LEAST_BLOCKS} blocks of {LEAST_DAYS} days or more."]
     return []
+
+
+def _typed_apart(cases: Cases, runs: Sequence[PackedRun], against: Sequence[PackedRun]) -> list[str]:
+    own = {run.start: run.typed_by for run in runs}
+    starts = [start_number(run.start) for run in against if own.get(run.start) != run.typed_by]
+    if not (count := np.isin(cases.start, starts).sum()):
+        return []
+    return [
+        f"In {count:,} of the {len(cases):,} cases, the two systems' runs were typed by different "
+        "classifications, as a run was carried over to a refit. Each is held against its own one's types, so "
+        "the scores may differ by the refit too. Post the carried runs again to compare the systems alone."
+    ]

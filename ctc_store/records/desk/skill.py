@@ -77,7 +77,7 @@ def _read(in_force: InForce) -> Iterator[tuple[Row[Any], PackedRun]]:
         for typed_by, types in _outcomes(in_force.connection, in_force.classification).items()
     }
     for row in _rows(in_force):
-        yield row, PackedRun(row.start, _shares(row), kept.get(row.typed_by))
+        yield row, PackedRun(row.start, _shares(row), kept.get(row.typed_by), row.typed_by)
 
 
 def _rows(in_force: InForce) -> Any:

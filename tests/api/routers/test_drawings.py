@@ -84,6 +84,25 @@ def test_a_study_and_its_evaluation_draw_the_pair_asked_for(service, study):
 
 
 @pytest.mark.only("embedded")
+def test_a_pair_goes_by_todays_names(service, study):
+    one, _, other = study["classifications"]
+    address = f"studies/{study['id']}/plots/agreement.png"
+    figure = fetch(service, address, first=one, second=other).content
+
+    def call(*names):
+        for id, name in zip((one, other), names, strict=True):
+            service.http.patch(f"classifications/{id}", json={"name": name}).raise_for_status()
+
+    try:
+        call("=1+1", "ward k=3")
+        assert fetch(service, address, first="=1+1", second="ward k=3").content == figure
+        call("Three types", None)
+        assert fetch(service, address, first="Three types", second="=1+1").content == figure
+    finally:
+        call("ward k=3", "=1+1")
+
+
+@pytest.mark.only("embedded")
 def test_a_studys_report_records_how_it_was_made(service, study):
     page = fetch(service, f"studies/{study['id']}/report")
     assert page.headers["content-type"] == "text/html; charset=utf-8"

@@ -11,7 +11,7 @@ from ctc_engine.prediction.assignment import assign
 from ctc_engine.prediction.forecast import forecast
 from ctc_engine.prediction.outlook import outlook
 from ctc_engine.prediction.skill.calibration import calibrate
-from ctc_engine.prediction.skill.packing import PackedRun
+from ctc_engine.prediction.skill.packing import PackedRun, date_number
 from ctc_engine.prediction.skill.verification import verify
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun
 from ctc_engine.specs.impact import QUANTILES, Distribution, Distributions, SeriesDistributions
@@ -161,6 +161,23 @@ def test_systems_are_compared_on_their_common_cases_alone(desk):
         theirs = np.square(np.stack(own.theirs) - np.eye(4)[own.type - 1]).sum(1).mean()
         assert (lead.against_brier, lead.against_skill) == pytest.approx((theirs, 1 - lead.brier / theirs))
     assert "no analysed day from the same start" in verified(runs[130:], weather.analysed, rival).notes[0]
+
+
+def test_a_carried_run_is_held_against_its_own_classification_on_either_side_of_a_comparison():
+    weather = Weather(30, leads=1)
+    former = weather.types.copy()
+    former[:10] = former[:10] % 4 + 1
+    outcomes = dict(zip(map(date_number, weather.dates), former.tolist(), strict=True))
+    # Each is right on every day, by the classification that typed it.
+    own, theirs = (weather.packed(weather.by_case(types)[..., None]) for types in (weather.types, former))
+    carried = [run._replace(outcomes=outcomes, typed_by="former") for run in theirs[:12]] + theirs[12:]
+    for runs, rival in (own, carried), (carried, own):
+        found = verify(runs, weather.analysed, TYPES, "standard", against=rival)
+        assert [(lead.brier, lead.against_brier) for lead in found.leads] == [(0, 0)]
+        assert found.notes[-1].startswith("In 12 of the 30 cases")
+    later = VerificationSpec(period={"start": weather.dates[12]})
+    for runs, spec in (own, later), (carried, None):
+        assert "refit" not in str(verify(runs, weather.analysed, TYPES, "standard", spec, carried).notes)
 
 
 def test_too_few_days_or_no_errors_give_no_interval_rather_than_a_narrow_one(desk):
