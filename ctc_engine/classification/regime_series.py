@@ -29,10 +29,13 @@ def require_regimes(regimes: Regimes | None) -> Regimes:
     return regimes
 
 
+def indexed(stored: Mapping[str, Any]) -> Regimes | None:
+    """Of a classification's spec, as JSON. A merge is typed by its parent's regimes, but has no indices."""
+    return Regimes(**stored["regimes"]) if stored.get("regimes") and "merge" not in stored else None
+
+
 def regimes_of(stored: Mapping[str, Any]) -> Regimes:
-    """Of a classification's spec, as JSON."""
-    found = None if stored.get("merge") else stored.get("regimes")
-    return require_regimes(Regimes(**found) if found else None)
+    return require_regimes(indexed(stored))
 
 
 def catalogue_of(days: Iterable[Day], calendar: str) -> Catalogue:

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from ctc_api.schemas.desk.runs import is_real
+from ctc_engine.classification import regime_series
 from ctc_engine.specs.forecast import zoned
 from ctc_engine.specs.methods import METHODS, Method
 from ctc_engine.text import exports
@@ -20,9 +21,9 @@ _COLUMNS = "system", "start", "date", "lead_days", "member", "type", "name", "ar
 class Members:
     def __init__(self, connection: Connection, classification: Row[Any]) -> None:
         self._names = [info.name for info in catalogues.get_types(connection, classification.id)]
-        regimes = None if "merge" in classification.spec else classification.spec.get("regimes")
+        regimes = regime_series.indexed(classification.spec)
         # With a threshold, the last type is "No regime", which has no index.
-        indexed = len(self._names) - (regimes["threshold"] is not None) if regimes else 0
+        indexed = len(self._names) - (regimes.threshold is not None) if regimes else 0
         method = METHODS.get(classification.spec.get("method", {}).get("name"), Method)
         self._indexed = [*map(str, range(1, indexed + 1)), *method.member_indices]
         self._columns = [*_COLUMNS, *(f"index_{name}" for name in self._indexed)]

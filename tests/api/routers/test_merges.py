@@ -43,6 +43,16 @@ def test_a_merge_has_the_published_days_and_outlives_its_parent(service):
 
 
 @pytest.mark.only("deployed")
+def test_merged_regimes_have_no_indices_and_say_so(service):
+    parent = fit(service, regimes={"min_days": 3})
+    id = service.compute(f"classifications/{parent}/merges", merge=GROUPS)["id"]
+    refusal(service.http.get(f"classifications/{id}/life_cycles"), 422, "no_regimes")
+    assert "index_" not in service.http.get(f"classifications/{id}/runs.csv").raise_for_status().text
+    page = service.http.get(f"{service.url}/classifications/{id}/regimes").raise_for_status()
+    assert "Merged groups have no regime indices" in page.text
+
+
+@pytest.mark.only("deployed")
 def test_an_alias_follows_the_same_groups_of_a_matched_refit(service):
     parent = fit(service)
     refit = fit(service, method={"name": "kmeans", "k": 4, "init": "ward"}, match=parent)

@@ -24,11 +24,13 @@ class _Regimes(Section):
     template = "desk/regimes.html"
 
     def weigh(self, connection: Connection, id: str) -> int:
-        has_regimes = resources.get(connection, "classification", id).spec.get("regimes")
+        has_regimes = regime_series.indexed(resources.get(connection, "classification", id).spec)
         return weights.of_days(connection, id) if has_regimes else 0
 
     def show(self, connection: Connection, volume: Volume, row: Row[Any]) -> Shown:
-        if not (row.spec.get("regimes") and (span := catalogues.typed_span(connection, row.id, None))):
+        if not (
+            regime_series.indexed(row.spec) and (span := catalogues.typed_span(connection, row.id, None))
+        ):
             return
         yield "systems", systems_of(connection, row, self.chosen(OfSystem).system)
         start, end = regime_series.plotted(self.chosen(Period), *span, row.result["summary"]["calendar"])
