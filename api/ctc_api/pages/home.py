@@ -19,6 +19,7 @@ from ctc_api.schemas.answers import Stored
 from ctc_api.schemas.classifications import Classification
 from ctc_api.schemas.datasets import Dataset
 from ctc_api.schemas.desk.aliases import Alias
+from ctc_api.schemas.evaluations import ListedEvaluation
 from ctc_api.schemas.jobs import Job
 from ctc_api.schemas.lamb_grids import LambGrid
 from ctc_api.schemas.studies import Study
@@ -35,6 +36,7 @@ _LISTS: dict[str, tuple[type[Stored], Callable[..., Select[Any]], tuple[str, ...
     "jobs": (Job, jobs.with_status, jobs.ACTIVE),
     "classifications": (Classification, resources.outside_studies, ("classification",)),
     "studies": (Study, resources.of_kind, ("study",)),
+    "evaluations": (ListedEvaluation, resources.outside_studies, ("evaluation",)),
     "lamb_grids": (LambGrid, resources.of_kind, ("lamb_grid",)),
     "datasets": (Dataset, resources.of_kind, ("dataset",)),
 }
@@ -47,6 +49,7 @@ class Cursors(BaseModel, frozen=True):
     jobs: Place = None
     classifications: Place = None
     studies: Place = None
+    evaluations: Place = None
     lamb_grids: Place = None
     datasets: Place = None
 

@@ -10,7 +10,7 @@ from ctc_api.schemas.jobs import Job
 from ctc_store.queueing import jobs
 
 
-def page(visit: Visit, connection: Connection, resource: Computed, kind: str, path: str = "") -> Content:
+def page(visit: Visit, connection: Connection, resource: Computed, kind: str) -> Content:
     """One that has ended has its form again, unless it is a part of a study."""
     job = Job.of(jobs.get(connection, resource.job))
     again = visit.may_write and job.status not in jobs.ACTIVE and job.resource == resource.id
