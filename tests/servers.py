@@ -148,7 +148,7 @@ def _no_outside_settings():
     with pytest.MonkeyPatch.context() as patch:
         for name in "host", "port", *Settings.model_fields:
             patch.delenv(f"CTC_{name.upper()}", raising=False)
-        patch.setenv("CTC_DRAWING_STANDBY", "false")  # Most servers never draw. The shared `service` has one.
+        patch.setenv("CTC_DRAWING_STANDBY", "false")  # Most servers never draw.
         yield
 
 

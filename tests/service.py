@@ -22,6 +22,8 @@ BIN = Path(os.environ.get("CTC_TEST_BIN", sysconfig.get_path("scripts")))
 WARD = {"name": "ward", "k": 4}
 ENDLESS = {"name": "som", "rows": 20, "cols": 20, "epochs": 200, "restarts": 1000}
 MISSING_DAY = "2001-03-10"
+AS_USERS_START = {"drawing_standby": ""}
+"""Empty is the default, which the tests' other servers do without."""
 
 
 class Service:
@@ -188,7 +190,7 @@ def service(request, tmp_path_factory, record):
     """Shared by all tests, so leave no job running. Deployed runs the compose file's own commands."""
     folder = tmp_path_factory.mktemp(request.param)
     settings = {"import_dir": record.parent, "lease_seconds": 5, "max_upload_bytes": "32MiB"}
-    settings["drawing_standby"] = True
+    settings |= AS_USERS_START
     if request.param == "embedded":
         service = Service(folder, ["ctc", "serve"], **settings)
     else:
@@ -229,5 +231,7 @@ def endless(service, dataset):
 @pytest.fixture(scope="session")
 def idle(tmp_path_factory):
     """An embedded API without a worker, on which jobs stay accepted and cost nothing."""
-    with Service(tmp_path_factory.mktemp("idle"), ["ctc", "serve", "--no-worker"]) as service:
+    with Service(
+        tmp_path_factory.mktemp("idle"), ["ctc", "serve", "--no-worker"], **AS_USERS_START
+    ) as service:
         yield service
