@@ -2,13 +2,15 @@
 
 import html
 import re
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit, upload
-from tests.service import WARD, Service
+from ctc_engine.synthetic import pressure
+from tests.operation import WEATHER, YEAR, dated, ensemble, examples, fit, issue, publish, upload
+from tests.service import MISSING_DAY, WARD, Service
 
 
 def source(service, path, status=200):
@@ -114,3 +116,68 @@ def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(tmp_
         assert key not in page.content()
         service.http.delete(f"jobs/{first['job']}").raise_for_status()
         expect(page.get_by_role("heading", name="It was cancelled")).to_be_visible()
+
+
+def test_a_360_day_calendar_has_its_own_dates_to_look_up(service, classification):
+    path = f"/classifications/{classification['id']}/days?date="
+    day, page = (
+        service.get(f"classifications/{classification['id']}/catalogue/2001-02-30"),
+        source(service, f"{path}2001-02-30"),
+    )
+    assert f"2001-02-30 final Type {day['type']}" in words(page)
+    assert f"The next nearest is Type {day['runner_up']}" in words(page)
+    assert ('rel="next" href="?date=2001-03-01"' in page, 'type="date"' in page) == (True, False)
+    assert "catalogue/2001-02-30/map.png" in page
+    assert "No map has been given" in source(service, path + MISSING_DAY)
+
+
+def test_only_a_failure_of_the_feed_is_a_banner_and_it_has_its_time(service):
+    id, junk = fit(service), [service.upload(b"no maps")]
+
+    def banners():
+        return re.findall(
+            "The ([a-z ]+) posted at (.{16}) UTC failed", words(source(service, f"/classifications/{id}"))
+        )
+
+    def failing(collection, **spec):
+        failed = service.submit(f"classifications/{id}/{collection}", 60, files=junk, **spec)
+        assert failed["status"] == "failed"
+        return failed["created_at"][:16].replace("T", " ")
+
+    failing("assignments")
+    assert banners() == []
+    days = "update of the days", failing("assignments", publish="final")
+    publish(service, id, WEATHER[[365]], None)
+    issue(service, id, "2002-01-01", [[0]], system="ecmwf")
+    ecmwf = "ecmwf forecast", failing("forecasts", system="ecmwf")
+    issue(service, id, "2002-01-01", [[0]], system="icon")
+    assert banners() == [days, ecmwf]
+    publish(service, id, WEATHER[[365]])
+    assert banners() == [ecmwf]
+
+
+def test_the_regimes_page_lists_the_life_cycles_of_its_period(service):
+    id = fit(service, regimes={"min_days": 3})
+    period = {"start": "2001-02-01", "end": "2001-05-31"}
+    cycles = service.get(f"classifications/{id}/life_cycles", **period)["life_cycles"]
+    page = source(service, f"/classifications/{id}/regimes?{urlencode(period)}")
+    rows = re.findall(r"Type (\d) (\S{10}) (\d+) \S{10} \S{10}", words(page))
+    assert rows[::-1] == [(str(one["type"]), one["onset"], str(one["days"])) for one in cycles] != []
+    assert "indices.png?start=2001-02-01&amp;end=2001-05-31" in page
+
+
+def test_a_studys_member_leads_with_what_it_is_and_its_ranks(service):
+    record = pressure("2001-01-01", 7 * 365, step=10)
+    dataset = service.compute("datasets", files=[upload(service, record)])
+    methods = [{"name": "ward", "k": 4}, {"name": "pct", "k": 4}]
+    study = service.compute("studies", dataset=dataset["id"], methods=methods, selection={"months": [1]})
+    place = service.get(f"evaluations/{study['evaluation']}")["rankings"]["ev"][-1]
+    page = words(source(service, f"/classifications/{place['classification']}"))
+    facts = (
+        "Variable Sea level pressure",
+        "Region 30°N to 70°N, 40°W to 30°E",
+        "Months January",
+        "Period 2001-01-01",
+    )
+    order = [*facts, f"EV {place['rank']} of 2", "Each type's mean map", "days ago"]
+    assert sorted(order, key=page.index) == order
