@@ -25,9 +25,10 @@ async function refresh() {
   // Not `location.href`, which may hold a key that `fetch` refuses.
   const address = location.origin + location.pathname + location.search;
   const answer = await fetch(address, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
-  const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
   // What has been deleted says so. Any other refusal may pass, and leaves the page as it is.
-  if (!(answer.ok || answer.status === 404) || !fresh.querySelector("main#main")) throw new Error(answer.statusText);
+  const text = answer.ok || answer.status === 404 ? await answer.text() : "";
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  if (!fresh.querySelector("main#main")) throw new Error(answer.statusText);
   renewFigures(fresh);
   merge(document.querySelector("main"), fresh.querySelector("main"));
   document.title = fresh.title;
