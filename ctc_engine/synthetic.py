@@ -33,7 +33,9 @@ def pressure(start: str = "2001-01-01", days: int = 1826, step: float = 2.5, see
 def ensemble(truth: xr.DataArray, members: int) -> xr.DataArray:
     """A run from the first of these days, whose members drift from them into weather of their own."""
     start, trust = truth.time.values[0], np.exp(-((np.arange(len(truth)) / 7) ** 1.5))[:, None, None]
-    others = [pressure(str(start)[:10], 60, seed=100 + n).values[-len(truth) :] for n in range(members)]
+    days, step = max(len(truth), 60), float(np.ptp(truth.lat.values[:2])) or 2.5
+    records = (pressure(str(start)[:10], days, step, 100 + n)[-len(truth) :] for n in range(members))
+    others = [one.sel(lat=truth.lat, lon=truth.lon, method="nearest").values for one in records]
     normal = np.mean(others, axis=0)
     values = normal + trust * (truth.values - normal) + np.sqrt(1 - trust**2) * (others - normal)
     run = truth.rename(time="valid_time").expand_dims(number=np.arange(members))

@@ -116,10 +116,7 @@ def _maps(mean: np.ndarray, anomaly: np.ndarray, grid: Grid, quantity: Quantity)
 
     return xr.Dataset(
         {"mean": variable(mean, name), "anomaly": variable(anomaly, f"{name} anomaly")},
-        coords={
-            "lat": ("lat", grid.lat, {"standard_name": "latitude", "units": "degrees_north"}),
-            "lon": ("lon", grid.lon, {"standard_name": "longitude", "units": "degrees_east"}),
-        },
+        coords=grid.coordinates,
     )
 
 

@@ -8,6 +8,9 @@ import numpy as np
 from ctc_engine.specs.base import Period
 
 EPOCH = "days since 2000-01-01"
+GREGORIAN_REFORM = 1582_10_15
+"""In the standard calendar, it follows 4 October."""
+_LEFT_OUT = 10
 
 
 def parse(text: str) -> int:
@@ -63,7 +66,7 @@ def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
         return np.empty(0, np.int64)
     distinct, which = np.unique(dates // 100, return_inverse=True)
     firsts = np.array([_first_day(month, calendar) for month in distinct.tolist()], np.int64)
-    return firsts[which] + dates % 100 - 1
+    return firsts[which] + dates % 100 - 1 - _left_out(dates, calendar, since=GREGORIAN_REFORM)
 
 
 @lru_cache(2**14)
@@ -83,7 +86,13 @@ def from_ordinals(numbers: np.ndarray, calendar: str) -> np.ndarray:
     firsts = count // 12 * 10_000 + (count % 12 + 1) * 100 + 1
     starts = ordinals(firsts, calendar)
     month = np.searchsorted(starts, numbers, side="right") - 1
-    return (firsts[month] + numbers - starts[month]).astype(np.int32)
+    counted = firsts[month] + numbers - starts[month]
+    return (counted + _left_out(counted, calendar, since=GREGORIAN_REFORM - _LEFT_OUT)).astype(np.int32)
+
+
+def _left_out(dates: np.ndarray, calendar: str, since: int) -> np.ndarray | int:
+    """The days that the reform took out of each date's month, before it."""
+    return _LEFT_OUT * ((dates >= since) & (dates < 1582_11_01)) if calendar == "standard" else 0
 
 
 def shifted(dates: np.ndarray, calendar: str, days: int) -> np.ndarray:

@@ -95,11 +95,7 @@ class Field(Daily):
         """
         from ctc_engine.data import labelled  # Files are read without xarray, which is slow to import.
 
-        axes = {
-            "time": labelled.time_index(self.dates, self.calendar, "time"),
-            "lat": ("lat", self.grid.lat, {"standard_name": "latitude", "units": "degrees_north"}),
-            "lon": ("lon", self.grid.lon, {"standard_name": "longitude", "units": "degrees_east"}),
-        }
+        axes = {"time": labelled.time_index(self.dates, self.calendar, "time"), **self.grid.coordinates}
         maps = labelled.array(self.values.reshape(-1, *self.grid.shape), axes, self.quantity, self.variable)
         numbers = dates.ordinals(self.dates, self.calendar)
         if np.count_nonzero(np.diff(numbers) > 1) * 2 >= len(numbers) - 1:

@@ -61,6 +61,14 @@ class Grid:
         """Each point's relative area."""
         return np.repeat(np.cos(np.radians(self.lat)), len(self.lon))
 
+    @property
+    def coordinates(self) -> dict[str, tuple[str, np.ndarray, dict[str, str]]]:
+        """Each axis's dimension, values and CF attributes, as xarray takes them."""
+        return {
+            "lat": ("lat", self.lat, {"standard_name": "latitude", "units": "degrees_north"}),
+            "lon": ("lon", self.lon, {"standard_name": "longitude", "units": "degrees_east"}),
+        }
+
     def matches(self, other: "Grid") -> bool:
         return self.shape == other.shape and all(
             np.allclose(mine, theirs, rtol=0, atol=TOLERANCE)

@@ -157,12 +157,7 @@ def labelled(
     figures: Mapping[str, np.ndarray], series: Grid | list[str], summary: ImpactSummary
 ) -> xr.Dataset:
     """From arrays by series, or by type and series."""
-    axes: dict[str, Any] = {"series": series}
-    if isinstance(series, Grid):
-        axes = {
-            "lat": ("lat", series.lat, {"standard_name": "latitude", "units": "degrees_north"}),
-            "lon": ("lon", series.lon, {"standard_name": "longitude", "units": "degrees_east"}),
-        }
+    axes: dict[str, Any] = series.coordinates if isinstance(series, Grid) else {"series": series}
     shape = series.shape if isinstance(series, Grid) else [len(series)]
     variables = {
         name: (

@@ -19,12 +19,12 @@ _STANDARD_NAMES = {
     "temperature": "air_temperature",
     "precipitation": "lwe_precipitation_rate",
 }
-GREGORIAN_REFORM = 1582_10_15
 
 
 def time_index(days: np.ndarray, calendar: str, name: str) -> pd.Index:
     """NumPy's dates where they are the calendar's own, and cftime's elsewhere."""
-    if calendar == "proleptic_gregorian" or (calendar == "standard" and (days >= GREGORIAN_REFORM).all()):
+    modern = calendar == "standard" and (days >= dates.GREGORIAN_REFORM).all()
+    if modern or calendar == "proleptic_gregorian":
         return pd.DatetimeIndex(np.array(list(map(dates.iso, days.tolist())), "datetime64[s]"), name=name)
     return xr.CFTimeIndex(cftime.num2date(dates.ordinals(days, calendar), dates.EPOCH, calendar), name=name)
 

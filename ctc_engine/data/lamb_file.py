@@ -34,8 +34,8 @@ def begin(path: Path, spec: LambGridSpec, grid: Grid, days: np.ndarray, calendar
         )
         flags: dict[str, Any] = {"flag_values": codes, "flag_meanings": " ".join(spec.names)}
         _axis(file, "time", times, standard_name="time", units=dates.EPOCH, calendar=calendar)
-        _axis(file, "lat", grid.lat, standard_name="latitude", units="degrees_north")
-        _axis(file, "lon", grid.lon, standard_name="longitude", units="degrees_east")
+        for name, degrees, attrs in grid.coordinates.values():
+            _axis(file, name, degrees, **attrs)
         _axis(file, "type", codes, long_name="Lamb type", **flags)
         names = file.createVariable("name", str, ("type",))
         names[:], names.long_name = np.array(spec.names, object), "name of the Lamb type"

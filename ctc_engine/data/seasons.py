@@ -65,7 +65,7 @@ class Coverage:
         counted = np.arange((place[-1] // 12 + 1) * 12 + 1)
         firsts = (self._first_year + counted // 12) * 10_000 + (counted % 12 + 1) * 100 + 1
         starts = dates.ordinals(firsts, calendar)
-        self.numbers = starts[place] + days % 100 - 1
+        self.numbers = dates.ordinals(days, calendar)
         """Each day's ordinal."""
 
         origin = self.numbers[trained][0]

@@ -48,7 +48,8 @@ class Stations(Daily):
         Returns
         -------
         xarray.DataArray
-            By `time` and `station`, with units and times as for a `Field`.
+            By `time` and `station`, with units and times as for a `Field`. If you save it as NetCDF,
+            give `read` the file through `xarray.open_dataarray`.
 
         Examples
         --------

@@ -33,7 +33,7 @@ def stations_of(array: xr.DataArray, spec: DatasetSpec) -> Stations:
     if not array.size:
         raise InputError("no_data", "No day has a value. Widen `period`, or check the array.")
     days, calendar = labelled.dates_of(array.time), array.time.dt.calendar
-    if calendar == "proleptic_gregorian" and days[0] >= labelled.GREGORIAN_REFORM:
+    if calendar == "proleptic_gregorian" and days[0] >= dates.GREGORIAN_REFORM:
         calendar = "standard"
     gaps = np.diff(dates.ordinals(days, calendar))
     if len(gaps) and not 0 < gaps.min() < _SHORTEST_MONTH:

@@ -76,7 +76,7 @@ def error(influences: np.ndarray, blocks: Any) -> Any:
 
     `influences`, along the first axis, are how far each block moves the statistic.
     """
-    return np.sqrt(np.square(influences).sum(axis=0) * np.abs(ratio(blocks, np.subtract(blocks, 1))))
+    return _mended(np.square(influences).sum(axis=0), blocks)
 
 
 def margin(replicates: np.ndarray, blocks: Any) -> Any:
@@ -90,13 +90,11 @@ def margin(replicates: np.ndarray, blocks: Any) -> Any:
     count = known.sum(axis=0)
     mean = ratio(np.where(known, replicates, 0).sum(axis=0), count)
     variance = ratio(np.square(np.where(known, replicates - mean, 0)).sum(axis=0), np.maximum(count - 1, 0))
-    return student(np.subtract(blocks, 1)) * np.sqrt(variance * np.abs(ratio(blocks, np.subtract(blocks, 1))))
+    return student(np.subtract(blocks, 1)) * _mended(variance, blocks)
 
 
-def interval(estimate: Any, replicates: np.ndarray, blocks: Any) -> tuple[Any, Any]:
-    """The ends of the 95% interval. Give a ratio as its logarithm, and clip a share."""
-    half = margin(replicates, blocks)
-    return estimate - half, estimate + half
+def _mended(variance: Any, blocks: Any) -> Any:
+    return np.sqrt(variance * np.abs(ratio(blocks, np.subtract(blocks, 1))))
 
 
 def student(freedom: Any) -> Any:

@@ -39,7 +39,7 @@ class Normalising(Step):
             spread = np.interp(np.arange(_TIMES), times, spreads, period=_TIMES)
             return cls(by_time=_inverse(spread, spreads.mean()))
         if kind == "point":
-            spread = np.sqrt(_variances(layer, np.zeros(len(layer.rows), np.int64), 1, 0)[0])
+            spread = np.sqrt(_variances(layer))
             return cls(by_point=_inverse(spread, weights @ spread))
         if kind == "map":
             mean = mean_of(layer, weights)
@@ -94,11 +94,10 @@ def _through_the_year(layer: Layer, times: np.ndarray, weights: np.ndarray) -> t
     return held, np.sum(parallel.each(part, parallel.blocks(len(weights), _STRIP)), axis=0)
 
 
-def _variances(layer: Layer, times: np.ndarray, count: int, within: int) -> np.ndarray:
-    strips = parallel.blocks(len(layer.scale), _STRIP)
-    return np.hstack(
-        parallel.each(lambda s: _variances_at(layer, times, count, within, s.start, s.stop), strips)
-    )
+def _variances(layer: Layer) -> np.ndarray:
+    """Each point's, over all the days."""
+    times, strips = np.zeros(len(layer.rows), np.int64), parallel.blocks(len(layer.scale), _STRIP)
+    return np.hstack(parallel.each(lambda s: _variances_at(layer, times, 1, 0, s.start, s.stop)[0], strips))
 
 
 @kernel

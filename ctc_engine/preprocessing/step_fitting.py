@@ -142,9 +142,7 @@ def _balanced(
     def size(one: Normals, layer: Layer) -> float:
         samples = Preparation((one,), 1).samples([layer], days)
         if (squares := samples.project(one.scale[None])[1]).max() <= samples.rounding**2 * samples.points:
-            raise InputError(
-                "no_variation", f"Every day of {one.quantity.name} is the same map. Leave it out."
-            )
+            raise _unvarying(one)
         return np.sqrt(squares.mean())
 
     sizes = list(map(size, variables, anomalies)) if len(variables) > 1 else [1]
@@ -169,4 +167,8 @@ def _require_variation(one: Normals, field: Field, days: Days) -> None:
     stored = Layer.of(field.values).on(field.dates.searchsorted(days.dates))
     changes = stored.less(np.nan_to_num(field.values[stored.rows[0]])).times(one.scale)
     if Samples.of_layer(changes).is_constant:
-        raise InputError("no_variation", f"Every day of {one.quantity.name} is the same map. Leave it out.")
+        raise _unvarying(one)
+
+
+def _unvarying(one: Normals) -> InputError:
+    return InputError("no_variation", f"Every day of {one.quantity.name} is the same map. Leave it out.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ctc_engine.data import dates
-from ctc_engine.text.display import counted as counted
+from ctc_engine.text.display import counted
 
 _MOST_RANGES = 50
 

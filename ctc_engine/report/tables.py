@@ -21,7 +21,7 @@ from ctc_engine.specs.evaluation import (
 )
 from ctc_engine.text.cells import NONE, Table, formatted, percent
 from ctc_engine.text.criteria import METRICS, failed_refits, rank_tables
-from ctc_engine.text.places import latitude, longitude
+from ctc_engine.text.places import point
 
 
 def types(classification: Classification, label: str = "") -> Table:
@@ -240,4 +240,4 @@ def _units(results: list[Result]) -> str:
 
 def _point(values: np.ndarray, grid: Grid, index: np.intp) -> str:
     row, column = np.unravel_index(index, grid.shape)
-    return f"{values[row, column]:.1f} at {latitude(grid.lat[row])} {longitude(grid.lon[column])}"
+    return f"{values[row, column]:.1f} at {point(grid.lat[row], grid.lon[column])}"

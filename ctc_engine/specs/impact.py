@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Date, Period, Region, Spec, TwoPeriods
+from ctc_engine.specs.classification import Month
 from ctc_engine.specs.evaluation import SurfaceSpec
 
 MAX_LISTED = 1000
@@ -49,7 +50,7 @@ class ImpactSpec(SurfaceSpec):
 
     event: Event = Event(above_percentile=90)
     lag: int = Field(0, ge=-90, le=90, description="Take the weather so many days after the type.")
-    months: list[Annotated[int, Field(ge=1, le=12)]] | None = Field(None, min_length=1, max_length=12)
+    months: list[Month] | None = Field(None, min_length=1, max_length=12)
     periods: TwoPeriods | None = Field(None, description="Split the change from the first to the second.")
 
 

@@ -4,8 +4,6 @@ import re
 
 from ctc_engine.specs import degrees
 from ctc_engine.specs.base import Region
-from ctc_engine.specs.degrees import latitude as latitude
-from ctc_engine.specs.degrees import longitude as longitude
 
 
 def latitudes(box: Region) -> str:
@@ -16,8 +14,8 @@ def longitudes(box: Region) -> str:
     return degrees.longitudes(box.west, box.east)
 
 
-def extent(box: Region) -> str:
-    return str(box)
+def point(lat: float, lon: float) -> str:
+    return f"{degrees.latitude(lat)} {degrees.longitude(lon)}"
 
 
 def brief(box: Region) -> str:
@@ -32,8 +30,8 @@ def mean_key(box: Region) -> str:
 
 def series(name: str, box: Region | None) -> str:
     """For people. The series of a grid, which has a `box`, are keyed by signed degrees."""
-    if box and (point := re.fullmatch(r"(-?[\d.]+), (-?[\d.]+)", name)):
-        return f"{latitude(float(point[1]))} {longitude(float(point[2]))}"
+    if box and (signed := re.fullmatch(r"(-?[\d.]+), (-?[\d.]+)", name)):
+        return point(*map(float, signed.groups()))
     return f"mean over {box}" if box and name == mean_key(box) else name
 
 

@@ -1,10 +1,10 @@
 """A classification's months and preprocessing in words, for a study's conclusions and for its page."""
 
-import calendar
 from collections.abc import Iterable, Iterator, Sequence
 
 from ctc_engine.specs.classification import NO_REGIME, Anomaly, ClassificationSpec
 from ctc_engine.text.display import counted, listed
+from ctc_engine.text.months import MONTH_NAMES
 
 _REMOVED = {"mean": "mean", "seasonal": "smooth annual cycle"}
 _DETRENDED = {
@@ -20,7 +20,7 @@ _NORMALISED = {
 
 def month_names(months: Iterable[int]) -> list[str]:
     """Each once, with December before January."""
-    return [calendar.month_name[month] for month in sorted(set(months), key=lambda month: month % 12)]
+    return [MONTH_NAMES[month - 1] for month in sorted(set(months), key=lambda month: month % 12)]
 
 
 def preprocessing(

@@ -20,7 +20,7 @@ def templates_of(package: str) -> Environment:
     )
     environment.filters |= {
         "counted": counted,
-        "extent": places.extent,
+        "extent": str,
         "latitudes": places.latitudes,
         "longitudes": places.longitudes,
         "percent": lambda share, digits=0: f"{share:.{digits}%}",

@@ -6,6 +6,7 @@ from typing import Any
 from ctc_engine.specs.base import Region
 from ctc_engine.text import places
 from ctc_engine.text.display import counted
+from ctc_engine.text.months import MONTHS, in_a_row
 
 _METHODS = {
     "gmm": "Gaussian mixture",
@@ -59,13 +60,10 @@ def scope(spec: Mapping[str, Any], extent: Mapping[str, float] | None = None) ->
 
 def _months(numbers: Sequence[int]) -> str:
     """Initials for a run of three to six, as in DJF, and short names for any other."""
-    names = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa: SIM905
+    if run := [MONTHS[month - 1] for month in in_a_row(numbers)]:
+        return "".join(name[0] for name in run) if 3 <= len(run) <= 6 else f"{run[0]}–{run[-1]}"
     chosen = sorted(set(numbers))
-    firsts = [month for month in chosen if (month - 2) % 12 + 1 not in chosen]
-    if len(firsts) != 1 or len(chosen) == 1:
-        return ", ".join(names[month - 1] for month in chosen) if firsts else ""
-    run = [names[(firsts[0] - 1 + step) % 12] for step in range(len(chosen))]
-    return "".join(name[0] for name in run) if 3 <= len(run) <= 6 else f"{run[0]}–{run[-1]}"
+    return ", ".join(MONTHS[month - 1] for month in chosen) if len(chosen) < 12 else ""
 
 
 def _years(start: str, end: str) -> str:

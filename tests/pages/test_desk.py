@@ -212,7 +212,9 @@ def test_runs_are_listed_by_system_and_summed_up_and_scored_as_the_api_does(ledg
         True,
     )
     assert read(ledger, id, "/runs?system=ecmwf&cursor=2001-12-06T00:00_ecmwf").count("ecmwf run of") == 5
-    assert "Type 1 75% – +50 100% 50% Type 2 25% – \N{MINUS SIGN}50" in read(ledger, id, "/outlook?window=2&lasts=2")
+    assert "Type 1 75% – +50 100% 50% Type 2 25% – \N{MINUS SIGN}50" in read(
+        ledger, id, "/outlook?window=2&lasts=2"
+    )
     assert "nothing to score yet" in read(ledger, id, "/verification?system=gefs")
     first = ledger.get(f"classifications/{id}/verification", type=2)["leads"][0]
     assert f"{first['brier']:.3f} {first['cases']}" in read(ledger, id, "/verification?type=2&season=&by=")

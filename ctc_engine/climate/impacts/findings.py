@@ -46,7 +46,7 @@ class _Voice:
         summary, types = self._summary, counted(len(self._found["days"]), "type")
         where = f"at {counted(summary.series, self._place)}"
         if self._found.grid and summary.extent:
-            where += f" over {places.extent(summary.extent)}"
+            where += f" over {summary.extent}"
         elif summary.series == 1:
             where = f"({printable(self._found.names[0], 80)})"
         lag = f" {counted(abs(summary.lag), 'day')} {'later' if summary.lag > 0 else 'earlier'}"
@@ -186,7 +186,7 @@ class _Voice:
     def _name(self, series: int | np.integer) -> str:
         if grid := self._found.grid:
             row, column = np.unravel_index(series, grid.shape)
-            return f"{places.latitude(grid.lat[row])} {places.longitude(grid.lon[column])}"
+            return places.point(grid.lat[row], grid.lon[column])
         return printable(self._found.names[series])
 
     def _type(self, row: int | np.integer) -> str:

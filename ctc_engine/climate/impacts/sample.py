@@ -20,7 +20,6 @@ from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.selection import select_points
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.impact import ImpactSpec
-from ctc_engine.text import places
 
 _VALUES_AT_ONCE = 2**20
 
@@ -134,6 +133,6 @@ def _series(surface: Surface) -> tuple[np.ndarray, np.ndarray, Grid | None, list
         return data.values, points.ravel(), grid, point_names(grid)
     if isinstance(data, Field) or by == "mean":
         ((name, values),) = surface.series.items()
-        name = f"mean over {places.extent(surface.extent)}" if surface.extent else name
+        name = f"mean over {surface.extent}" if surface.extent else name
         return values[:, None], np.arange(1), None, [name]
     return data.values, np.arange(len(data.names)), None, list(data.names)

@@ -15,7 +15,7 @@ from ctc_engine.data import coastlines
 from ctc_engine.plots.elements.projections import Projection
 from ctc_engine.plots.elements.sheet import Size, inches
 from ctc_engine.plots.elements.style import chosen
-from ctc_engine.text.places import latitude, longitude
+from ctc_engine.specs.degrees import latitude, longitude
 
 _HEADROOM = 0.17
 """Inches for longitudes along the top."""

@@ -10,9 +10,9 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.plots.elements.sheet import inches, literal
 from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.text.months import MONTHS
 from ctc_engine.text.type_titles import title
 
-MONTHS = "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"
 _SIZE = 9
 _LINE, _LETTER = 0.145, 0.08
 """Inches that a line and a letter take."""

@@ -12,7 +12,6 @@ from ctc_engine.plots.elements.colours import distinct
 from ctc_engine.plots.elements.sheet import cells, literal, sheet
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.evaluation import Result
-from ctc_engine.text.places import extent
 
 
 def region(results: list[Result], classifications: dict[str, Classification]) -> Figure:
@@ -49,7 +48,7 @@ def region(results: list[Result], classifications: dict[str, Classification]) ->
         drawn.append(axes.add_patch(outline))
         if not box.width and box.north == box.south:
             axes.plot(*basemap.project(left, box.south), "o", color=colour)
-    labels = [literal(f"{', '.join(names).capitalize()}: {extent(box)}", 110) for box, names in boxes.items()]
+    labels = [literal(f"{', '.join(names).capitalize()}: {box}", 110) for box, names in boxes.items()]
     figure.legend(
         drawn, labels, loc="upper center", bbox_to_anchor=(0.5, 0.85 / figure.get_figheight()), frameon=False
     )

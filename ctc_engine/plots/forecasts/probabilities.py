@@ -10,8 +10,9 @@ from matplotlib.patches import Patch
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.colours import ink, type_colours
 from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title
-from ctc_engine.plots.elements.ticks import MONTHS, name_columns
+from ctc_engine.plots.elements.ticks import name_columns
 from ctc_engine.specs.forecast import ForecastRun
+from ctc_engine.text.months import MONTHS
 
 _MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05
 _LEGEND_ROWS = 18

@@ -13,8 +13,9 @@ from ctc_engine.evaluation.seasonality import seasonality as shares_of
 from ctc_engine.plots.elements.colours import BLUE, type_colours
 from ctc_engine.plots.elements.matrix import matrix, percent, scale
 from ctc_engine.plots.elements.sheet import across, cells, chart, colour_bar, legend_below, sheet, title
-from ctc_engine.plots.elements.ticks import MONTHS, name_rows, numbers, type_names
+from ctc_engine.plots.elements.ticks import name_rows, numbers, type_names
 from ctc_engine.specs.evaluation import Result, Seasonality
+from ctc_engine.text.months import MONTHS
 
 
 def frequency(classification: Classification) -> Figure:

@@ -11,8 +11,9 @@ from ctc_engine.readers.quantities import HEIGHT
 from ctc_engine.readers.resample.days import Days
 from ctc_engine.readers.resample.steps import Steps
 from ctc_engine.readers.scan.parts import Part
-from ctc_engine.readers.wording import counted, once_each, ranges
+from ctc_engine.readers.wording import once_each, ranges
 from ctc_engine.specs.dataset import DatasetSpec
+from ctc_engine.text.display import counted
 
 _MOST_HOURS, _MOST_NAMES = 50, 12
 

@@ -1,7 +1,6 @@
 """The date and time of each row, in any calendar. The order of day and month is never guessed."""
 
 import re
-from calendar import month_abbr, month_name
 from datetime import date
 from typing import Any
 
@@ -14,13 +13,14 @@ from ctc_engine.readers.tables.cells import DATE_OBJECTS
 from ctc_engine.readers.tables.spelling import tidy
 from ctc_engine.readers.tables.table import Table, listing
 from ctc_engine.specs.table import LayoutSpec
+from ctc_engine.text.months import MONTH_NAMES, MONTHS
 
 _DAY_AND_TIME = r"(?i)^(\d{8}(?=(?:\d\d)+$)|.*?)(?:[T ]*((?<=^\d{8})(?:\d\d)+|(?<=[T ])\d\d?:\d\d.*))?$"
 _CLOCK = r"([01]?\d|2[0-4])(?::?([0-5]\d)(?::?([0-5]\d)(?:\.\d+)?)?)? ?([ap]m)?"
 _TIME = re.compile(_CLOCK + r" ?(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?", re.I)
 _DIRECTIVES = {"Y": r"(?P<Y>\d{4})", "y": r"(?P<y>\d\d)", "d": r"(?P<d>\d\d?)", "j": r"(?P<j>\d{1,3})"}
 _DIRECTIVES |= dict.fromkeys("mbB", r"(?P<m>\d\d?|[a-z]+)") | dict.fromkeys("aA", "[a-z]+")
-_MONTHS = {name.lower(): n for n in range(1, 13) for name in (month_abbr[n], month_name[n])}
+_MONTHS = {name.lower(): n for names in (MONTHS, MONTH_NAMES) for n, name in enumerate(names, 1)}
 
 
 def read_stamps(table: Table, spec: LayoutSpec, calendar: str) -> tuple[list[str], pd.DataFrame]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.impact import ImpactTables
+from ctc_engine.text.cells import NONE, formatted
 
 TABLES = tuple(ImpactTables.model_fields)
 _MARKS = "Filled circles and stippling are significant, and any bars are 95% intervals."
@@ -27,10 +28,10 @@ def rows(tables: ImpactTables, name: str) -> list[dict[str, Any]]:
 def number(value: float, *, signed: bool = False, digits: int = 2, like: float | None = None) -> str:
     """With the decimals that give it, or `like`, so many significant digits. NaN is a dash."""
     if not math.isfinite(value):
-        return "\N{EN DASH}"
+        return NONE
     decimals = digits - 1 - math.floor(math.log10(abs(float(f"{like or value:.{digits}g}")) or 1))
     form = f",.{max(decimals, 0)}f" if decimals < 7 else f".{digits - 1}e"
-    return f"{value:{'+' * signed}z{form}}".replace("-", "\N{MINUS SIGN}")
+    return formatted(value, f"{'+' * signed}z{form}")
 
 
 def estimate(value: float, low: float, high: float, units: str = "", *, signed: bool = False) -> str:

@@ -9,6 +9,7 @@ from ctc_engine.text.climate import wording
 from ctc_engine.text.climate.table import Row, Table
 from ctc_engine.text.display import counted, listed
 from ctc_engine.text.figures import CLASSIFICATION_FIGURES
+from ctc_engine.text.months import MONTHS
 from ctc_engine.text.type_titles import in_words
 
 FIGURES = {
@@ -55,7 +56,7 @@ TABLES = {
 
 def season_title(found: Trends, season: str) -> str:
     """A season that lacks some of its usual months is called by those that it has."""
-    months = [wording.MONTHS[month - 1][:3] for month in found.months[season]]
+    months = [MONTHS[month - 1] for month in found.months[season]]
     if len(months) == (12 if season == YEAR else 3):
         return "Year" if season == YEAR else season
     return "".join(month[0] for month in months) if len(months) > 1 else months[0]

@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 
+from ctc_engine.text.cells import formatted
 from ctc_engine.text.display import listed
-
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+from ctc_engine.text.months import MONTH_NAMES, in_a_row
 
 
 def months(numbers: Sequence[int]) -> str:
     """Such as "December to February", in whatever order they are given."""
-    firsts = [month for month in numbers if (month - 2) % 12 + 1 not in numbers]
-    if not firsts:
+    if len(set(numbers)) in (0, 12):
         return "all months"
-    if len(firsts) > 1 or len(numbers) == 1:
-        return listed([MONTHS[month - 1] for month in sorted(numbers)], 12)
-    return f"{MONTHS[firsts[0] - 1]} to {MONTHS[(firsts[0] + len(numbers) - 2) % 12]}"
+    if run := in_a_row(numbers):
+        return f"{MONTH_NAMES[run[0] - 1]} to {MONTH_NAMES[run[-1] - 1]}"
+    return listed([MONTH_NAMES[month - 1] for month in sorted(numbers)], 12)
 
 
 def signed(value: float, digits: int = 1) -> str:
-    return f"{value:+z.{digits}f}".replace("-", "\N{MINUS SIGN}")
+    return formatted(value, f"+z.{digits}f")
 
 
 def estimate(value: float, low: float | None, high: float | None, unit: str, scale: float = 1) -> str:

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import xarray as xr
 
 import ctc_engine as ctc
 from ctc_engine import synthetic
 from ctc_engine.data import dates
+from ctc_engine.errors import InputError
 from ctc_engine.specs.dataset import Quantity
 
 FIELD = ctc.read(synthetic.pressure(days=70, step=10))
@@ -34,6 +36,17 @@ def test_any_calendar_comes_back_with_its_gaps(data, calendar, year):
     values[3, 1] = np.nan
     original = replace(data, values=values, dates=dates.from_ordinals(numbers, calendar), calendar=calendar)
     assert_same(ctc.read(original.to_xarray()), original)
+
+
+def test_saved_stations_come_back_through_xarray_or_as_the_table_that_is_advised(tmp_path):
+    STATIONS.to_xarray().to_netcdf(path := tmp_path / "stations.nc")
+    with xr.open_dataarray(path) as saved:
+        assert_same(ctc.read(saved), STATIONS)
+        saved.to_pandas().to_csv(table := tmp_path / "stations.csv")
+    with pytest.raises(InputError, match=r"stations' series, and no maps\. Save them as CSV"):
+        ctc.read(path)
+    again = ctc.read(table, quantity="temperature", units="degC")
+    np.testing.assert_array_equal(again.series["b"], STATIONS.series["b"])
 
 
 @pytest.mark.parametrize(

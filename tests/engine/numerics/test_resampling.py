@@ -25,10 +25,8 @@ def test_students_t_is_scipys():
 
 def test_the_interval_of_a_mean_is_students():
     values = np.random.default_rng(0).normal(size=8)
-    found = resampling.interval(values.mean(), resampling.resampled(values) / 8, 8)
-    assert np.ptp(found) == pytest.approx(
-        np.ptp(stats.ttest_1samp(values, 0).confidence_interval()), rel=0.06
-    )
+    half = resampling.margin(resampling.resampled(values) / 8, 8)
+    assert 2 * half == pytest.approx(np.ptp(stats.ttest_1samp(values, 0).confidence_interval()), rel=0.06)
 
 
 @pytest.mark.parametrize("years", [6, 10, 30])
@@ -37,8 +35,8 @@ def test_intervals_of_a_ratio_cover_with_few_and_unequal_years(years):
     days = rng.poisson(rng.gamma(4, 10, (years, 2000)))
     hits = rng.binomial(days, rng.beta(6, 14, days.shape))
     replicates = resampling.resampled(hits) / resampling.resampled(days)
-    low, high = resampling.interval(hits.sum(0) / days.sum(0), replicates, resampling.effective(days))
-    assert 0.93 < np.mean((low < 0.3) & (high > 0.3)) < 0.975
+    half = resampling.margin(replicates, resampling.effective(days))
+    assert 0.93 < np.mean(np.abs(hits.sum(0) / days.sum(0) - 0.3) < half) < 0.975
 
 
 def test_false_discovery_control_is_that_of_statsmodels_and_skips_what_was_not_tested():

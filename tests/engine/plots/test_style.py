@@ -16,7 +16,7 @@ from ctc_engine.plots.elements.sheet import inches
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.style import Style
-from ctc_engine.text.places import extent, mean_key, series
+from ctc_engine.text.places import mean_key, series
 from tests.engine.fields import noise, run
 from tests.engine.plots.test_composites import contours, on_grid, one_map
 from tests.engine.plots.test_figures import draw, overlaps
@@ -212,4 +212,4 @@ def test_a_classification_keeps_its_marker(study):
 
 
 def test_coordinates_are_read_with_their_side():
-    assert extent(Region(south=-60, north=0, west=170, east=-65.5)) == "60°S to 0°, 170°E to 65.5°W"
+    assert str(Region(south=-60, north=0, west=170, east=-65.5)) == "60°S to 0°, 170°E to 65.5°W"

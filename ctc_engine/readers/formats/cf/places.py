@@ -49,6 +49,9 @@ def read(variable: Array) -> Places:
     if projection not in ("", "latitude_longitude") or "projection_x_coordinate" in labelled or in_metres:
         raise _unplaced(variable, "a projected grid")
     if not (lat and lon and lat.ndim == lon.ndim == 1):
+        if "station" in variable.sizes:
+            cause = "holds stations' series, and no maps. Save them as CSV, with a column for each station"
+            raise InputError("no_grid", f"`{variable.name}` {cause}.")
         raise InputError(
             "no_grid",
             f"`{variable.name}` has no latitude and longitude axes among its dimensions "
