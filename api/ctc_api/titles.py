@@ -59,7 +59,8 @@ class Titles:
             case "evaluation":
                 members = spec["classifications"]
                 compared = few([*map(self._types, members[:_SHOWN])], len(members))
-                return joined(compared, self._training(self._rows[members[0]].spec))
+                first, *others = (self._training(self._rows[id].spec) for id in members[:_SHOWN])
+                return joined(compared, first if len(members) <= _SHOWN and {*others} <= {first} else None)
             case "impact" | "composite":
                 lag = spec.get("lag") and f"lag {spec['lag']}"
                 weather = f"{self._data(spec['dataset'])} by {self._types(row.classification)}"

@@ -1,9 +1,10 @@
 """A browser is refused with a page, and a program with a problem."""
 
-import asyncio
+from functools import partial
 
 import httpx
 import pytest
+from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
 from ctc_api import problems
@@ -65,7 +66,8 @@ def test_the_page_is_styled_without_a_key_and_leads_back_to_what_was_asked(desk,
 def test_any_other_refusal_is_a_page_too(error, status, said):
     def get(path):
         client = httpx.AsyncClient(transport=httpx.ASGITransport(problems.of(error, "abc")))
-        return asyncio.run(client.get(f"http://localhost{path}", headers=BROWSER))
+        with start_blocking_portal() as portal:  # Playwright holds this thread's loop.
+            return portal.call(partial(client.get, f"http://localhost{path}", headers=BROWSER))
 
     page = get("/datasets/x")
     assert (page.status_code, page.headers["content-type"]) == (status, "text/html; charset=utf-8")

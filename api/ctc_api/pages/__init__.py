@@ -2,9 +2,21 @@
 
 from fastapi import APIRouter
 
-from ctc_api.pages import assets, classification, dataset, desk, home, lamb_grid, posted, study
+from ctc_api.pages import assets, classification, climate, dataset, desk, home, lamb_grid, posted, study
 from ctc_api.pages.forms import assistance, page
 
 router = APIRouter(include_in_schema=False)
-for module in home, dataset, classification, desk, study, lamb_grid, posted, page, assistance, assets:
+for module in (
+    home,
+    climate,
+    dataset,
+    classification,
+    desk,
+    study,
+    lamb_grid,
+    posted,
+    page,
+    assistance,
+    assets,
+):
     router.include_router(module.router)
