@@ -55,7 +55,7 @@ def main() -> None:
         "methods": lambda: methods.run(files()[0], record.made()),
         "classic": lambda: methods.classic(record.made()),
         "interfaces": lambda: interfaces.run(
-            *(Record(given.folder, *size, given.seed + 5).made() for size in [(14, 1.8), (22, 0.35)])
+            *(Record(given.folder, *size, given.seed + 5).made() for size in [(17, 1.5), (25, 0.4)])
         ),
         "ranks": lambda: ranks.run(Record(given.folder, 11, 2.5).made(), medium.made()),
         "impacts": lambda: impacts.run(Record(given.folder, 11, 2.5).made(), medium.made(), record.made()),
