@@ -115,7 +115,7 @@ def test_an_older_run_starts_at_today_and_says_what_superseded_its_days(ledger, 
     expect(page.locator("#past tr").last).to_have_text(f"2002-01-04 {analysed} 2 100% Type 1")
     ledger.issue(id, "ecmwf", run("2002-01-05T00:00", [[2] * 2]))
     old = read(ledger, id, "/runs/ecmwf/2002-01-01T00:00")
-    assert "2002-01-06 Superseded by the ecmwf run of 2002-01-05 00:00 UTC : Type 2" in old
+    assert "2002-01-06 Superseded by a later run : Type 2" in old
     assert "2002-01-07 100% Type 1" in old
 
 

@@ -13,6 +13,7 @@ from ctc_api.pages.desk.section import OfSystem, Section, Shown
 from ctc_api.pages.naming import aliases_of
 from ctc_api.pages.rendering import PageRoute
 from ctc_api.parameters import PathId, TheReader
+from ctc_engine.text.titles import method
 from ctc_store.files.volume import Volume
 from ctc_store.records import resources
 from ctc_store.records.days import catalogues
@@ -32,6 +33,7 @@ class _Overview(Section):
     def show(self, connection: Connection, volume: Volume, row: Row[Any]) -> Shown:
         runs = InForce(connection, row.id)
         yield "about", about(connection, row)
+        yield "method", method(row.spec["method"]["name"])
         yield "aliases", aliases_of(connection, [row.id])[row.id]
         yield "failures", failures(connection, row.id)
         yield "is_fed", catalogues.has_published(connection, row.id, None) or bool(runs.last_day())
