@@ -32,8 +32,9 @@ def test_every_link_and_command_of_every_page_leads_through_the_proxy(desk):
                 link = urljoin(address, unescape(written))
                 assert link.startswith(f"{base}/"), address
                 # Figures are slow to draw, and their addresses are made as the others are.
-                # Each day leads to the next without end, so one of them stands for all.
-                if "/v1/" not in link and (kind := re.sub("date=[0-9-]+", "date", link)) not in kinds:
+                # Each day leads to the next without end, so one stands for all, as does one id's subpage.
+                kind = re.sub(r"\d{4}-\d\d-\d\d|classification_\w+/", "", link)
+                if "/v1/" not in link and kind not in kinds:
                     kinds.add(kind)
                     left |= {link} - seen
     assert f"{base}/studies/{desk.ids['STUDY_ID']}" in seen
