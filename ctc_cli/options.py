@@ -104,6 +104,12 @@ def period(text: str, option: str) -> dict[str, str]:
     return {end: date for end, date in zip(("start", "end"), text.split(","), strict=True) if date}
 
 
+def periods(texts: list[str] | None) -> list[dict[str, str]] | None:
+    if texts and len(texts) != 2:
+        raise typer.BadParameter("give it twice, as in 1961-01-01,1990-12-31", param_hint="--period")
+    return [period(text, "--period") for text in texts or ()] or None
+
+
 def checked(reading: Reading) -> Reading:
     """So that a mistake is told before any file is read."""
     from ctc_engine.specs.dataset import DatasetSpec

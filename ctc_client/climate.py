@@ -8,7 +8,7 @@ from ctc_client.addresses import Reference, Resource, id_of
 from ctc_client.computing import Computing
 from ctc_client.encoding import When
 from ctc_client.errors import ServiceError
-from ctc_client.results import Instant, Results
+from ctc_client.results import Instant, Results, _require_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ class Climate(Computing, Results):
         from ctc_engine.specs.trends import Trends
         from ctc_engine.text.climate.trends import TABLES
 
-        period = {"start": encoding.day(start), "end": encoding.day(end)}
+        period = encoding.period(start, end)
         return _frame(TABLES, table, Trends(**self._read(classification, "trends", as_of=as_of, **period)))
 
     def project(
@@ -73,10 +73,7 @@ class Climate(Computing, Results):
 def _frame(tables: Mapping[str, Any], name: str, found: Any) -> "pd.DataFrame":
     from ctc_engine.data.frames import table_frame
 
-    if name not in tables:
-        raise ServiceError(
-            "invalid_request", f"No table is called `{name}`. Choose from {', '.join(tables)}."
-        )
+    _require_table(name, tables)
     frame = table_frame(tables, name, found)
     frame.attrs = {"findings": found.findings, "notes": found.notes}
     return frame

@@ -62,7 +62,7 @@ class Desk(Results):
 
         `query` takes `against`, `season`, `hour`, `type`, `provisional`, and `by`, which leads the index.
         """
-        period = {"start": encoding.day(start), "end": encoding.day(end)}
+        period = encoding.period(start, end)
         found = self._read(classification, "verification", system=system, as_of=as_of, **period, **query)
         leads = [lead for group in found["groups"] or [found] for lead in group["leads"]]
         return _table("scores", found).assign(reliability=[lead["reliability"] for lead in leads])

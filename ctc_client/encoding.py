@@ -17,6 +17,10 @@ def day(when: When | None) -> str | None:
     return when if when is None or isinstance(when, str) else str(when)[:10]
 
 
+def period(start: When | None, end: When | None) -> dict[str, str | None]:
+    return {"start": day(start), "end": day(end)}
+
+
 def run_start(when: When) -> str:
     """A time without a zone is in UTC already."""
     if isinstance(when, datetime) and when.tzinfo:

@@ -44,7 +44,7 @@ class Results(Resources):
         as_of: Instant = None,
     ) -> "pd.DataFrame":
         """By date, ends included: final, else provisional, else forecast, else with a `reason`."""
-        period = {"start": encoding.day(start), "end": encoding.day(end)}
+        period = encoding.period(start, end)
         found = self._read(classification, "catalogue", system=system, as_of=as_of, **period)
         return _days(found["days"], found["calendar"])
 
@@ -74,7 +74,7 @@ class Results(Resources):
         """The regimes' life cycles that reach into a period, over training and published days."""
         from ctc_engine.data.frames import life_cycles_frame
 
-        period = {"start": encoding.day(start), "end": encoding.day(end)}
+        period = encoding.period(start, end)
         found = self._read(classification, "life_cycles", as_of=as_of, **period)
         return life_cycles_frame(found["life_cycles"], found["calendar"])
 
@@ -128,9 +128,7 @@ class Results(Resources):
         from ctc_engine.specs.evaluation import Evaluation
         from ctc_engine.text.tables import TABLES
 
-        if name not in TABLES:
-            detail = f"No table is called `{name}`. Choose from {', '.join(TABLES)}."
-            raise ServiceError("invalid_request", detail)
+        _require_table(name, TABLES)
         if addresses.collection_of(evaluation) == "studies":
             evaluation = self.get(evaluation)["evaluation"]
         found = Evaluation.model_validate(self._holding(evaluation, "evaluations", "results"))
@@ -153,6 +151,13 @@ class Results(Resources):
             raise ServiceError("not_found", f"{addresses.id_of(resource)} is not one of the {collection}.")
         return (
             dict(resource) if isinstance(resource, Mapping) and resource.get(field) else self.wait(resource)
+        )
+
+
+def _require_table(name: str, tables: Mapping[str, Any]) -> None:
+    if name not in tables:
+        raise ServiceError(
+            "invalid_request", f"No table is called `{name}`. Choose from {', '.join(tables)}."
         )
 
 

@@ -39,6 +39,9 @@ class Shown(BaseModel):
         types = catalogues.get_types(connection, row.id)
         return cls(id=row.id, folder=volume.path_of(row), types=types)
 
+    def drawing(self, **details: Any) -> "Drawing":
+        return Drawing(of="classification", folder=self.folder, shown=[self], **details)
+
 
 class DayMap(BaseModel, ser_json_bytes="base64"):
     """A published day brings its values, so that a revision is another drawing. A dataset never changes."""

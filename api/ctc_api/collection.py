@@ -44,16 +44,14 @@ class One(Question):
 
     def answer(self, connection: Connection, volume: Volume) -> Content:
         row = resources.get(connection, self.kind, self.id)
-        found = {"files_gone": volume.has_lost(row)}
-        if row.status == "successful":
-            return self.in_detail(connection, row, found)
-        return as_json(self.model.of(row, **found))
+        details = self.details(connection, volume, row) if row.status == "successful" else {}
+        return as_json(self.model.of(row, files_gone=volume.has_lost(row), **details))
 
     def weigh_details(self, connection: Connection) -> int:
         return 0
 
-    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
-        return as_json(self.model.of(row, **found))
+    def details(self, connection: Connection, volume: Volume, row: Row[Any]) -> Mapping[str, Any]:
+        return {}
 
     def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
         """One of a successful resource's tables, for `Collection.add_get_with_tables`."""

@@ -16,7 +16,6 @@ from ctc_cli.output import out_folder
 from ctc_cli.output.manifest import CLASSIFICATION
 from ctc_engine import progress
 from ctc_engine.interface.data import sources
-from ctc_engine.interface.writing import replacing
 from ctc_engine.readers.formats.addresses import fetched
 from ctc_engine.readers.tables.labels import read_days
 from ctc_engine.specs.classification import ClassificationSpec
@@ -110,9 +109,7 @@ def _folders(labels: Iterable[str]) -> list[str]:
 def _keep(fitted: ctc.Fitted, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     results.write(folder / _CATALOGUE, exports.days_as_csv(fitted.classification.days()))
-    composites = fitted.composites()
-    with replacing(folder / _COMPOSITES) as draft:
-        composites.to_netcdf(draft)
+    results.write(folder / _COMPOSITES, fitted.composites())
     fitted.save(folder / _MODEL)
 
 
@@ -123,4 +120,4 @@ def _keep_all(found: "ctc.Findings", folder: Path) -> None:
     columns = {name: fitted.catalogue["type"] for name, fitted in fits.items()}
     catalogues = pd.DataFrame(columns).rename(index=lambda date: str(date)[:10])
     results.write(folder / _CATALOGUE, catalogues.to_csv(index_label="date"))
-    results.write_tables(found.evaluation, folder)
+    results.write_evaluation(found.evaluation, folder)

@@ -11,9 +11,7 @@ from ctc_cli.local.inputs import Input
 from ctc_cli.local.results import REPORT
 from ctc_cli.output import out_folder
 from ctc_engine import progress
-from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.projection import ProjectionSpec
-from ctc_engine.text import exports
 from ctc_engine.text.climate import projections as projection_text
 from ctc_engine.text.climate import trends as trend_text
 from ctc_engine.text.climate.table import Table
@@ -51,8 +49,7 @@ def project(model: str, models: dict[str, Input], given: dict[str, Any], out: Pa
             data = {label: {"data": one.files, **one.reading} for label, one in models.items()}
             found = ctc.load(model).project(data, **dict(spec))
         with out_folder.writing(swap) as folder:
-            with replacing(folder / _MAPS) as draft:
-                found.composites.to_netcdf(draft)
+            results.write(folder / _MAPS, found.composites)
             written = _write(found, tables, folder, report)
     _tell(found, written, out)
 
@@ -65,9 +62,7 @@ def _write(
     found: ctc.TrendStudy | ctc.ModelStudy, tables: Mapping[str, Table], folder: Path, report: bool
 ) -> list[str]:
     results.write(folder / _JSON, found.result.model_dump_json())
-    for name, table in tables.items():
-        if text := exports.table_as_csv(table.rows(found.result)):
-            results.write(folder / f"{name}.csv", text)
+    results.write_tables({name: table.rows(found.result) for name, table in tables.items()}, folder)
     if report:
         with progress.stage("drawing", 0.8, 1):
             found.report(folder / REPORT)

@@ -12,7 +12,8 @@ from pydantic import ValidationError
 import ctc_engine as ctc
 from ctc_cli import lines
 from ctc_cli.local.inputs import Input
-from ctc_cli.local.predicting import Save, forecast_rows, saving
+from ctc_cli.local.predicting import forecast_rows
+from ctc_cli.local.results import Save, saving
 from ctc_engine import plots
 from ctc_engine.interface.data import sources
 from ctc_engine.prediction.conform import read_for

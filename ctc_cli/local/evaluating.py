@@ -40,7 +40,7 @@ def evaluate(
         with progress.stage("", 0.3, 0.7 if report else 1):
             found = ctc.evaluate(fitted, surface=weather, **settings)
         with out_folder.writing(swap) as folder:
-            results.write_tables(found.evaluation, folder)
+            results.write_evaluation(found.evaluation, folder)
             if report:
                 with progress.stage("drawing", 0.7, 1):
                     found.report(folder / REPORT, "Circulation type evaluation")

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import typer
-
 import ctc_engine as ctc
 from ctc_cli import printing
 from ctc_cli.local import inputs, results
@@ -12,20 +10,10 @@ from ctc_cli.local.inputs import Input
 from ctc_cli.local.results import REPORT
 from ctc_cli.output import out_folder
 from ctc_engine import progress
-from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.impact import MAX_LISTED, ImpactSpec
 from ctc_engine.text.climate.impacts import TABLES, rows
-from ctc_engine.text.exports import table_as_csv
 
 _ARRAYS, _DISTRIBUTIONS = "impact.nc", "distributions.json"
-
-
-def periods(texts: list[str] | None) -> list[dict[str, str | None]] | None:
-    """Either end of each may be left empty."""
-    ends = [text.split(",") for text in texts or ()]
-    if len(ends) == 1 or any(len(pair) != 2 for pair in ends):
-        raise typer.BadParameter("give it twice, as in 1961-01-01,1990-12-31", param_hint="--period")
-    return [{"start": start or None, "end": end or None} for start, end in ends] or None
 
 
 def impact(model: str, data: Input, given: dict[str, Any], out: Path, report: bool) -> None:
@@ -49,10 +37,8 @@ def impact(model: str, data: Input, given: dict[str, Any], out: Path, report: bo
 
 
 def _write(found: ctc.Impact, folder: Path) -> None:
-    with replacing(folder / _ARRAYS) as draft:
-        found.arrays.to_netcdf(draft)
+    results.write(folder / _ARRAYS, found.arrays)
     if found.summary.series <= MAX_LISTED:
         tables = found.listed()
-        for name in (name for name, table in tables if table):
-            results.write(folder / f"{name}.csv", table_as_csv(rows(tables, name)))
+        results.write_tables({name: rows(tables, name) for name, table in tables if table}, folder)
         results.write(folder / _DISTRIBUTIONS, found.distributions.model_dump_json())

@@ -1,18 +1,14 @@
 """`ctc assign` and `forecast`."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import ctc_engine as ctc
-from ctc_cli import lines, printing
-from ctc_cli.local import inputs
+from ctc_cli import lines
 from ctc_cli.local.inputs import Input
-from ctc_cli.output import out_folder
-from ctc_engine.interface.writing import replacing
+from ctc_cli.local.results import saving
 from ctc_engine.specs.address import shown
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.forecast import ForecastSpec
@@ -21,7 +17,6 @@ from ctc_engine.text.display import counted
 from ctc_engine.text.runs import run_rows
 
 _DAYS, _FORECAST = "days.csv", "forecast.csv"
-Save = Callable[[dict[str, bytes]], None]
 
 
 def assign(
@@ -36,7 +31,7 @@ def assign(
             files, own_reference=given.get("own_reference"), earlier=earlier or None, **data.reading
         )
         days = _days(table)
-        save({_DAYS: exports.days_as_csv(days).encode()})
+        save({_DAYS: exports.days_as_csv(days)})
     lines.notes(table.attrs["summary"].notes)
     if out:
         print(f"Wrote {_DAYS} to {out}. Days read: {len(days)}, with a type: {table['type'].count()}")
@@ -63,7 +58,7 @@ def forecast(
         )
         runs = [run.model_dump(mode="json") for run in table.attrs["runs"]]
         rows = forecast_rows(table)
-        save({_FORECAST: exports.table_as_csv(rows).encode()})
+        save({_FORECAST: exports.table_as_csv(rows)})
     lines.notes(note for run in runs for note in run["notes"])
     if out:
         print(f"Wrote {_FORECAST} to {out}. Days: {len(rows)}")
@@ -94,24 +89,6 @@ def _files(fitted: ctc.Fitted, data: Input, others: list[Input]) -> list[str]:
                 "only its own `variable`, `quantity` and `level` may be set. Leave out the file's settings.",
             )
     return list(dict.fromkeys(file for one in (data, *others) for file in one.files))
-
-
-@contextmanager
-def saving(out: Path | None, names: Sequence[str], spared: list[Input], kind: str) -> Iterator[Save]:
-    """Hold `--out` during the work, and give a way to put its files there. Without it, none is kept."""
-    with printing.progress_bar():
-        if out is None:
-            yield lambda _: None
-            return
-        with out_folder.claimed(out, list(names), inputs.paths(spared), kind) as swap:
-
-            def save(files: dict[str, bytes]) -> None:
-                with out_folder.writing(swap) as folder:
-                    for name, content in files.items():
-                        with replacing(folder / name) as draft:
-                            draft.write_bytes(content)
-
-            yield save
 
 
 def _days(table: pd.DataFrame) -> list[exports.Day]:

@@ -12,7 +12,7 @@ import ctc_engine as ctc
 from ctc_cli import lines, printing
 from ctc_cli.local import evaluating, inputs
 from ctc_cli.local.inputs import Input, Surface
-from ctc_cli.local.predicting import saving
+from ctc_cli.local.results import saving
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.address import shown
 from ctc_engine.specs.base import Period, Spec
@@ -134,7 +134,7 @@ def life_cycles(viewed: Viewed, out: Path | None) -> None:
         rows = viewed.fitted.life_cycles(**viewed.days()).to_dict("records")
         dated = (row | {key: str(row[key])[:10] for key in ("onset", "maximum", "decay")} for row in rows)
         text = exports.life_cycles_as_csv(dated)
-        save({_LIFE_CYCLES: text.encode()})
+        save({_LIFE_CYCLES: text})
     print(f"Wrote {_LIFE_CYCLES} to {out}. Life cycles: {len(rows)}\n" if out else text, end="")
 
 

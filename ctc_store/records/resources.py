@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, delete, exists, func, insert, or_, select, update
 
 from ctc_engine.errors import InputError
+from ctc_engine.specs.classification import ClassificationSpec
 from ctc_store.db import tables
 from ctc_store.db.tables import aliases, inputs, resources
 from ctc_store.errors import Busy, Conflict, NotFound
@@ -72,6 +73,12 @@ def steps_of(connection: Connection, resource: Row[Any]) -> list[Row[Any]]:
 def datasets_of(spec: Mapping[str, Any]) -> list[str]:
     """The id of each variable's dataset, the main one first. An imported classification has none."""
     return [spec["dataset"], *spec["other_datasets"]] if spec.get("dataset") else []
+
+
+def spec_of(classification: Row[Any]) -> ClassificationSpec:
+    """The engine's part of its stored request."""
+    own = classification.spec.keys() & ClassificationSpec.model_fields.keys()
+    return ClassificationSpec.model_validate({name: classification.spec[name] for name in own})
 
 
 def find(connection: Connection, kind: str, id: str) -> Row[Any] | None:

@@ -72,6 +72,11 @@ def pieces(body: bytes | Packed) -> Iterator[bytes]:
     return (body[start : start + PIECE_BYTES] for start in range(0, len(body), PIECE_BYTES))
 
 
+def whole(response: Response) -> bytes:
+    """The body of a `Finished` answer, for the API's own use."""
+    return b"".join(pieces(response.body))  # type: ignore[arg-type]
+
+
 def as_json(answer: BaseModel) -> Content:
     return Content([answer.model_dump_json(by_alias=True).encode()])
 
@@ -79,11 +84,11 @@ def as_json(answer: BaseModel) -> Content:
 def as_long_json(answer: BaseModel, arrays: Iterable[bytes]) -> Content:
     """The answer's last field is an empty list, which is given the items of these JSON arrays."""
 
-    def parts(whole: bytes) -> Iterator[bytes]:
-        assert whole.endswith(b"[]}")
-        yield whole[:-2]
+    def parts(frame: bytes) -> Iterator[bytes]:
+        assert frame.endswith(b"[]}")
+        yield frame[:-2]
         for number, items in enumerate(filter(None, (array[1:-1] for array in arrays))):
             yield b"," + items if number else items
-        yield whole[-2:]
+        yield frame[-2:]
 
     return Content(parts(*as_json(answer).parts))

@@ -45,4 +45,4 @@ def of_day(store: Store, id: str, format: Picture, date: str) -> Drawing:
         else:
             day = DayMap(date=date, values=maps.values(connection, id, date))
         shown = Shown.of(connection, store.volume, row)
-    return Drawing(of="classification", format=format, folder=shown.folder, shown=[shown], day=day)
+    return shown.drawing(format=format, day=day)

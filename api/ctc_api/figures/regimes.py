@@ -23,10 +23,7 @@ def of_indices(store: Store, id: str, format: Picture, period: Period, as_of: fl
         start, end = regime_series.plotted(period, *span, calendar)
         around = regime_series.moved(start, calendar, -margin), regime_series.moved(end, calendar, margin)
         days, shown = _days(connection, id, *around, as_of), Shown.of(connection, store.volume, row)
-    drawing = Drawing(
-        of="classification", format=format, folder=shown.folder, shown=[shown], figure="indices"
-    )
-    return drawing.model_copy(update={"days": days, "period": Period(start=start, end=end)})
+    return shown.drawing(format=format, figure="indices", days=days, period=Period(start=start, end=end))
 
 
 def of_run(
@@ -48,15 +45,7 @@ def of_run(
             calendar = row.result["summary"]["calendar"]
             first = regime_series.moved(run.start[:10], calendar, -regime_series.DAYS_BEFORE_A_RUN)
             days = _days(connection, id, first, run.days[-1].date, as_of)
-    return Drawing(
-        of="classification",
-        format=format,
-        folder=shown.folder,
-        shown=[shown],
-        figure=figure,
-        run=run,
-        days=days,
-    )
+    return shown.drawing(format=format, figure=figure, run=run, days=days)
 
 
 def _days(connection: Connection, id: str, start: str, end: str, as_of: float | None) -> list[Day]:

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
+from fastapi import Response
 from sqlalchemy import Connection, Row
 
-from ctc_api.bulk.bodies import pieces
+from ctc_api.bulk.bodies import whole
 from ctc_api.titles import Titles
 from ctc_engine.errors import InputError
 from ctc_engine.specs.style import Picture
@@ -28,23 +29,15 @@ def of_classification(
         title = _title(connection, row, format)
     if type and type > len(shown.types):
         raise InputError("invalid_request", f"type: {id} has types 1 to {len(shown.types)}.")
-    return Drawing(
-        of="classification",
-        format=format,
-        folder=shown.folder,
-        shown=[shown],
-        evaluation=newest,
-        figure=figure,
-        type=type,
-        title=title,
-        settings=_settings(row),
+    return shown.drawing(
+        format=format, evaluation=newest, figure=figure, type=type, title=title, settings=_settings(row)
     )
 
 
-def of_trends(store: Store, id: str, format: Format, figure: str, answer: Any) -> Drawing:
-    """`answer` is the body of `GET /trends`."""
+def of_trends(store: Store, id: str, format: Format, figure: str, answer: Response) -> Drawing:
+    """`answer` is that to `GET /trends`."""
     drawing = of_classification(store, id, format, figure)
-    trends = Trends.model_validate_json(b"".join(pieces(answer)))
+    trends = Trends.model_validate_json(whole(answer))
     return drawing.model_copy(
         update={"trends": trends, "evaluation": None, "title": f"Trends of {drawing.title}"}
     )

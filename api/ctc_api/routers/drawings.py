@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 
-from ctc_api.bulk.bodies import pieces
+from ctc_api.bulk.bodies import whole
 from ctc_api.figures import days, regimes, subjects
 from ctc_api.figures.gallery import Gallery
 from ctc_api.figures.styling import TheStyle
@@ -139,7 +139,7 @@ async def get_verification_plot(
     """With `by`, each group is a line."""
     _require(name, SKILL_FIGURES)
     answer = await reader.respond(asked)
-    skill = await run_in_threadpool(lambda: Skill.model_validate_json(b"".join(pieces(answer.body))))  # type: ignore[arg-type]
+    skill = await run_in_threadpool(lambda: Skill.model_validate_json(whole(answer)))
     drawing = await gallery.describe(subjects.of_classification, asked.id, format, name)
     return await _answer(gallery, drawing.model_copy(update={"skill": skill}), style)
 
@@ -181,7 +181,7 @@ async def get_trends_plot(
 ) -> Response:
     _require(name, trends.FIGURES)
     answer = await reader.respond(asked)
-    drawing = await gallery.describe(subjects.of_trends, asked.id, format, name, answer.body)
+    drawing = await gallery.describe(subjects.of_trends, asked.id, format, name, answer)
     return await _answer(gallery, drawing.model_copy(update={"part": season}), style)
 
 
@@ -189,9 +189,7 @@ async def get_trends_plot(
 async def get_trends_report(gallery: TheGallery, reader: TheReader, asked: AskedTrends) -> Response:
     """A self-contained page of findings, figures, tables and methods."""
     answer = await reader.respond(asked)
-    return await _answer(
-        gallery, await gallery.describe(subjects.of_trends, asked.id, "html", "", answer.body)
-    )
+    return await _answer(gallery, await gallery.describe(subjects.of_trends, asked.id, "html", "", answer))
 
 
 @router.get("/projections/{id}/plots/{name}.{format}", **_PICTURE)

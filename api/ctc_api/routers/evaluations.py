@@ -7,7 +7,6 @@ from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
-from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One, Rows
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.schemas.evaluations import Evaluation, ListedEvaluation
@@ -22,8 +21,8 @@ class _WithFindings(One):
     def weigh_details(self, connection: Connection) -> int:
         return weights.of_evaluation(connection, self.id)
 
-    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
-        return super().in_detail(connection, row, {**found, **dict(evaluations.get(connection, self.id))})
+    def details(self, connection: Connection, volume: Volume, row: Row[Any]) -> Mapping[str, Any]:
+        return dict(evaluations.get(connection, self.id))
 
     def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
         return TABLES[table](evaluations.get(connection, self.id))

@@ -1,11 +1,11 @@
 """Impacts: what weather a classification's types bring, with its uncertainty."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
-from ctc_api.bulk.bodies import Content, as_json
 from ctc_api.collection import Collection, One, Rows
 from ctc_api.downloads import NetcdfResponse, netcdf
 from ctc_api.jobs import queues
@@ -32,11 +32,8 @@ class _WithTables(One):
         types = catalogues.get_types(connection, row.result["classification"])
         return _DAYS_OF_A_ROW * len(types) * row.result["summary"]["series"]
 
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        row = resources.get(connection, self.kind, self.id)
-        if not is_listed(row) or volume.has_lost(row):
-            return super().answer(connection, volume)
-        return as_json(self.model.of(row, **dict(tables_of(connection, volume, row))))
+    def details(self, connection: Connection, volume: Volume, row: Row[Any]) -> Mapping[str, Any]:
+        return dict(tables_of(connection, volume, row)) if is_listed(row) and not volume.has_lost(row) else {}
 
     def rows(self, connection: Connection, volume: Volume, row: Row[Any], table: str) -> Rows:
         require_listed(row.result["summary"]["series"])

@@ -17,7 +17,6 @@ from ctc_engine.climate.trends import Record, trends
 from ctc_engine.data import dates
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Period
-from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.trends import Trends
 from ctc_engine.text.climate.trends import TABLES
 from ctc_engine.text.exports import table_as_csv
@@ -54,9 +53,8 @@ class TrendsQuestion(Question):
         days, types, trained = zip(*typed, strict=True)
         calendar = row.result["summary"]["calendar"]
         record = Record(np.array(list(map(dates.parse, days))), calendar, np.array(types), np.array(trained))
-        own = {name: value for name, value in row.spec.items() if name in ClassificationSpec.model_fields}
         names = [one.name for one in catalogues.get_types(connection, self.id)]
-        return trends(record, ClassificationSpec.model_validate(own), names, self.period)
+        return trends(record, resources.spec_of(row), names, self.period)
 
 
 async def _asked(id: PathId, period: ThePeriod, as_of: AsOf = None) -> TrendsQuestion:

@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from ctc_cli import options
-from ctc_cli.local.commands.shared import (
-    Model,
-)
+from ctc_cli.local.commands.shared import Model
 
 app = typer.Typer()
 
@@ -46,7 +44,7 @@ def impact(
         "by": by,
         "lag": lag,
         "months": months and months.split(","),
-        "periods": impacts.periods(periods),
+        "periods": options.periods(periods),
     }
     spec = options.spec(given, [*([f"event.{event}"] if event else []), *(settings or [])])
     impacts.impact(model, inputs.Input(files, reading), spec, out, report)
@@ -104,6 +102,6 @@ def project(
 
     given = {
         "own_reference": options.period(own_reference, "--own-reference") if own_reference else None,
-        "periods": [options.period(text, "--period") for text in periods or []] or None,
+        "periods": options.periods(periods),
     }
     climate.project(model, inputs.models(files, reading), options.spec(given, settings), out, report)

@@ -5,7 +5,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, func, select
 
-from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.text.exports import Day
 from ctc_store.db.tables import days
 from ctc_store.records import editions, resources
@@ -26,10 +25,7 @@ def record_of(classification: Row[Any]) -> dict[str, str]:
 
 
 def _needs_neighbours(classification: Row[Any]) -> bool:
-    spec = {
-        name: part for name, part in classification.spec.items() if name in ClassificationSpec.model_fields
-    }
-    return any(ClassificationSpec.model_validate(spec).reach)
+    return any(resources.spec_of(classification).reach)
 
 
 def carry_days(connection: Connection, old: Row[Any], new: Row[Any], numbers: Mapping[int, int]) -> None:

@@ -1,6 +1,6 @@
 """Forecast runs. Rows are never removed; of a system's runs with one start, the last posted is in force."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -143,9 +143,6 @@ class InForce:
     def __post_init__(self) -> None:
         if self.system:
             systems.require_known(self.connection, self.classification, self.system)
-
-    def __iter__(self) -> Iterator[IssuedRun]:
-        return map(_issued, self.connection.execute(self._newest_first(runs)))
 
     @cached_property
     def order(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from ctc_engine.classification import model_file
 from ctc_engine.datasets import open_dataset
 from ctc_engine.evaluation.evaluate import Subject
 from ctc_engine.evaluation.separability import Surface
@@ -10,7 +9,7 @@ from ctc_engine.specs.evaluation import Evaluation
 from ctc_engine.workflows.evaluating import evaluate
 from ctc_store.payloads.kinds import EvaluationRequest, WithSurfaces
 from ctc_store.records.resources import datasets_of
-from ctc_store.records.results import EvaluationProvenance, Result
+from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs
 from ctc_worker.orders import Order, Resource
@@ -35,9 +34,7 @@ def surfaces(request: WithSurfaces, order: Order) -> list[Surface]:
 
 
 def keep(evaluation: Evaluation, target: Resource, order: Order) -> Result:
-    files = {id: one.result["inputs"] for id, one in order.inputs.items() if one.kind == "dataset"}
-    provenance = EvaluationProvenance(inputs=files, software=model_file.software())
-    return Result(fields=target.result | {"provenance": provenance}, evaluation=evaluation)
+    return Result(fields=target.result | {"provenance": inputs.provenance(order)}, evaluation=evaluation)
 
 
 def _labels(members: list[Resource]) -> list[str]:

@@ -11,11 +11,8 @@ from ctc_worker.orders import Order
 
 
 def run(request: ForecastRequest, order: Order, settings: Settings) -> dict[str, Result]:
-    id, reading, allowance = (
-        order.classification,
-        request.part(DatasetSpec),
-        inputs.allowance(order, settings),
-    )
+    id, reading = order.classification, request.part(DatasetSpec)
+    allowance = inputs.allowance(order, settings)
     classification = inputs.classification(id, order)
     with (
         inputs.sources(request, order, settings) as sources,

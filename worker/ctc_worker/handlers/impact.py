@@ -1,6 +1,5 @@
 """Find what weather a classification's types bring."""
 
-from ctc_engine.classification import model_file
 from ctc_engine.climate.impacts.distributions import distributions
 from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.data.impacts import ImpactFigures
@@ -9,7 +8,7 @@ from ctc_engine.specs.impact import MAX_LISTED
 from ctc_engine.workflows.impacts import impact
 from ctc_store.files.volume import DISTRIBUTIONS, IMPACT, IMPACT_TABLES
 from ctc_store.payloads.kinds import ImpactRequest
-from ctc_store.records.results import EvaluationProvenance, Result
+from ctc_store.records.results import Result
 from ctc_store.settings import Settings
 from ctc_worker.handlers import inputs
 from ctc_worker.orders import Order
@@ -28,8 +27,6 @@ def run(request: ImpactRequest, order: Order, settings: Settings) -> dict[str, R
         "summary": found.summary,
         # Types can be renamed, so what is stored knows them by their numbers.
         "findings": findings(ImpactFigures(found.arrays.drop_vars("name"))),
-        "provenance": EvaluationProvenance(
-            inputs={dataset.id: dataset.result["inputs"]}, software=model_file.software()
-        ),
+        "provenance": inputs.provenance(order),
     }
     return {target.id: Result(fields=target.result | fields)}

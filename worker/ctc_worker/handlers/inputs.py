@@ -16,6 +16,7 @@ from ctc_engine.workflows.allowance import Allowance
 from ctc_store.files import imports
 from ctc_store.files.volume import MODEL
 from ctc_store.payloads.parts import Sources
+from ctc_store.records.results import EvaluationProvenance
 from ctc_store.settings import Settings
 from ctc_worker.budget import Budget
 from ctc_worker.orders import Order, Resource
@@ -61,3 +62,9 @@ def allowance(order: Order, settings: Settings) -> Allowance:
 
 def classification(id: str, order: Order) -> Classification:
     return model_file.load(order.inputs[id].path / MODEL)
+
+
+def provenance(order: Order) -> EvaluationProvenance:
+    """The files of each dataset among a job's inputs."""
+    files = {id: one.result["inputs"] for id, one in order.inputs.items() if one.kind == "dataset"}
+    return EvaluationProvenance(inputs=files, software=model_file.software())

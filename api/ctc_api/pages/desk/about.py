@@ -6,7 +6,6 @@ from sqlalchemy import Connection, Row
 
 from ctc_api.schemas.datasets import Dataset
 from ctc_engine.specs.base import Region
-from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.text import setting
 from ctc_engine.text.criteria import rank_tables
 from ctc_engine.text.display import listed
@@ -33,9 +32,7 @@ class About(NamedTuple):
 
 
 def about(connection: Connection, row: Row[Any]) -> About:
-    spec = ClassificationSpec.model_validate(
-        {name: part for name, part in row.spec.items() if name in ClassificationSpec.model_fields}
-    )
+    spec = resources.spec_of(row)
     datasets = [
         Dataset.of(resources.get(connection, "dataset", id)) for id in resources.datasets_of(row.spec)
     ]

@@ -1,6 +1,6 @@
 """Assignments: new days typed by a classification's frozen rule."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
@@ -32,9 +32,12 @@ class _WithDays(One):
     def weigh_details(self, connection: Connection) -> int:
         return weights.of_days(connection, self.id)
 
-    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
+    def answer(self, connection: Connection, volume: Volume) -> Content:
+        row = resources.get(connection, self.kind, self.id)
+        if row.status != "successful":
+            return super().answer(connection, volume)
         arrays = (_DAYS.dump_json(_DAYS.validate_python(days)) for days in _batches(connection, row))
-        return as_long_json(Assignment.of(row, **found, days=[]), arrays)
+        return as_long_json(Assignment.of(row, days=[]), arrays)
 
 
 class _AsCsv(_WithDays):

@@ -7,14 +7,14 @@ from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
 from ctc_api.bulk import weights
-from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One
+from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.parameters import AsOf, OneSystem, PathId, TheStore
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.desk.forecasts import Forecast, ListedForecast
 from ctc_api.schemas.desk.runs import Run
-from ctc_store.files import imports
+from ctc_store.files.volume import Volume
 from ctc_store.payloads.kinds import ForecastRequest
 from ctc_store.records import resources
 from ctc_store.records.days import retyping
@@ -26,10 +26,8 @@ class _WithRuns(One):
     def weigh_details(self, connection: Connection) -> int:
         return weights.of_runs(connection, self.id)
 
-    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
-        return super().in_detail(
-            connection, row, {**found, "runs": forecasts.brought_by(connection, self.id)}
-        )
+    def details(self, connection: Connection, volume: Volume, row: Row[Any]) -> Mapping[str, Any]:
+        return {"runs": forecasts.brought_by(connection, self.id)}
 
 
 router = APIRouter(tags=["forecasts"])
@@ -49,9 +47,7 @@ async def create_forecast(post: Post, id: PathId, body: ForecastRequest) -> Resp
         draft = dependant(connection, id, FORECASTS.kind, body, inputs)
         systems.admit(connection, id, body.system)
         for sources in filter(None, (body, past)):  # To refuse bad ones at once.
-            sources.addresses(post.store.settings.prefixes)
-            if sources.paths:
-                imports.expand(post.store.settings.import_dir, sources.paths)
+            queues.for_sources(connection, post.store.settings, sources)
         return Plan("quick", draft)
 
     return await post.submit(FORECASTS, body, plan)

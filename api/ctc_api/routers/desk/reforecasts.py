@@ -6,23 +6,22 @@ from typing import Any
 from fastapi import APIRouter, Response
 from sqlalchemy import Connection, Row
 
-from ctc_api.bulk.bodies import Content
 from ctc_api.collection import Collection, One
 from ctc_api.jobs import queues
 from ctc_api.jobs.posting import Plan, Post
 from ctc_api.parameters import PathId
 from ctc_api.routers.classifications import dependant
 from ctc_api.schemas.desk.forecasts import ListedReforecast, Reforecast
+from ctc_store.files.volume import Volume
 from ctc_store.payloads.reforecasts import ReforecastRequest
 from ctc_store.records.desk import reforecasts, systems
 from ctc_store.store import Store
 
 
 class _WithUse(One):
-    def in_detail(self, connection: Connection, row: Row[Any], found: Mapping[str, Any]) -> Content:
+    def details(self, connection: Connection, volume: Volume, row: Row[Any]) -> Mapping[str, Any]:
         sets = reforecasts.by_system(connection, row.result["classification"])[row.spec["system"]]
-        used = any(one.id == self.id for one in reforecasts.in_use(sets))
-        return super().in_detail(connection, row, {**found, "in_use": used})
+        return {"in_use": any(one.id == self.id for one in reforecasts.in_use(sets))}
 
 
 class _Reforecasts(Collection):

@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
 from pydantic_core import from_json, to_json
 
-from ctc_api.bulk.bodies import pieces
+from ctc_api.bulk.bodies import whole
 from ctc_api.feed import Feed, News
 from ctc_api.parameters import PAGE_SIZE, Limit, PathId
 from ctc_api.schemas.desk.updates import Updates
@@ -85,7 +85,7 @@ class _Follower:
         with suppress(InputError):  # It was deleted, as the client learns when it reconnects.
             while not self.is_stopping:
                 if await self.look() or await self.wait(min(until, time.monotonic() + _KEEPALIVE_SECONDS)):
-                    page = from_json(b"".join(pieces((await self.page(PAGE_SIZE)).body)))  # type: ignore[arg-type]
+                    page = from_json(whole(await self.page(PAGE_SIZE)))
                     for item in page["items"]:
                         yield format_sse_event(data_str=to_json(item).decode(), id=item["cursor"])
                     self.since = page["next"]
