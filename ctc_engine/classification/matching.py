@@ -11,7 +11,8 @@ from ctc_engine.classification.model import Model
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
 from ctc_engine.errors import InputError
-from ctc_engine.numerics.contingency import plain, ratio
+from ctc_engine.numerics.contingency import plain
+from ctc_engine.numerics.correlations import of_maps
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.readers.regrid.windows import regrid
 from ctc_engine.specs.classification import Match, TypeInfo
@@ -73,7 +74,7 @@ def _correlations(new: Classification, old: Classification) -> np.ndarray:
     ours, theirs = maps(new), maps(old)
     grid = ours.grid
     with blaming("`match`"):
-        pair = ours.values.astype(float), regrid(theirs, grid).values.astype(float)
+        pair = ours.values, regrid(theirs, grid).values
     shared = ~np.isnan(pair[0]).all(axis=0) & ~np.isnan(pair[1]).all(axis=0)
     if _cells(grid)[shared].sum() < _LEAST_OVERLAP * min(_cells(one).sum() for one in (grid, theirs.grid)):
         raise InputError(
@@ -81,10 +82,7 @@ def _correlations(new: Classification, old: Classification) -> np.ndarray:
             f"The classification in `match` covers {theirs.extent}, and this one {grid.extent}. "
             "They share under half of either, too little to compare their types.",
         )
-    weights = grid.area[shared] / grid.area[shared].sum()
-    centred = [(one[:, shared] - (one[:, shared] @ weights)[:, None]) * np.sqrt(weights) for one in pair]
-    first, second = (ratio(one, np.linalg.norm(one, axis=1, keepdims=True)) for one in centred)
-    return first @ second.T
+    return of_maps(*pair, grid.area * shared)
 
 
 def _cells(grid: Grid) -> np.ndarray:

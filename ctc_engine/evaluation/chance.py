@@ -22,7 +22,7 @@ from ctc_engine.evaluation.separability import Surface
 from ctc_engine.evaluation.variance import on_few_points, variance_metrics
 from ctc_engine.numerics import correlations, low_rank, parallel, products
 from ctc_engine.numerics.anomaly_matrix import Samples
-from ctc_engine.numerics.contingency import cramers_v, crosstab, ratio
+from ctc_engine.numerics.contingency import cramers_v, crosstab, mean_of_known, ratio
 from ctc_engine.numerics.kernels import weighted_sums
 from ctc_engine.specs.evaluation import LOWER_IS_BETTER, SEASONS, Baseline, Chance, Result
 
@@ -110,13 +110,12 @@ def _of_weather(labels: np.ndarray, like: Catalogue, surface: Surface) -> np.nda
     ours, theirs = like.days_in(surface.data.dates, surface.data.calendar, surface.name)
     values = np.column_stack([series[theirs] for series in surface.anomalies.values()])
     known = ~np.isnan(values)
-    values = np.where(known, values - ratio(np.nansum(values, axis=0), known.sum(axis=0)), 0)
+    values = np.where(known, values - mean_of_known(values), 0)
     total, both = np.square(values).sum(axis=0), np.hstack([values, known])
 
     def share(row: np.ndarray) -> float:
         members = np.eye(row.max() + 1)[row]
         sums, sizes = np.hsplit(weighted_sums(both, np.arange(len(both)), members), 2)
-        shares = ratio(np.nansum(ratio(sums**2, sizes), axis=0), total)
-        return ratio(np.nansum(shares), np.isfinite(shares).sum())
+        return mean_of_known(ratio(np.nansum(ratio(sums**2, sizes), axis=0), total))
 
     return np.array([share(row) for row in labels[:, ours]])

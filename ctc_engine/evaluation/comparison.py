@@ -4,17 +4,17 @@ from itertools import combinations
 
 import numpy as np
 import scipy  # Its parts load on first use, and they are slow to.
-import xarray as xr
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
+from ctc_engine.numerics import correlations
 from ctc_engine.numerics.contingency import crosstab, plain, ratio, row_shares
 from ctc_engine.specs.evaluation import Comparison
 
 
 def compare_all(classifications: dict[str, Classification]) -> list[Comparison]:
     several = len(classifications) > 1
-    composites = {key: one.composites()["anomaly"] for key, one in classifications.items() if several}
+    composites = {key: one.composites()["anomaly"].values for key, one in classifications.items() if several}
     comparisons = []
     for (first, a), (second, b) in combinations(classifications.items(), 2):
         table = agreement(a, b)
@@ -22,7 +22,9 @@ def compare_all(classifications: dict[str, Classification]) -> list[Comparison]:
         found.counts, found.shares = table.tolist(), plain(row_shares(table))
         if a.model.preparation.main.grid.matches(b.model.preparation.main.grid):
             weights = a.model.preparation.main.weights * (b.model.preparation.main.weights > 0)
-            found.pattern_correlation = plain(_correlations(composites[first], composites[second], weights))
+            found.pattern_correlation = plain(
+                correlations.of_maps(composites[first], composites[second], weights)
+            )
         comparisons.append(found)
     return comparisons
 
@@ -48,15 +50,3 @@ def agreement_indices(table: np.ndarray) -> dict[str, float | None]:
         "adjusted_rand": plain(ratio(both - chance, (first + second) / 2 - chance)),
         "nmi": plain(ratio(rows + columns - joint, (rows + columns) / 2)),
     }
-
-
-def _correlations(first: xr.DataArray, second: xr.DataArray, weights: np.ndarray) -> np.ndarray:
-    shares = ratio(weights, weights.sum())
-
-    def standardised(composites: xr.DataArray) -> np.ndarray:
-        maps = np.where(weights > 0, composites.values.reshape(len(composites), -1), np.float64(0))
-        maps -= (maps @ shares)[:, None]
-        maps *= np.sqrt(shares)
-        return maps * ratio(1, np.sqrt(np.einsum("ij,ij->i", maps, maps)))[:, None]
-
-    return standardised(first) @ standardised(second).T

@@ -87,9 +87,7 @@ def same_field(first: Classification, second: Classification) -> bool:
         for one in (first, second)
     ]
     pairs = zip(first.model.preparation.variables, second.model.preparation.variables, strict=False)
-    return settings[0] == settings[1] and all(
-        np.allclose(a.monthly, b.monthly, rtol=1e-6, atol=1e-4, equal_nan=True) for a, b in pairs
-    )
+    return settings[0] == settings[1] and all(a.has_months_of(b) for a, b in pairs)
 
 
 def criteria(result: Result) -> Iterator[tuple[str, float | None]]:

@@ -54,10 +54,7 @@ def require_same_selection(classification: Classification, field: Field) -> None
         classification.catalogue.dates,
     )
     pairs = zip(model.preparation.variables, again.preparation.variables, strict=True)
-    same_days = np.isin(days, again.dates).all() and all(
-        np.allclose(ours.monthly, theirs.monthly, rtol=1e-6, atol=1e-4, equal_nan=True)
-        for ours, theirs in pairs
-    )
+    same_days = np.isin(days, again.dates).all() and all(ours.has_months_of(theirs) for ours, theirs in pairs)
     if not same_days or _most_changed(classification, again.on(days).maps):
         raise InputError(
             "not_training_data",

@@ -12,6 +12,7 @@ from ctc_engine.data.stations import Stations
 from ctc_engine.datasets import as_field, read_dataset
 from ctc_engine.errors import InputError
 from ctc_engine.readers import Source
+from ctc_engine.readers.refusals import require_unread
 from ctc_engine.specs.address import Address, is_address
 from ctc_engine.specs.base import Spec
 from ctc_engine.specs.dataset import DatasetSpec
@@ -56,10 +57,7 @@ def read(data: Data, spec: DatasetSpec | None = None, **options: Any) -> Field |
     """
     options = fields_of(spec) | options
     if isinstance(data, Field | Stations):
-        if options:
-            raise InputError(
-                "already_read", f"The data has been read, so {', '.join(options)} can no longer apply."
-            )
+        require_unread(options)
         return data
     if hasattr(data, "coords"):
         from ctc_engine.interface.objects import read_array  # Files need neither xarray nor pandas.
@@ -97,3 +95,8 @@ def _matching(path: Path) -> list[Path]:
     if not found:
         raise InputError("no_files", f"No file is called {path}, or matches it.")
     return found
+
+
+def new_data(data: Data) -> Field | list[Source]:
+    """Files are left unread, as a model needs only some of their points."""
+    return field_of(data) if isinstance(data, Field | Stations) else sources(data)

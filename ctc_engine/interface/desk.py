@@ -1,20 +1,20 @@
 """What a forecast desk does with a classification's runs: outlooks, calibration and verification."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.data.frames import skill_frame
-from ctc_engine.errors import InputError
+from ctc_engine.interface import tables
 from ctc_engine.interface.impact import Impact
+from ctc_engine.interface.tables import Forecasts
 from ctc_engine.prediction.outlook import outlook
 from ctc_engine.prediction.skill.calibration import calibrate
 from ctc_engine.prediction.skill.packing import PackedRun
 from ctc_engine.prediction.skill.verification import verify
-from ctc_engine.specs.forecast import ForecastRun, to_the_minute
+from ctc_engine.specs.forecast import ForecastRun
 from ctc_engine.specs.impact import Distributions
 from ctc_engine.specs.outlook import OutlookSpec
 from ctc_engine.specs.style import Style
@@ -23,8 +23,6 @@ from ctc_engine.text.display import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-Forecasts: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,15 +165,7 @@ class Desk:
         3
         """
         runs = self._calibrated(forecast, days)
-        types = pd.Index([info.type for info in self.classification.types], name="type")
-        shares = {
-            (run.start, day.date): [(day.calibrated or {}).get(str(type)) for type in types]
-            for run in runs
-            for day in run.days
-        }
-        table = pd.DataFrame(shares, types, dtype=float).T.rename_axis(["start", "date"])
-        table.attrs["runs"] = runs
-        return table
+        return tables.of_runs(runs, self.classification, lambda day: day.calibrated)
 
     def verify(
         self,
@@ -214,8 +204,8 @@ class Desk:
         """
         spec, own = VerificationSpec(**options), self.classification
         runs = list(map(PackedRun.of, self._calibrated(forecast, days)))
-        rival = None if against is None else list(map(PackedRun.of, self._runs(against)))
-        analysed = self._analysed(days, provisional=spec.provisional)
+        rival = None if against is None else list(map(PackedRun.of, tables.runs_of(against, own)))
+        analysed = tables.analysed(days, own, provisional=spec.provisional)
         skill = verify(runs, analysed, own.types, own.catalogue.calendar, spec, rival)
         skill.against = None if against is None else "the other system"
         answer = skill.model_dump(mode="json")
@@ -224,42 +214,10 @@ class Desk:
     def _outlook(
         self, table: str, forecast: Forecasts, spec: OutlookSpec, impact: Distributions | None = None
     ) -> pd.DataFrame:
-        *earlier, newest = self._runs(forecast)
+        *earlier, newest = tables.runs_of(forecast, self.classification)
         found = outlook(newest, earlier[-1] if earlier else None, self.classification.types, spec, impact)
         return skill_frame(table, found.model_dump(mode="json"))
 
     def _calibrated(self, forecast: Forecasts, days: pd.DataFrame | None) -> list[ForecastRun]:
-        runs = self._runs(forecast)
-        return calibrate(runs, map(PackedRun.of, runs), self._analysed(days))
-
-    def _runs(self, forecast: Forecasts) -> list[ForecastRun]:
-        """By start; of two with one start, the later given. A table that was cut keeps all in its `attrs`."""
-        tables: Sequence[Any] = forecast if isinstance(forecast, list | tuple) else [forecast]
-        found = {}
-        for table in tables:
-            if "runs" not in getattr(table, "attrs", ()) or list(table.index.names) != ["start", "date"]:
-                raise InputError(
-                    "no_runs", "Give what `forecast` returned, by start and date. Put several in a list."
-                )
-            rows = {(to_the_minute(start), date) for start, date in table.index}
-            for run in map(ForecastRun.model_validate, table.attrs["runs"]):
-                if days := [day for day in run.days if (run.start, day.date) in rows]:
-                    found[run.start] = run.model_copy(update={"days": days})
-        if not found:
-            raise InputError("no_runs", "The forecast has no rows.")
-        if {len(run.days[0].probabilities) for run in found.values()} != {len(self.classification.types)}:
-            raise InputError("wrong_classification", "The forecast is of another classification's types.")
-        return [found[start] for start in sorted(found)]
-
-    def _analysed(self, days: pd.DataFrame | None, *, provisional: bool = False) -> dict[str, int]:
-        """A training day keeps its type, as on a server."""
-        counted, found = ("final", "provisional") if provisional else ("final",), {}
-        if days is not None:
-            if not {"type", "status"} <= set(getattr(days, "columns", ())):
-                raise InputError("no_days", "Give the analyses as `assign` returned them.")
-            types = days["type"][days["status"].isin(counted)].dropna()
-            if not types.between(1, len(self.classification.types)).all():
-                raise InputError("wrong_classification", "The days are of another classification's types.")
-            found = {f"{at.year:04}-{at.month:02}-{at.day:02}": int(type) for at, type in types.items()}
-        trained = self.classification.catalogue.days()
-        return found | {day["date"]: day["type"] for day in trained if day["status"] in counted}
+        runs = tables.runs_of(forecast, self.classification)
+        return calibrate(runs, map(PackedRun.of, runs), tables.analysed(days, self.classification))

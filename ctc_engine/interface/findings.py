@@ -16,7 +16,7 @@ from ctc_engine.evaluation.training_data import require_same_selection
 from ctc_engine.interface.data import Data, field_of, fields_of, read
 from ctc_engine.interface.fitted import Fitted
 from ctc_engine.interface.fitting import training_field, with_field
-from ctc_engine.interface.writing import replacing
+from ctc_engine.interface.reporting import settings_of, write_report
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.evaluation import Conclusions, Evaluation, StabilitySpec, SurfaceSpec
 from ctc_engine.specs.presets import PRESETS
@@ -180,12 +180,11 @@ class Findings:
         """
         from ctc_engine.report import evaluation_report
 
-        settings = next(iter(self.classifications.values())).settings(self.spec)
+        settings = settings_of(self.spec, next(iter(self.classifications.values())).field)
         page = evaluation_report(
             self.evaluation, self._plain, title=title, settings=settings, featured=self.featured
         )
-        with replacing(path) as draft:
-            draft.write_text(page, "utf-8")
+        write_report(path, page)
 
     @property
     def _plain(self) -> dict[str, Classification]:

@@ -20,16 +20,14 @@ from ctc_engine.data.frames import days_frame
 from ctc_engine.errors import InputError
 from ctc_engine.interface import tables
 from ctc_engine.interface.climate.questions import ClimateQuestions
-from ctc_engine.interface.data import Data, field_of
+from ctc_engine.interface.data import Data, field_of, new_data
 from ctc_engine.interface.desk import Desk
 from ctc_engine.interface.impact import Impacts
-from ctc_engine.interface.new_days import NewDays, new_data
+from ctc_engine.interface.new_days import NewDays
+from ctc_engine.interface.reporting import settings_of, write_report
 from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.base import Date, Period
-from ctc_engine.specs.classification import (
-    Summary,
-    require_distinct,
-)
+from ctc_engine.specs.classification import Summary, require_distinct
 from ctc_engine.specs.evaluation import Result
 from ctc_engine.specs.merge import MergeSpec
 from ctc_engine.specs.style import Style
@@ -238,7 +236,7 @@ class Fitted(ClimateQuestions, Desk, Impacts, NewDays):
                 maps=maps,
                 days=tables.catalogue_of(days, self.classification),
                 period=None if period is None else Period.model_validate(period),
-                run=None if run is None else tables.run_of(run),
+                run=None if run is None else tables.run_of(run, self.classification),
             )
 
     def plot_day(self, date: str, data: Data | None = None, **style: Any) -> "Figure":
@@ -292,14 +290,9 @@ class Fitted(ClimateQuestions, Desk, Impacts, NewDays):
         """
         from ctc_engine.report import classification_report
 
-        settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
+        settings = settings_of(self.classification.model.spec, self.field)
         page = classification_report(self.classification, title=title, settings=settings, result=result)
-        with replacing(path) as draft:
-            draft.write_text(page, "utf-8")
-
-    def settings(self, spec: dict[str, Any]) -> dict[str, Any]:
-        dataset = self.field and self.field.report().model_dump(mode="json")
-        return {"spec": spec, "dataset": dataset, "software": model_file.software()}
+        write_report(path, page)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the frozen model and its catalogue as NetCDF, which `load` opens and a server can import.

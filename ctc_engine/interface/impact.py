@@ -7,14 +7,13 @@ from html import escape
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
-from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
 from ctc_engine.climate.impacts.distributions import distributions
 from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.climate.impacts.sample import Sample
 from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.interface.data import Data, read
-from ctc_engine.interface.writing import replacing
+from ctc_engine.interface.reporting import settings_of, write_report
 from ctc_engine.specs.base import Period, Region
 from ctc_engine.specs.impact import Distributions, Event, ImpactSpec
 from ctc_engine.specs.style import Style
@@ -115,8 +114,7 @@ class Impact(ImpactFigures):
         from ctc_engine.report.climate import impact_report
 
         page = impact_report(self, self.classification, title=title, settings=self.settings)
-        with replacing(path) as draft:
-            draft.write_text(page, "utf-8")
+        write_report(path, page)
 
 
 class Impacts:
@@ -174,10 +172,5 @@ class Impacts:
         spec = ImpactSpec.model_validate({name: one for name, one in given.items() if one is not None})
         weather = read(data, **reading)
         found, sample = impact(self.classification, weather.variable, weather, spec)
-        settings = {
-            "spec": spec.model_dump(mode="json"),
-            "dataset": weather.report().model_dump(mode="json"),
-            "classification": self.classification.model.spec.model_dump(mode="json"),
-            "software": model_file.software(),
-        }
+        settings = settings_of(spec, weather, classification=self.classification.model.spec)
         return Impact(found.arrays, self.classification, sample, settings)

@@ -7,13 +7,10 @@ import pandas as pd
 
 from ctc_engine.classification import regime_series
 from ctc_engine.classification.classification import Classification
-from ctc_engine.data.field import Field
 from ctc_engine.data.frames import days_frame, life_cycles_frame
-from ctc_engine.data.stations import Stations
 from ctc_engine.interface import tables
-from ctc_engine.interface.data import Data, Raw, field_of, sources
+from ctc_engine.interface.data import Data, Raw, new_data, sources
 from ctc_engine.prediction import history
-from ctc_engine.readers import Source
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
@@ -121,11 +118,7 @@ class NewDays:
             past,
             recall=self._recalling(earlier),
         )
-        shares = {(run.start, day.date): list(day.probabilities.values()) for run in runs for day in run.days}
-        numbers = pd.Index([info.type for info in self.classification.types], name="type")
-        table = pd.DataFrame(shares, index=numbers).T.rename_axis(["start", "date"])
-        table.attrs["runs"] = runs
-        return table
+        return tables.of_runs(runs, self.classification, lambda day: day.probabilities)
 
     def _recalling(self, earlier: Data | None) -> history.Recall:
         return (
@@ -162,8 +155,3 @@ class NewDays:
         held = tables.catalogue_of(days, found) or found.catalogue
         cycles = regime_series.listed(held, found.types, found.model.regimes, within)
         return life_cycles_frame([vars(cycle) for cycle in cycles], held.calendar)
-
-
-def new_data(data: Data) -> Field | list[Source]:
-    """Files are left unread, as a model needs only some of their points."""
-    return field_of(data) if isinstance(data, Field | Stations) else sources(data)

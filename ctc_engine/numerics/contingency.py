@@ -15,6 +15,11 @@ def ratio(top: Any, bottom: Any) -> Any:
     return top / np.where(bottom != 0, bottom, np.nan)
 
 
+def mean_of_known(values: Any) -> Any:
+    """Along the first axis. As `nanmean`, but in float64, and with no warning where all are NaN."""
+    return ratio(np.nansum(values, axis=0, dtype=float), np.count_nonzero(~np.isnan(values), axis=0))
+
+
 def row_shares(table: np.ndarray) -> np.ndarray:
     return ratio(table, table.sum(axis=1, keepdims=True))
 

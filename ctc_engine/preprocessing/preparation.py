@@ -82,6 +82,10 @@ class Normals:
         """Whether a mean of prepared days no longer tells the mean of their maps."""
         return bool(self.filter.reach) or not self.normalising.is_neutral
 
+    def has_months_of(self, other: "Normals") -> bool:
+        """Whether the monthly means agree but for rounding, as when both are of the same days."""
+        return np.allclose(self.monthly, other.monthly, rtol=1e-6, atol=1e-4, equal_nan=True)
+
     def usable(self, field: Field, days: np.ndarray) -> np.ndarray:
         """Those of these dates on which the field has enough of the area, and there is a climatology."""
         rows = np.flatnonzero(np.isin(field.dates, days))

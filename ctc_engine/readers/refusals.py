@@ -1,6 +1,6 @@
 """The refusals that every reader makes alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from ctc_engine.errors import InputError
@@ -43,4 +43,12 @@ def require_within(limits: Limits, name: str, amount: int, what: str) -> None:
             "limit_exceeded",
             f"{what.format(f'{amount:,}')}, and the limit `{name}` is {allowed:,}. "
             "Give fewer or smaller files, narrow `region` or `period`, or raise the limit.",
+        )
+
+
+def require_unread(options: Collection[str]) -> None:
+    """Refuse these options of reading, which came with data that has been read."""
+    if options:
+        raise InputError(
+            "already_read", f"The data has been read, so {', '.join(options)} can no longer apply."
         )

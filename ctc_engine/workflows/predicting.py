@@ -17,7 +17,7 @@ from ctc_engine.prediction.forecast import forecast as type_runs
 from ctc_engine.prediction.forecast import read_runs_for
 from ctc_engine.prediction.history import Maps, Recall
 from ctc_engine.readers import Run, Source
-from ctc_engine.readers.refusals import blaming
+from ctc_engine.readers.refusals import blaming, require_unread
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
@@ -39,10 +39,8 @@ def assign(
             data = read_for(
                 classification.model.preparation, data, needed, allowance.limits, allowance.scratch
             )
-        elif given := reading.model_dump(exclude_none=True, exclude={"period"}):
-            raise InputError(
-                "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
-            )
+        else:
+            require_unread(reading.model_dump(exclude_none=True, exclude={"period"}))
     with progress.stage("assigning", 0.6, 1):
         return assignment.assign(classification, _within(data, needed.period), spec, reading.period, recall)
 

@@ -19,6 +19,7 @@ from ctc_engine.prediction.conform import read_for
 from ctc_engine.preprocessing.preparation import Preparation
 from ctc_engine.readers import Source
 from ctc_engine.readers.quantities import extreme
+from ctc_engine.readers.refusals import require_unread
 from ctc_engine.readers.regrid.windows import regrid
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.projection import ProjectionSpec
@@ -43,11 +44,8 @@ def project(
     with progress.stage("reading", 0, 0.6):
         if not fields:
             field = read_for(preparation, files, reading, allowance.limits, allowance.scratch)
-        elif given := reading.model_dump(exclude_none=True):
-            raise InputError(
-                "already_read", f"The data has been read, so {', '.join(given)} can no longer apply."
-            )
         else:
+            require_unread(reading.model_dump(exclude_none=True))
             field = _joined(preparation, fields)
     with progress.stage("assigning", 0.6, 1):
         return alone.project(classification, label, field, spec, trained_on)

@@ -10,7 +10,7 @@ from ctc_engine.evaluation.noise.folds import Folds, Noise
 from ctc_engine.evaluation.persistence import follows, spell_starts
 from ctc_engine.evaluation.separability import Surface
 from ctc_engine.evaluation.stability import paired
-from ctc_engine.numerics.contingency import cramers_v, ratio
+from ctc_engine.numerics.contingency import cramers_v, mean_of_known, ratio
 from ctc_engine.specs.evaluation import SEASONS
 
 Measured = tuple[str, np.ndarray, np.ndarray]
@@ -73,7 +73,7 @@ def _explained(
         measured |= known
     # A series that lies within one year keeps its value when that year is left out.
     table = np.array([np.where(np.isnan(row), row[0], row) for row in shares])
-    return catalogue.dates[ours[measured]], ratio(np.nansum(table, axis=0), np.isfinite(table).sum(axis=0))
+    return catalogue.dates[ours[measured]], mean_of_known(table)
 
 
 def _recall(

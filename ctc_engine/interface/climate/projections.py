@@ -15,8 +15,9 @@ from ctc_engine.data.field import Field
 from ctc_engine.data.frames import table_frame
 from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
-from ctc_engine.interface.climate.telling import Told, write_report
+from ctc_engine.interface.climate.telling import Told
 from ctc_engine.interface.data import Data, field_of, sources
+from ctc_engine.interface.reporting import write_report
 from ctc_engine.readers import Source
 from ctc_engine.readers.refusals import blaming
 from ctc_engine.specs.dataset import DatasetSpec

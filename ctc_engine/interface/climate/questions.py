@@ -1,6 +1,5 @@
 """The part of `Fitted` that asks about climate: its trends, and climate models."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,17 +10,15 @@ from ctc_engine.data.field import Field
 from ctc_engine.interface.climate.projections import Models, ModelStudy, find_projection
 from ctc_engine.interface.climate.trends import TrendStudy, find_trends
 from ctc_engine.interface.data import Data
+from ctc_engine.interface.reporting import settings_of
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.projection import ProjectionSpec
 
 
-class ClimateQuestions(ABC):
+class ClimateQuestions:
     classification: Classification
     field: Field | None
-
-    @abstractmethod
-    def settings(self, spec: dict[str, Any]) -> dict[str, Any]: ...
 
     def trends(
         self, data: Data | None = None, *, period: Period | dict[str, str] | None = None, **reading: Any
@@ -79,8 +76,8 @@ class ClimateQuestions(ABC):
         """
         within = Period.model_validate(period or {})
         found = find_trends(self.classification, data, within, DatasetSpec(**reading))
-        settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
-        return TrendStudy(found, self.classification, settings | {"period": within.model_dump()})
+        settings = settings_of(self.classification.model.spec, self.field, period=within)
+        return TrendStudy(found, self.classification, settings)
 
     def project(
         self,
@@ -120,6 +117,6 @@ class ClimateQuestions(ABC):
         ((3,), '1 2 3')
         """
         spec = ProjectionSpec.model_validate({"own_reference": own_reference, "periods": periods})
-        settings = self.settings(self.classification.model.spec.model_dump(mode="json"))
+        settings = settings_of(self.classification.model.spec, self.field, projection=spec)
         found = find_projection(self.classification, self.field, models, spec, reading)
-        return ModelStudy(*found, self.classification, settings | {"projection": spec.model_dump()})
+        return ModelStudy(*found, self.classification, settings)

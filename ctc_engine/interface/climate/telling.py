@@ -1,9 +1,7 @@
-"""How a study of trends or models tells its findings: at a prompt, and in a file."""
+"""How a study of trends or models tells its findings."""
 
 from html import escape
-from os import PathLike
 
-from ctc_engine.interface.writing import replacing
 from ctc_engine.specs.projection import Projection
 from ctc_engine.specs.trends import Trends
 from ctc_engine.text.display import printable
@@ -23,8 +21,3 @@ class Told:
 
     def _repr_html_(self) -> str:
         return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in self.findings)}</ul>"
-
-
-def write_report(path: str | PathLike[str], page: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(page, "utf-8")

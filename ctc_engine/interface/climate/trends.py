@@ -10,12 +10,11 @@ import pandas as pd
 from ctc_engine.classification.catalogue import Catalogue
 from ctc_engine.classification.classification import Classification
 from ctc_engine.climate.trends import Record, trends
-from ctc_engine.data.field import Field
 from ctc_engine.data.frames import table_frame
-from ctc_engine.data.stations import Stations
 from ctc_engine.errors import InputError
-from ctc_engine.interface.climate.telling import Told, write_report
-from ctc_engine.interface.data import Data, field_of, sources
+from ctc_engine.interface.climate.telling import Told
+from ctc_engine.interface.data import Data, new_data
+from ctc_engine.interface.reporting import write_report
 from ctc_engine.specs.assignment import AssignmentSpec
 from ctc_engine.specs.base import Period
 from ctc_engine.specs.dataset import DatasetSpec
@@ -129,9 +128,8 @@ def find_trends(
         [],
     )
     if data is not None:
-        given = field_of(data) if isinstance(data, Field | Stations) else sources(data)
         # They are checked as days to publish are: of the same calendar, and no forecasts.
-        typed = predicting.assign(classification, given, reading, AssignmentSpec(publish="final"))
+        typed = predicting.assign(classification, new_data(data), reading, AssignmentSpec(publish="final"))
         record, notes = _extended(record, typed.catalogue), typed.summary.notes
         if again := int(np.isin(typed.catalogue.dates, trained.dates).sum()):
             notes = [*notes, f"Left out {counted(again, 'day')} of the data that the training days have too."]

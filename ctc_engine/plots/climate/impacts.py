@@ -12,11 +12,12 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data.grid import Grid
 from ctc_engine.data.impacts import ImpactFigures
 from ctc_engine.numerics.resampling import LEVEL
+from ctc_engine.plots import draw
 from ctc_engine.plots.elements.colours import BLUE
 from ctc_engine.plots.elements.maps import Atlas
-from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading
+from ctc_engine.plots.elements.shading import SHARES_OF_NORMAL, Shading, percent_of_normal
 from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, title, units_of
-from ctc_engine.plots.elements.style import lettering, unavailable
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import name_columns, name_rows, type_names
 from ctc_engine.text import places
 
@@ -50,23 +51,23 @@ def impact_figure(name: str, found: ImpactFigures, classification: Classificatio
         "skill": _skill,
         "change": _change,
     }
-    if name not in figures:
-        raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
-    shown = figures[name](found, type_names(classification))
-    if np.isnan(shown.values).all():
-        raise unavailable(f"These days give no `{name}`. {' '.join(found.summary.notes)}".strip())
-    with lettering():
+
+    def drawn() -> Figure:
+        shown = figures[name](found, type_names(classification))
+        if np.isnan(shown.values).all():
+            raise unavailable(f"These days give no `{name}`. {' '.join(found.summary.notes)}".strip())
         if (grid := found.grid) and (min(grid.shape) > 1 or grid.size > _MOST_PANELS):
             return _maps(shown, grid)
-        names = [places.series(name, found.summary.extent) for name in found.names]
+        names = [places.series(one, found.summary.extent) for one in found.names]
         return (_intervals if len(names) <= _MOST_PANELS else _table)(shown, names)
+
+    return draw(name, dict.fromkeys(figures, drawn))
 
 
 def _anomaly(found: ImpactFigures, types: list[str]) -> _Shown:
     if found.summary.quantity == "precipitation" and found.summary.series > _MOST_PANELS:
         # On one scale of amounts, dry places and dry types would be blank.
-        normal = found["mean"] - found["anomaly"]
-        values = 100 * found["mean"] / np.where(normal >= LEAST_NORMAL, normal, np.nan)
+        values = percent_of_normal(found["mean"], found["anomaly"])
         label, marked = "Precipitation (% of normal)", found["significant"] & ~np.isnan(values)
         return _Shown(types, values, marked, label, "BrBG", None, 100, SHARES_OF_NORMAL, notes=_shares(found))
     label = f"{_measured(found)} anomaly ({units_of(found.summary.units)})".removesuffix(" ()")

@@ -19,6 +19,11 @@ LEAST_NORMAL = 0.1
 """Of rain, in mm a day. A share of less is mostly noise."""
 
 
+def percent_of_normal(rain: np.ndarray, anomalies: np.ndarray) -> np.ndarray:
+    normal = rain - anomalies
+    return 100 * rain / np.where(normal >= LEAST_NORMAL, normal, np.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class Shading:
     edges: np.ndarray

@@ -20,7 +20,6 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, offset_copy
 
 from ctc_engine.plots.elements.style import chosen, is_set, unavailable
-from ctc_engine.plots.elements.style import lettering as lettering
 
 DPI = 200
 _MARGIN = 1.2

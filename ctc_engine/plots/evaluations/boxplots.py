@@ -17,9 +17,9 @@ from ctc_engine.plots.elements.sheet import (
     literal,
     sheet,
     title,
-    unavailable,
     units_of,
 )
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import name_columns, numbers
 from ctc_engine.specs.evaluation import Box, Result
 from ctc_engine.text import places

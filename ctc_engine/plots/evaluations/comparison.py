@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from ctc_engine.classification.classification import Classification
 from ctc_engine.numerics.contingency import row_shares
 from ctc_engine.plots.elements.matrix import matrix, percent, scale
-from ctc_engine.plots.elements.sheet import across, cells, colour_bar, literal, sheet, title, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, colour_bar, literal, sheet, title
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import numbers, type_names
 from ctc_engine.specs.evaluation import Evaluation, Result
 
@@ -29,7 +30,7 @@ def stability(results: list[Result], along: str) -> Figure:
         if not refit.confusion:
             title(axes, label)
             axes.set(xticks=[], yticks=[])
-            axes.text(0.5, 0.5, "Too little data to refit", ha="center", va="center", color="0.3")
+            axes.text(0.5, 0.5, "It could not be refitted", ha="center", va="center", color="0.3")
             continue
         names = numbers(len(refit.confusion))
         matrix(axes, percent(refit.confusion), names, names, shading)

@@ -12,7 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.markers import families, markers
-from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import name_rows
 from ctc_engine.specs.evaluation import Chance, Result
 from ctc_engine.text.criteria import METRICS

@@ -6,7 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.evaluation.choice_of_k import CLEAR_DIP, CLEAR_GAP
 from ctc_engine.plots.elements.colours import distinct
-from ctc_engine.plots.elements.sheet import across, cells, chart, sheet, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, chart, sheet
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.specs.evaluation import ChoiceOfK
 
 

@@ -12,7 +12,7 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.data import dates
 from ctc_engine.plots.elements.colours import type_colours
 from ctc_engine.plots.elements.sheet import across, cells, chart, heading, legend_below, sheet, title
-from ctc_engine.plots.elements.style import lettering, unavailable
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import name_days, numbered
 from ctc_engine.plots.elements.traces import INDEX, along, rule_threshold, trace
 from ctc_engine.plots.forecasts.probabilities import described
@@ -21,7 +21,6 @@ from ctc_engine.specs.forecast import ForecastRun
 _GAP = 0.2, 0.62
 
 
-@lettering()
 def plume(classification: Classification, run: ForecastRun, analyses: Catalogue, system: str = "") -> Figure:
     """Analyses of the run's own days are drawn too, so that an old run shows how it fared."""
     regimes = regime_series.require_regimes(classification.model.regimes)

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 
 from ctc_engine.classification.classification import Classification
 from ctc_engine.plots.elements.colours import ink, type_colours
-from ctc_engine.plots.elements.sheet import cells, chart, lettering, literal, sheet, title
+from ctc_engine.plots.elements.sheet import cells, chart, literal, sheet, title
 from ctc_engine.plots.elements.ticks import name_columns
 from ctc_engine.specs.forecast import ForecastRun
 from ctc_engine.text.months import MONTHS
@@ -18,7 +18,6 @@ _MOST_NUMBERED_DAYS, _LEAST_NUMBERED_SHARE = 35, 0.05
 _LEGEND_ROWS = 18
 
 
-@lettering()
 def probabilities(classification: Classification, run: ForecastRun, system: str = "") -> Figure:
     """A day that the run lacks leaves a gap. The usual frequency is the mean over the run's days."""
     types, days = classification.types, run.days

@@ -1,6 +1,6 @@
 """A verification: skill by lead, and reliability."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,17 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from pydantic import BaseModel
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.plots import draw
 from ctc_engine.plots.elements.colours import distinct, type_colours
-from ctc_engine.plots.elements.sheet import (
-    across,
-    cells,
-    chart,
-    lettering,
-    literal,
-    sheet,
-    title,
-    unavailable,
-)
+from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, title
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.specs.verification import LeadSkill, Skill
 from ctc_engine.text.display import counted
 
@@ -32,17 +25,23 @@ Lines = list[tuple[str, np.ndarray, list[LeadSkill]]]
 """Each one's label, colour and scores."""
 
 
-@lettering()
 def skill_figure(name: str, classification: Classification, skill: Skill) -> Figure:
-    figures = {"skill": _by_lead, "reliability": _reliability}
-    if name not in figures:
-        raise unavailable(f"No figure is called `{name}`. Choose from {', '.join(figures)}.")
+    figures: dict[str, Callable[[], Figure]] = {
+        "skill": lambda: _with_key(_by_lead, classification, skill),
+        "reliability": lambda: _with_key(_reliability, classification, skill),
+    }
+    return draw(name, figures)
+
+
+def _with_key(
+    chart_of: Callable[[Skill, Lines], list[Axes]], classification: Classification, skill: Skill
+) -> Figure:
     if not skill.leads:
         raise unavailable(" ".join(skill.notes))
     if len(skill.groups) > _MOST_LINES:
         raise unavailable(f"It has room for {_MOST_LINES} groups, not {len(skill.groups)}. Ask for fewer.")
     lines = _lines(classification, skill)
-    panels = figures[name](skill, lines)
+    panels = chart_of(skill, lines)
     figure = panels[0].get_figure(root=True)
     assert figure
     right, top = np.max([axes.get_position().max for axes in panels], axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.ticker import MaxNLocator
 
-from ctc_engine.plots.elements.shading import LEAST_NORMAL, SHARES_OF_NORMAL, Shading
+from ctc_engine.plots.elements.shading import SHARES_OF_NORMAL, Shading, percent_of_normal
 from ctc_engine.plots.elements.sheet import literal, units_of
 from ctc_engine.plots.elements.style import chosen, unavailable
 
@@ -23,10 +23,7 @@ class Scale:
 
     def shaded(self, maps: np.ndarray, anomalies: np.ndarray) -> np.ndarray:
         """The anomalies; or for rain, its percentage of normal."""
-        if not self._is_rain:
-            return anomalies
-        normal = maps - anomalies
-        return 100 * maps / np.where(normal >= LEAST_NORMAL, normal, np.nan)
+        return percent_of_normal(maps, anomalies) if self._is_rain else anomalies
 
     def shading(self, shaded: np.ndarray) -> Shading:
         """The composites' bands. The bar ends in a point where these values pass them."""

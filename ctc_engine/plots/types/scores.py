@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 from ctc_engine.classification.classification import Classification
 from ctc_engine.methods.protocol import Rule
 from ctc_engine.plots.elements.matrix import matrix, scale
-from ctc_engine.plots.elements.sheet import across, cells, colour_bar, sheet, title, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, colour_bar, sheet, title
+from ctc_engine.plots.elements.style import unavailable
 
 
 def correlations(labelled: list[tuple[str, Classification]]) -> Figure:

@@ -9,7 +9,8 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.evaluation.persistence import persistence
 from ctc_engine.plots.elements.colours import BLUE, ORANGE, ink, type_colours
 from ctc_engine.plots.elements.matrix import percent
-from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet, unavailable
+from ctc_engine.plots.elements.sheet import across, cells, chart, literal, sheet
+from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.plots.elements.ticks import name_columns, name_rows, type_names
 from ctc_engine.specs.evaluation import SPELL_CLASSES, Result
 

@@ -70,6 +70,15 @@ def test_an_ensemble_in_xarray_gives_probabilities(fitted):
     assert found.loc["2002-05-01T00:00", "2002-05-03"].tolist() == expected.tolist()
 
 
+@pytest.mark.parametrize("k", [3, 5])
+def test_a_run_of_other_types_is_neither_drawn_nor_summed_up(fitted, k):
+    run = ctc.fit(MAPS[:60], "ward", k=k).forecast(synthetic.ensemble(MAPS[:2], members=2))
+    with pytest.raises(ctc.InputError, match="another classification"):
+        fitted.plot("probabilities", run=run)
+    with pytest.raises(ctc.InputError, match="another classification"):
+        fitted.outlook(run)
+
+
 def test_a_pandas_series_is_separated_by_type_and_reported(fitted, tmp_path):
     load = (fitted.catalogue.type * 10.0 + 500).rename("load")
     found = ctc.evaluate(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from minisom import MiniSom
 from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score
 
 from ctc_engine.methods.clustering import som
 from ctc_engine.specs.methods import Som
@@ -50,6 +51,17 @@ def test_labels_come_from_the_full_field(any_field):
     found = run(any_field, "som", rows=2, cols=3, restarts=2, epochs=2, init="pct_varimax")
     nearest = cdist(anomalies(any_field), found.model.rule["centres"]).argmin(axis=1)
     assert np.array_equal(found.catalogue.types, nearest + 1)
+
+
+@pytest.mark.parametrize(("rate", "radius", "forgets"), [(0.5, 2, True), (0.01, 0.5, False)])
+def test_a_start_from_pct_counts_only_at_a_low_rate(record, rate, radius, forgets):
+    """At the preset's rate both starts give the same types, as China's section 3.7 reports."""
+    options = {"rows": 3, "cols": 4, "learning_rate": rate, "radius": radius, "restarts": 1}
+    first, second = (
+        run(record("ncep_europe"), "som", init=init, **options).catalogue.types
+        for init in ("pct_varimax", "pct_oblimin")
+    )
+    assert (adjusted_rand_score(first, second) > 0.99) == forgets
 
 
 def test_empty_nodes_keep_their_numbers():

@@ -1,7 +1,6 @@
 import pytest
 
-from ctc_engine.plots import render
-from ctc_engine.plots.forecasts.probabilities import probabilities
+from ctc_engine.plots import classification_figure, render
 from ctc_engine.specs.forecast import ForecastDay, ForecastRun
 from tests.engine.plots.studies import AWKWARD
 
@@ -16,7 +15,7 @@ def day(lead, shares, usual):
 def test_each_day_is_a_stack_on_its_date_and_the_climate_stands_apart(study):
     days = [day(1, [0.75, 0, 0.25, 0], [0.2, 0.8, 0, 0]), day(3, [0, 1, 0, 0], [0.4, 0.6, 0, 0])]
     run = ForecastRun(start="2001-03-01T00:00", days=days)
-    figure = probabilities(next(iter(study.classifications.values())), run, AWKWARD)
+    figure = classification_figure("probabilities", study.classifications["PCT"], run=run, system=AWKWARD)
     (axes,) = figure.axes
     names = {tick.get_position()[0]: tick.get_text() for tick in axes.get_xticklabels()}
     assert names == {0: "2 Mar", 2: "4 Mar", 4: "Climate"}
