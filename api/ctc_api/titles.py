@@ -76,7 +76,11 @@ class Titles:
     def _types(self, id: str) -> str:
         """A classification in brief. An imported model has no method until it is read."""
         row = self._rows[id]
-        return row.name or (typing(row.spec["method"], row.k) if "method" in row.spec else "Imported model")
+        if row.name or "method" not in row.spec:
+            return row.name or "Imported model"
+        if groups := row.spec.get("merge"):
+            return f"{method(row.spec['method']['name'])}, merged into {len(groups)} groups"
+        return typing(row.spec["method"], row.k)
 
     def _training(self, spec: Mapping[str, Any]) -> str:
         if not (datasets := datasets_of(spec)):

@@ -76,6 +76,9 @@ def test_every_kind_has_a_title_while_it_waits_and_a_list_costs_no_query_for_eac
 
         connection.execute(update(tables.resources).where(tables.resources.c.id == data).values(name="ERA5"))
         assert Titles(connection).by_id(types).startswith("k-means, 9 types · ERA5 · ")
+        spec = resources.get(connection, "classification", types).spec | {"merge": {"a": [1], "b": [2, 3]}}
+        merged = resources.submit(connection, "quick", resources.Draft("classification", None, spec, {}))
+        assert Titles(connection).by_id(merged).startswith("k-means, merged into 2 groups · ERA5 · ")
 
 
 def test_pages_and_reports_give_the_title_and_the_api_no_name(service, dataset):

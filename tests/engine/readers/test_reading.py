@@ -31,7 +31,7 @@ def test_a_box_may_cross_any_seam(files, origin, west, east):
 @pytest.mark.parametrize("west", [-20, 100])
 def test_a_box_off_the_grid_is_refused_with_the_extent(files, west):
     region = {"south": 40, "north": 45, "west": west, "east": west + 20}
-    files.refuse("region_outside_grid", "longitudes -5 to 5", record(), region=region)
+    files.refuse("region_outside_grid", "5°W to 5°E", record(), region=region)
 
 
 def test_missing_points_stay_missing_and_are_reported(files):

@@ -53,10 +53,8 @@ def test_points_that_coincide_are_copied_even_beside_missing_ones(files):
 def test_points_beyond_the_files_are_missing_and_no_overlap_is_refused(files):
     field = files.read(record(), options=aimed(LAT, LON + 5))
     assert_holds(field, record().msl.shift(lon=-2) / 100)
-    files.refuse(
-        "region_outside_grid", "longitudes -5 to 5, and none of", record(), options=aimed(LAT, LON + 90)
-    )
-    with pytest.raises(InputError, match="longitudes 85 to 95"):
+    files.refuse("region_outside_grid", "5°W to 5°E, and none of", record(), options=aimed(LAT, LON + 90))
+    with pytest.raises(InputError, match="85°E to 95°E"):
         regrid(field, Grid(LAT, LON + 90))
 
 
