@@ -22,7 +22,7 @@ from ctc_engine.specs.evaluation import Conclusions, Evaluation, StabilitySpec, 
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.study import StudySpec
 from ctc_engine.specs.style import Style
-from ctc_engine.text.display import first_few, printable
+from ctc_engine.text.display import printable
 from ctc_engine.text.tables import TABLES
 from ctc_engine.workflows import evaluating, study
 
@@ -43,7 +43,8 @@ class _ShownEvaluation(Evaluation):
     """In full, one runs to many pages."""
 
     def __repr__(self) -> str:
-        return f"<Evaluation of {first_few(self.labels.values())}: {', '.join(Evaluation.model_fields)}>"
+        labels = printable(", ".join(self.labels.values()), 36)
+        return f"<Evaluation of {labels}: {', '.join(Evaluation.model_fields)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
