@@ -78,13 +78,14 @@ def test_a_studys_classifications_are_left_off_the_first_page_and_lead_to_it(ser
 
 
 @pytest.mark.only("embedded")
-def test_a_failure_gives_its_cause_and_a_command_in_which_the_name_stays_text(service):
+def test_a_failure_gives_its_cause_and_a_command_in_which_the_name_stays_text(service, visit):
     name = "it's $(exit 1) <b>"
     failed = service.submit("datasets", 60, files=[service.upload(b"no maps")], name=name)
     path = f"/datasets/{failed['id']}"
     assert failed["error"]["detail"] in html.unescape(re.sub("</?code>", "`", source(service, path)))
     assert "<b>" not in source(service, path) + source(service, "/")
-    run_command(service, path, "--json")
+    command = visit(service, path).locator(".equivalents .command").last.inner_text()
+    service.run(["sh", "-ec", command]).check_returncode()
     again = service.get(f"datasets/{service.get('datasets')['items'][0]['id']}", wait=60)
     assert (again["id"] != failed["id"], again["spec"]) == (True, failed["spec"])
 
@@ -112,6 +113,7 @@ def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(tmp_
         page.get_by_role("link", name="Older datasets").click()
         expect(page.locator("#datasets li a")).to_have_text(["record.nc"])
         page.locator("#datasets li a").click()
+        page.get_by_text("If it never starts").click()
         expect(page.get_by_text("ctc worker")).to_be_visible()
         assert key not in page.content()
         service.http.delete(f"jobs/{first['job']}").raise_for_status()
