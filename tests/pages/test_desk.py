@@ -1,5 +1,6 @@
 """What a forecaster reads, of days and runs that are written straight into a store. It has no figures."""
 
+import re
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -137,6 +138,7 @@ def test_an_open_page_follows_days_runs_and_midnight_and_leaves_the_reader_alone
     expect(page.locator("#types img")).to_have_attribute(
         "src", f"/v1/classifications/{id}/plots/composites.png?edition=1"
     )
+    expect(page.locator("#types source").first).to_have_attribute("srcset", re.compile(r"^\S+&edition=1 2x$"))
     assert field.bounding_box()["y"] == pytest.approx(place, abs=2)
 
     page.get_by_role("button", name="Rename").click()

@@ -15,8 +15,8 @@ function renewFigures(fresh) {
   if (edition(fresh) !== shown) [shown, changes] = [edition(fresh), changes + 1];
   for (const name of changes ? ["src", "srcset"] : []) {
     for (const figure of fresh.querySelectorAll(`main [${name}*="/v1/"]`)) {
-      const address = figure.getAttribute(name);
-      figure.setAttribute(name, `${address}${address.includes("?") ? "&" : "?"}edition=${changes}`);
+      const [address, ...density] = figure.getAttribute(name).split(" ");
+      figure.setAttribute(name, [`${address}${address.includes("?") ? "&" : "?"}edition=${changes}`, ...density].join(" "));
     }
   }
 }
