@@ -51,7 +51,9 @@ def on_own_climate(classification: Classification, fields: tuple[Field, ...], pe
             since, terms = when.years - normals.trend.middle, learnt.climatology.terms(when)
             maps = maps - np.outer(since @ annual_cycle.fitting(terms), normals.trend.slope)
         maps = np.where(learnt.weights > 0, maps, normals.climatology.maps)
-        return replace(normals, climatology=replace(learnt.climatology, maps=maps))
+        return replace(
+            normals, climatology=replace(learnt.climatology, maps=maps), trained=normals.climatology
+        )
 
     variables = tuple(map(own, model.preparation.variables, fields))
     return replace(model, preparation=replace(model.preparation, variables=variables))

@@ -55,6 +55,8 @@ class Normals:
     centring: Centring
     weighting: Weighting
     balancing: Balancing
+    trained: Climatology | None = None
+    """The training days' climatology, while a climate model's own takes its place. It is never saved."""
 
     @property
     def steps(self) -> dict[str, Saved]:
@@ -222,15 +224,13 @@ class Prepared:
     def whole(self) -> Field:
         """The main variable for rules that read whole maps: its climate, with the anomalies as prepared."""
         main, field = self.preparation.main, self.fields[0]
-        if not main.reshapes and main.trend.slope is None:
+        if not main.reshapes and main.trend.slope is None and not main.trained:
             return field
-        rows, terms = np.searchsorted(field.dates, self.dates), main.climatology.terms(self.days)
+        climate = main.trained or main.climatology
+        rows, terms = np.searchsorted(field.dates, self.dates), climate.terms(self.days)
         values = np.empty((len(rows), main.grid.size), np.float32)
         for some in parallel.blocks(len(rows), 64):
-            maps = (
-                main.unweighted(self.maps.dense(some)[:, : main.grid.size])
-                + terms[some] @ main.climatology.maps
-            )
+            maps = main.unweighted(self.maps.dense(some)[:, : main.grid.size]) + terms[some] @ climate.maps
             values[some] = np.where(np.isnan(field.values[rows[some]]), np.nan, maps)
         return replace(field, values=values, dates=self.dates)
 
@@ -238,7 +238,7 @@ class Prepared:
     def raw(self) -> Samples:
         """`whole` as samples, whatever the spec's anomaly."""
         main, field = self.preparation.main, self.whole
-        mean = Centring(main.climatology.maps[0] + main.centring.centre)
+        mean = Centring((main.trained or main.climatology).maps[0] + main.centring.centre)
         bare = replace(main, normalising=Normalising(), centring=mean, balancing=Balancing())
         layer = Layer.of(field.values).on(np.searchsorted(field.dates, self.dates))
         return Preparation((bare,), sequence=1).samples([layer], self.days)

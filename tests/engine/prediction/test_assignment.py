@@ -161,6 +161,18 @@ def test_a_climate_models_own_reference_removes_its_bias(anomaly):
     assert corrected.summary.assigned.persistence == corrected.summary.training.persistence
 
 
+@pytest.mark.parametrize("preprocessing", [{}, {"anomaly": "none"}, {"anomaly": "seasonal", "low_pass": 5}])
+@pytest.mark.parametrize("method", ["jenkinson", "gwt", "litynski", "kruizinga"])
+def test_a_rule_that_reads_whole_maps_is_rid_of_the_bias_too(method, preprocessing):
+    field = noise(730, 12, 14, 2)
+    (spec,) = (one for one in EVERY_METHOD if one["name"] == method)
+    found = run(field, **spec, preprocessing=preprocessing)
+    biased = replace(field, values=field.values + np.linspace(0, 40, 168, dtype="f4"))
+    corrected = assign(found, biased, AssignmentSpec(own_reference={"start": "2001-01-01"}))
+    assert np.mean(assign(found, biased).catalogue.types == found.catalogue.types) < 0.8
+    assert np.array_equal(corrected.catalogue.types, found.catalogue.types)
+
+
 def test_days_of_another_calendar_are_typed_but_never_published(fitted, field):
     model_run = replace(part_of(field, slice(0, 28)), calendar="360_day")
     assert assign(fitted, model_run).summary.calendar == "360_day"
