@@ -93,9 +93,8 @@ def _cells(grid: Grid) -> np.ndarray:
 def _partners(new: Classification, old: Classification, correlations: np.ndarray) -> dict[int, int]:
     """The old number of each new one that has a partner."""
     scores, ours, theirs = np.nan_to_num(correlations), new.model.no_regime, old.model.no_regime
-    method = new.model.spec.method
-    if method.is_fixed and not method.file and method == old.model.spec.method and not old.summary.merge:
-        scores = np.equal.outer(new.model.order, old.model.order) * 1.0  # The same rule gives the same types.
+    if new.model.spec.method.is_fixed and not new.model.spec.method.file:
+        scores = _by_rule(new, old, scores)
     if ours:
         scores[ours - 1] = 0
     if theirs:
@@ -110,6 +109,15 @@ def _partners(new: Classification, old: Classification, correlations: np.ndarray
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
         if scores[row, column]
     }
+
+
+def _by_rule(new: Classification, old: Classification, scores: np.ndarray) -> np.ndarray:
+    """A rule's types are known by name. By their maps alone, its westerly days might be called `NW`."""
+    ours, theirs = new.model.spec.method, old.model.spec.method
+    if (ours.name, ours.k) == (theirs.name, theirs.k) and not old.summary.merge:
+        return np.equal.outer(new.model.order, old.model.order) * 1.0  # Even those that were renamed.
+    namesakes = np.array([[one.name == other.name for other in old.types] for one in new.types])
+    return np.where(namesakes.any(axis=0), namesakes * (1 if ours.name == theirs.name else scores), scores)
 
 
 def _model(model: Model, numbers: dict[int, int], count: int) -> Model:
@@ -162,7 +170,12 @@ def _types(
     for number, info in infos.items():
         if (name := given(info)) and name.casefold() not in map(str.casefold, names.values()):
             names.setdefault(number, name)
+    for number in sorted(set(range(1, count + 1)) - names.keys()):
+        name = f"Type {number}"
+        while name.casefold() in map(str.casefold, names.values()):  # A merge moves such names.
+            name += " (new)"
+        names[number] = name
     return [
-        TypeInfo(**(dict(infos[n]) if n in infos else empty) | {"type": n, "name": names.get(n, f"Type {n}")})
+        TypeInfo(**(dict(infos[n]) if n in infos else empty) | {"type": n, "name": names[n]})
         for n in range(1, count + 1)
     ]

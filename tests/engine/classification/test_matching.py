@@ -67,6 +67,25 @@ def test_a_fixed_rule_matches_itself_whatever_its_rare_types_look_like(record):
     assert new.types.name.equals(old.types.name)
 
 
+@pytest.mark.parametrize("rule", [{"unclassified_below": 4}, {"k": 26}, {"k": 11}])
+def test_no_day_takes_another_of_its_rules_names(record, rule):
+    real = record("natlantic")
+    old = ctc.fit(
+        real, "jenkinson", centre={"lat": 55, "lon": -20}, selection={"period": {"end": "2001-12-31"}}
+    )
+    rule = rule | {"centre": {"lat": 50, "lon": -30}, "selection": {"period": {"start": "2010-01-01"}}}
+    plain, new = (ctc.fit(real, "jenkinson", match=match, **rule) for match in (None, old))
+    assert new.catalogue.name.equals(plain.catalogue.name)
+    assert new.types.name.equals(old.types.name)
+
+
+def test_a_fresh_number_takes_no_name_that_is_in_use():
+    old = ctc.fit(planted(90, 60, 30), "ward", k=3).merge({"Common": [1, 2]})
+    assert old.types.name.tolist() == ["Common", "Type 3"]
+    new = ctc.fit(planted(90, 60, 30), "ward", k=3, match=old)
+    assert new.types.name.tolist() == ["Common", "Type 3", "Type 3 (new)", "Type 4"]
+
+
 def test_another_part_of_the_world_cannot_be_matched():
     field = planted(50, 50)
     elsewhere = replace(field, grid=Grid(field.grid.lat, field.grid.lon + 35))
