@@ -60,11 +60,16 @@ def certain(labels: np.ndarray, k: int) -> np.ndarray:
 
 def require_box(name: str, grid: Grid) -> None:
     """For every method that reads the wind's direction from a map as a whole."""
-    if min(grid.shape) < 3 or grid.is_cyclic or grid.lat[0] * grid.lat[-1] < 0:
+    faults = {
+        "is too small": min(grid.shape) < 3,
+        "goes round the globe": grid.is_cyclic,
+        "crosses the equator": grid.lat[0] * grid.lat[-1] < 0,
+    }
+    if found := [fault for fault, holds in faults.items() if holds]:
         raise InputError(
             "unsuitable_region",
-            f"{name} needs a box of 3 x 3 points or more in one hemisphere, not {grid.extent}. "
-            "Set a `region`.",
+            f"{name} needs a box of 3 x 3 points or more in one hemisphere, and {grid.extent} "
+            f"{' and '.join(found)}. Set a `region` that is such a box.",
         )
 
 

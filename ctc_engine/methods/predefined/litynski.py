@@ -16,6 +16,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain, require_box
 from ctc_engine.numerics.anomaly_matrix import Samples, remembered
 from ctc_engine.preprocessing.preparation import Normals, Prepared
+from ctc_engine.specs.lamb import LEAST_LATITUDE
 from ctc_engine.specs.methods import Centre, Litynski
 from ctc_engine.text.display import listed
 
@@ -112,6 +113,12 @@ def _mixed(raw: Samples, main: Normals, centre: Centre | None) -> np.ndarray:
 def _stencil(grid: Grid, unmasked: np.ndarray, centre: Centre | None) -> np.ndarray:
     """The three indices as mixtures of the grid's points."""
     require_box("litynski", grid)
+    if abs(grid.lat.mean()) < LEAST_LATITUDE:
+        raise InputError(
+            "unsuitable_region",
+            f"litynski reads the geostrophic flow, which is undefined near the equator. The middle of "
+            f"{grid.extent} lies under {LEAST_LATITUDE} degrees from it. Move `region` towards the pole.",
+        )
     # A masked point takes the one opposite with it, or the difference would be along the edge too.
     rows, columns = unmasked[:, 0] & unmasked[:, -1], unmasked[0] & unmasked[-1]
     (lat, lon), shares = _place(grid, centre), np.zeros((3, *grid.shape))

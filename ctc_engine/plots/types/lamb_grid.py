@@ -6,11 +6,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ctc_engine.data.grid import Grid
+from ctc_engine.data.lamb_file import SUMMARY
 from ctc_engine.plots import draw
 from ctc_engine.plots.elements.maps import Atlas
 from ctc_engine.plots.elements.shading import Shading
 from ctc_engine.plots.elements.style import unavailable
 from ctc_engine.specs.lamb import GALE
+from ctc_engine.specs.lamb_grid import LambGridSummary
+from ctc_engine.text.display import counted
 
 _SHARES = 1, 2, 5, 10, 15, 20, 30, 50
 """Per cent. On even steps, the anticyclones would leave the hybrids blank."""
@@ -25,6 +28,13 @@ def lamb_figure(name: str, found: xr.Dataset, type: str | None = None) -> Figure
         and {"lat", "lon"} <= found.sizes.keys()
     ):
         raise unavailable("These are no maps of Lamb types. Give the whole dataset that `lamb_grid` made.")
+    if "time" in found.variables and SUMMARY in found.attrs:
+        days = LambGridSummary.model_validate_json(found.attrs[SUMMARY]).days
+        if found["time"].size != days:
+            raise unavailable(
+                f"The frequencies are of {counted(days, 'day')}, and not of the {found['time'].size:,} in "
+                "`time`. To draw other days, give `lamb_grid` their `period` or `months`."
+            )
     if type is not None and name == "gales":
         raise unavailable("`type` is only for `frequency`. Leave it out for `gales`.")
 

@@ -93,6 +93,8 @@ def test_a_masked_point_takes_the_one_opposite_with_it_and_a_new_gap_leaves_no_t
     [
         ({}, {"centre": {"lat": 50, "lon": 40}}, "`centre` lies outside"),
         ({"grid": Grid(np.linspace(-30, 30, 7), np.arange(9.0))}, {}, "in one hemisphere"),
+        ({"grid": Grid(np.linspace(30, 60, 7), np.arange(9.0) * 40)}, {}, "goes round the globe"),
+        ({"grid": Grid(np.linspace(0, 12, 7), np.arange(9.0))}, {}, "near the equator"),
         ({"quantity": Quantity(name="temperature", units="K")}, {}, "pressure or height"),
     ],
 )

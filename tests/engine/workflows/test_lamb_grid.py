@@ -197,3 +197,5 @@ def test_each_map_is_titled_with_its_type_and_its_mean(record):
     assert ctc.plot_lamb_grid(found, type=9).axes[0].get_title("left") == "C"
     with pytest.raises(InputError, match="There is no type `U`"):
         ctc.plot_lamb_grid(found, type="U")
+    with pytest.raises(InputError, match="of 3,652 days, and not of the 365 in `time`"):
+        ctc.plot_lamb_grid(found.sel(time="2001"))
