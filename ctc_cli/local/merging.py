@@ -38,6 +38,5 @@ def _spec(given: list[str]) -> MergeSpec:
             raise typer.BadParameter(
                 f"give each group once, as in Westerly=1,4; not {one!r}", param_hint="--group"
             )
-        words = filter(None, map(str.strip, types.split(",")))
-        groups[name] = [int(word) if word.isdecimal() else word for word in words]
+        groups[name] = list(filter(None, map(str.strip, types.split(","))))
     return MergeSpec(merge=groups)

@@ -1,7 +1,7 @@
 """The model of a merge. A day's group is that of its type, and never simply the nearest group."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -89,3 +89,15 @@ def unmerged(classification: Classification) -> Classification:
     """What its method found."""
     model = classification.model
     return model.fit if isinstance(model, MergedModel) else classification
+
+
+def recipe(classification: Classification) -> dict[str, Any]:
+    """Its spec as JSON. A merge adds its groups, by the numbers of the types that the method found."""
+    model = classification.model
+    spec = model.spec.model_dump(mode="json")
+    if isinstance(model, MergedModel):
+        spec["merge"] = {
+            info.name: (np.flatnonzero(model.groups == info.type - 1) + 1).tolist()
+            for info in classification.types
+        }
+    return spec

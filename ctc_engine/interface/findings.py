@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import recipe
 from ctc_engine.errors import InputError
 from ctc_engine.evaluation.evaluate import Subject
 from ctc_engine.evaluation.separability import Surface
@@ -250,7 +251,7 @@ def evaluate(
                 require_same_selection(one.classification, one.field)
         subjects.append(Subject(label, label, one.classification, one.field))
     found = _ShownEvaluation(**dict(evaluating.evaluate(subjects, surfaces, refits)))
-    specs = {label: one.classification.model.spec.model_dump(mode="json") for label, one in named.items()}
+    specs = {label: recipe(one.classification) for label, one in named.items()}
     return Findings(named, found, {"classifications": specs, "stability": refits and fields_of(refits)})
 
 

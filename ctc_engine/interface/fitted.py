@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from ctc_engine.classification import model_file
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import recipe
 from ctc_engine.classification.merging import merged
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
@@ -290,7 +291,7 @@ class Fitted(ClimateQuestions, Desk, Impacts, NewDays):
         """
         from ctc_engine.report import classification_report
 
-        settings = settings_of(self.classification.model.spec, self.field)
+        settings = settings_of(recipe(self.classification), self.field)
         page = classification_report(self.classification, title=title, settings=settings, result=result)
         write_report(path, page)
 

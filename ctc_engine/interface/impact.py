@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import recipe
 from ctc_engine.climate.impacts.distributions import distributions
 from ctc_engine.climate.impacts.findings import findings
 from ctc_engine.climate.impacts.sample import Sample
@@ -172,5 +173,5 @@ class Impacts:
         spec = ImpactSpec.model_validate({name: one for name, one in given.items() if one is not None})
         weather = read(data, **reading)
         found, sample = impact(self.classification, weather.variable, weather, spec)
-        settings = settings_of(spec, weather, classification=self.classification.model.spec)
+        settings = settings_of(spec, weather, classification=recipe(self.classification))
         return Impact(found.arrays, self.classification, sample, settings)

@@ -60,11 +60,18 @@ def _is_text(name: str) -> bool:
 
 
 def _number(given: int | str, types: Sequence[TypeInfo]) -> int:
-    """Text is a name; or a number, if no type is called that."""
-    known: dict[int | str, int] = {key: info.type for info in types for key in (info.type, str(info.type))}
-    known |= {info.name.casefold(): info.type for info in types}
-    if number := known.get(given.strip().casefold() if isinstance(given, str) else given):
-        return number
+    """Text is a name or a number. An imported catalogue's names may be other types' numbers."""
+    text = given.strip().casefold() if isinstance(given, str) else f"number:{given}"
+    named = [one for one in types if text in (one.name.casefold(), f"name:{one.name.casefold()}")]
+    numbered = [one for one in types if text in (str(one.type), f"{one.type:02}", f"number:{one.type}")]
+    if isinstance(given, str) and named and numbered and named != numbered:
+        raise InputError(
+            "ambiguous_type",
+            f"{text} is the name of type {named[0].type}, and the number of the type called "
+            f"{numbered[0].name!r}. Write name:{text} or number:{text}.",
+        )
+    if found := numbered or named:
+        return found[0].type
     raise InputError(
         "unknown_type", f"There is no type {given!r}. Give a number from 1 to {len(types)}, or a type's name."
     )

@@ -1,4 +1,4 @@
-"""Refuses, before any route parses it, a body that is too large, and text that no database can hold."""
+"""Refuses, before any route parses it, a body that is too large or repeats a key, and unstorable text."""
 
 import json
 from collections.abc import AsyncIterator, Iterator
@@ -54,18 +54,24 @@ class Screening:
             f"Send data to {_UPLOADS}, or raise CTC_MAX_SPEC_BYTES.",
         )
         body = b"".join([chunk async for chunk in chunks_within(request, self._limit, too_large)])
-        where = None
+        fault = None
         with suppress(ValueError, RecursionError):  # The route says what is wrong with such a body.
-            where = next(_bad_text(json.loads(body), "body"), None)
-        if where:
-            raise InputError("invalid_request", f"{where}: holds a NUL or half a character; remove it.")
+            fault = next(_faults(json.loads(body, object_pairs_hook=tuple), "body"), None)
+        if fault:
+            raise InputError("invalid_request", fault)
         return body
 
 
-def _bad_text(given: object, where: str) -> Iterator[str]:
+def _faults(given: object, where: str) -> Iterator[str]:
+    """An object is a tuple of its pairs. A dict would drop a repeated key, such as a merge's group."""
     if isinstance(given, str) and UNSTORABLE.search(given):
-        yield where
-    elif isinstance(given, dict | list):
-        for key, part in given.items() if isinstance(given, dict) else enumerate(given):
-            yield from _bad_text(key, where)
-            yield from _bad_text(part, f"{where[:200]}.{key}")
+        yield f"{where}: holds a NUL or half a character; remove it."
+    elif isinstance(given, tuple | list):
+        seen = set()
+        for key, part in given if isinstance(given, tuple) else enumerate(given):
+            yield from _faults(key, where)
+            inner = f"{where[:200]}.{key}"
+            if key in seen:
+                yield f"{inner[:400]}: is given twice; give it once."
+            seen.add(key)
+            yield from _faults(part, inner)

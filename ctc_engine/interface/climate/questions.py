@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ctc_engine.classification.classification import Classification
+from ctc_engine.classification.merged_model import recipe
 from ctc_engine.data.field import Field
 from ctc_engine.interface.climate.projections import Models, ModelStudy, find_projection
 from ctc_engine.interface.climate.trends import TrendStudy, find_trends
@@ -76,7 +77,7 @@ class ClimateQuestions:
         """
         within = Period.model_validate(period or {})
         found = find_trends(self.classification, data, within, DatasetSpec(**reading))
-        settings = settings_of(self.classification.model.spec, self.field, period=within)
+        settings = settings_of(recipe(self.classification), self.field, period=within)
         return TrendStudy(found, self.classification, settings)
 
     def project(
@@ -117,6 +118,6 @@ class ClimateQuestions:
         ((3,), '1 2 3')
         """
         spec = ProjectionSpec.model_validate({"own_reference": own_reference, "periods": periods})
-        settings = settings_of(self.classification.model.spec, self.field, projection=spec)
+        settings = settings_of(recipe(self.classification), self.field, projection=spec)
         found = find_projection(self.classification, self.field, models, spec, reading)
         return ModelStudy(*found, self.classification, settings)

@@ -19,6 +19,8 @@ def test_a_merge_has_the_published_days_and_outlives_its_parent(service):
     path = f"classifications/{parent}/merges"
     refusal(service.http.post(path, json={"merge": {"A": [1, 5]}}), 422, "unknown_type")
     refusal(service.http.post(path, json={"merge": {"ridge": [1, 2]}}), 422, "name_taken")
+    twice = {"content": '{"merge": {"A": [1, 2], "A": [3]}}', "headers": {"content-type": "application/json"}}
+    refusal(service.http.post(path, **twice), 422, "invalid_request")
     with Client(service.url, use_proxy=False) as client:
         merged = client.merge(parent, GROUPS, name="Regimes")
     id, table = merged["id"], {3: 1, 1: 1, 2: 2, 4: 3}

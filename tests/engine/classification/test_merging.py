@@ -11,6 +11,7 @@ from sklearn.metrics import calinski_harabasz_score, recall_score
 
 import ctc_engine as ctc
 from ctc_engine import synthetic
+from ctc_engine.classification.merged_model import recipe
 from tests.engine.fields import EVERY_METHOD, anomalies, noise, part_of
 
 FIELD = noise(420, 12, 14, 2)
@@ -201,3 +202,17 @@ def test_a_fixed_rule_is_not_matched_to_its_own_groups_by_number():
 def test_refusals(ward, groups, words):
     with pytest.raises((ctc.InputError, ValidationError), match=words):
         ward.merge(groups)
+
+
+def test_a_number_that_is_also_another_types_name_must_say_which_it_is(ward):
+    from_nought = ward.renamed({number: str(number - 1) for number in range(1, 7)})
+    with pytest.raises(ctc.InputError, match="Write name:1 or number:1"):
+        from_nought.merge({"A": ["0", "1"]})
+    groups = {"A": ["0", "name:1"], "B": ["number:3", 4], "C": ["6"]}
+    assert from_nought.merge(groups).summary.merge == [[1, 2], [3, 4], [6], [5]]
+
+
+def test_a_reports_settings_make_the_groups_again(ward):
+    twice = ward.merge({"A": [2, 5]}).merge({"B": ["A", "Type 6"]})
+    again = ward.merge(recipe(twice.classification)["merge"])
+    assert again.catalogue.equals(twice.catalogue)
