@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -24,12 +24,6 @@ _HEADERS = {
 }
 
 
-def _stated(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Those of a spec that say something."""
-    inner = {name: _stated(one.items()) if isinstance(one, dict) else one for name, one in fields}
-    return {name: one for name, one in inner.items() if one not in (None, [])}
-
-
 _TEMPLATES = templates_of(__package__)
 _TEMPLATES.globals |= {
     "classification_figures": CLASSIFICATION_FIGURES,
@@ -41,7 +35,6 @@ _TEMPLATES.filters |= {
     "json": partial(json.dumps, ensure_ascii=False),
     "minute": editions.minute,
     "shell": shlex.quote,
-    "stated": _stated,
 }
 
 

@@ -1,18 +1,13 @@
 """The page of an impact, and that of a projection."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from sqlalchemy import Connection, Row
 
-from ctc_api.bulk.bodies import Content
-from ctc_api.bulk.reader import Estimate, Question
-from ctc_api.collection import Collection
-from ctc_api.pages import unfinished
-from ctc_api.pages.rendering import PageRoute, Visit
-from ctc_api.parameters import PathId, TheReader
+from ctc_api.pages.rendering import PageRoute
+from ctc_api.pages.resource import ResourcePage, owner_of
 from ctc_api.routers import impacts, projections
 from ctc_api.schemas.impacts import ListedImpact
 from ctc_api.schemas.projections import ListedProjection
@@ -28,35 +23,22 @@ from ctc_store.records.days import catalogues
 router = APIRouter(route_class=PageRoute)
 
 
-@dataclass(frozen=True)
-class _Result(Question):
-    visit: Visit
-    id: str
-    collection: ClassVar[Collection]
-    model: ClassVar[type[ListedImpact | ListedProjection]]
+class _Result(ResourcePage):
+    template = "climate/result.html"
 
     @abstractmethod
-    def show(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
+    def found(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
         """Its `outline`, the names of the `tables` that come as CSV, and whatever else its template shows."""
 
-    def estimate(self, connection: Connection) -> Estimate:
-        return Estimate(self.collection.one(self.id).estimate(connection).weight)
-
-    def answer(self, connection: Connection, volume: Volume) -> Content:
-        kind = self.collection.kind
-        row = resources.get(connection, kind, self.id)
-        resource = self.model.of(row, files_gone=volume.has_lost(row))
-        if row.status != "successful":
-            return unfinished.page(self.visit, connection, resource, kind)
-        owner = resources.get(connection, "classification", resource.classification)
-        shown = {} if resource.files_gone else self.show(connection, volume, row, owner)
-        return self.visit.render("climate/result.html", resource=resource, kind=kind, owner=owner, **shown)
+    def show(self, connection: Connection, volume: Volume, row: Row[Any]) -> dict[str, Any]:
+        owner = owner_of(connection, row)
+        return {"owner": owner} | ({} if volume.has_lost(row) else self.found(connection, volume, row, owner))
 
 
 class _Impact(_Result):
     collection, model = impacts.IMPACTS, ListedImpact
 
-    def show(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
+    def found(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
         tables = impacts.tables_of(connection, volume, row) if impacts.is_listed(row) else None
         types = [title(one.type, one.name) for one in catalogues.get_types(connection, owner.id)]
         columns = of_impact.Columns.of(ImpactSummary(**row.result["summary"]), types, tables)
@@ -70,7 +52,7 @@ class _Impact(_Result):
 class _Projection(_Result):
     collection, model = projections.PROJECTIONS, ListedProjection
 
-    def show(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
+    def found(self, connection: Connection, volume: Volume, row: Row[Any], owner: Row[Any]) -> dict[str, Any]:
         found = projections.tables_of(connection, volume, row)
         # If the record holds fewer months than were asked for, its maps are only left out.
         months = set(owner.spec["selection"]["months"] or range(1, 13))
@@ -80,11 +62,5 @@ class _Projection(_Result):
         }
 
 
-@router.get("/impacts/{id}")
-async def impact_page(request: Request, reader: TheReader, id: PathId) -> Response:
-    return await reader.respond(_Impact(Visit.of(request), id))
-
-
-@router.get("/projections/{id}")
-async def projection_page(request: Request, reader: TheReader, id: PathId) -> Response:
-    return await reader.respond(_Projection(Visit.of(request), id))
+_Impact.add_route(router)
+_Projection.add_route(router)

@@ -24,6 +24,8 @@ class _Page(Question):
     name: str
     reference: str | None
     dataset: str | None
+    like: str | None = None
+    """A resource whose request it starts from."""
 
     def estimate(self, connection: Connection) -> Estimate:
         return Estimate(0)
@@ -34,13 +36,17 @@ class _Page(Question):
             raise read_only()
         id = self.reference and aliases.resolve(connection, self.reference)
         owner = resources.get_finished(connection, "classification", id) if id else None
-        given = setup.for_new(connection, self.name, id, {"dataset": self.dataset} if self.dataset else {})
+        values = resources.get(connection, form.makes, self.like).spec | {"name": None} if self.like else {}
+        values |= {"dataset": self.dataset} if self.dataset else {}
+        given = setup.for_new(connection, self.name, id, values)
         return self.visit.render("forms/new.html", form=form, owner=owner, setup=given)
 
 
 @router.get("/new/{name}")
-async def form_page(request: Request, reader: TheReader, name: PathId, dataset: Id | None = None) -> Response:
-    return await reader.respond(_Page(Visit.of(request), name, None, dataset))
+async def form_page(
+    request: Request, reader: TheReader, name: PathId, dataset: Id | None = None, like: Id | None = None
+) -> Response:
+    return await reader.respond(_Page(Visit.of(request), name, None, dataset, like))
 
 
 @router.get("/classifications/{reference}/new/{name}")
