@@ -12,6 +12,7 @@ from ctc_engine.specs.methods import MethodSpec
 from ctc_engine.specs.recipes import RecipeName, completed
 
 MAX_VARIABLES = 8
+LONGEST_TYPE_NAME = 80
 
 Anomaly = Literal["mean", "seasonal", "none"]
 Month = Annotated[int, Field(ge=1, le=12)]

@@ -7,10 +7,8 @@ from pydantic import Field, field_validator
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Spec
-from ctc_engine.specs.classification import TypeInfo
+from ctc_engine.specs.classification import LONGEST_TYPE_NAME, TypeInfo
 from ctc_engine.specs.methods import MAX_TYPES
-
-_MOST_LETTERS = 80
 
 
 class Group(NamedTuple):
@@ -29,8 +27,10 @@ class MergeSpec(Spec):
     @field_validator("merge")
     @classmethod
     def _named(cls, merge: dict[str, list[int | str]]) -> dict[str, list[int | str]]:
-        if not all(0 < len(name.strip()) <= _MOST_LETTERS and _is_text(name) for name in merge):
-            raise ValueError(f"a group's name has 1 to {_MOST_LETTERS} characters, and no control characters")
+        if not all(0 < len(name.strip()) <= LONGEST_TYPE_NAME and _is_text(name) for name in merge):
+            raise ValueError(
+                f"a group's name has 1 to {LONGEST_TYPE_NAME} characters, and no control characters"
+            )
         return merge
 
     def groups(self, types: Sequence[TypeInfo]) -> list[Group]:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from ctc_api.schemas.answers import Computed
 from ctc_engine.specs.base import Period, Spec
-from ctc_engine.specs.classification import Summary, TypeInfo
+from ctc_engine.specs.classification import LONGEST_TYPE_NAME, Summary, TypeInfo
 from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN
 from ctc_store.payloads.parts import Named
 from ctc_store.records.results import Provenance
@@ -32,7 +32,9 @@ class ClassificationChange(Named):
 
 
 class Renaming(Spec):
-    name: Annotated[str, StringConstraints(strip_whitespace=True, max_length=80, pattern=PRINTABLE)]
+    name: Annotated[
+        str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TYPE_NAME, pattern=PRINTABLE)
+    ]
 
 
 class Types(BaseModel):

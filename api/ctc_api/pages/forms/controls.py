@@ -1,6 +1,5 @@
 """A request's controls, from its JSON Schema. So a new method or field needs nothing here."""
 
-from calendar import month_abbr
 from collections.abc import Collection, Iterable
 from typing import Any, Literal
 
@@ -10,6 +9,7 @@ from ctc_engine.specs.base import Date
 from ctc_engine.specs.evaluation import SEASONS
 from ctc_engine.specs.methods import METHODS
 from ctc_engine.text import titles
+from ctc_engine.text.months import MONTHS
 
 Schema = dict[str, Any]
 Kind = Literal[
@@ -107,7 +107,7 @@ class Describer:
             choice = Control(kind="choice", source=source, label=source.capitalize())
             return Control(kind="list", item=choice) if is_list else choice
         if name == "months":
-            months = [Option(value=number, label=month_abbr[number]) for number in range(1, 13)]
+            months = [Option(value=number, label=name) for number, name in enumerate(MONTHS, 1)]
             seasons = [
                 Option(value=[3 * at or 12, 3 * at + 1, 3 * at + 2], label=season)
                 for at, season in enumerate(SEASONS)
