@@ -20,7 +20,8 @@ export const newId = () => `control-${++made}`;
 export const changed = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
 const plural = (kind) => (kind === "study" ? "studies" : `${kind}s`);
-const ID = /\b((?!job_|key_)[a-z_]+_[0-9a-f]{16})\b/;
+// Of the kinds that have a page.
+const ID = /\b((?:dataset|classification|study|evaluation|assignment|forecast|impact|projection|lamb_grid)_[0-9a-f]{16})\b/;
 
 // A resource's path, among the pages and in the API alike.
 export const pathOf = (id) => `${plural(id.slice(0, id.lastIndexOf("_")))}/${id}`;
