@@ -217,7 +217,7 @@ def test_runs_are_listed_by_system_and_summed_up_and_scored_as_the_api_does(ledg
     assert "Type 1 75% – +50 100% 50% Type 2 25% – \N{MINUS SIGN}50" in read(
         ledger, id, "/outlook?window=2&lasts=2"
     )
-    assert "nothing to score yet" in read(ledger, id, "/verification?system=gefs")
+    assert "nothing to score for gefs yet" in read(ledger, id, "/verification?system=gefs")
     first = ledger.get(f"classifications/{id}/verification", type=2)["leads"][0]
     assert f"{first['brier']:.3f} {first['cases']}" in read(ledger, id, "/verification?type=2&season=&by=")
 
