@@ -13,7 +13,7 @@ import numpy as np
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.contingency import mean_of_known
 from ctc_engine.prediction.conform import place
 from ctc_engine.preprocessing import annual_cycle
 from ctc_engine.preprocessing.preparation import Normals, Preparation
@@ -81,7 +81,9 @@ class Drift:
                     for lead, error in zip(leads(run, field.dates, field.calendar), errors, strict=True):
                         if not np.isnan(error).all():
                             own[lead].append(error)
-            self._departures[number] = [{lead: mean_map(maps) for lead, maps in own.items()} for own in found]
+            self._departures[number] = [
+                {lead: mean_of_known(maps) for lead, maps in own.items()} for own in found
+            ]
         return self._departures[number]
 
 
@@ -142,14 +144,11 @@ def _over_years(past: Sequence[ByLead], years: np.ndarray) -> ByLead:
         if len(set(years[having])) >= LEAST_YEARS:
             # Each year counts once, or the weather of one that has many runs would stand out again.
             yearly = [
-                mean_map([past[n][lead] for n in having if years[n] == year]) for year in set(years[having])
+                mean_of_known([past[n][lead] for n in having if years[n] == year])
+                for year in set(years[having])
             ]
-            drift[lead] = np.nan_to_num(mean_map(yearly))
+            drift[lead] = np.nan_to_num(mean_of_known(yearly))
     return drift
-
-
-def mean_map(maps: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    return ratio(np.nansum(maps, axis=0, dtype=float), np.count_nonzero(~np.isnan(maps), axis=0))
 
 
 def _usual(normals: Normals, field: Field) -> np.ndarray:

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 
 from ctc_engine.data.field import Field
 from ctc_engine.datasets import open_field
+from ctc_engine.numerics.contingency import mean_of_known
 from ctc_engine.prediction.conform import place
-from ctc_engine.prediction.drift import mean_map, served
+from ctc_engine.prediction.drift import served
 from ctc_engine.preprocessing.preparation import Preparation
 from ctc_engine.readers import Run
 from ctc_engine.readers.regrid.windows import regrid
@@ -71,7 +72,12 @@ def _mean(members: list[Field]) -> Field:
         own[np.searchsorted(days, member.dates)] = member.values
     first = members[0]
     return Field(
-        mean_map(maps).astype(np.float32), days, first.calendar, first.grid, first.quantity, first.variable
+        mean_of_known(maps).astype(np.float32),
+        days,
+        first.calendar,
+        first.grid,
+        first.quantity,
+        first.variable,
     )
 
 

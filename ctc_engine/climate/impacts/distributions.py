@@ -6,7 +6,7 @@ from ctc_engine.climate.impacts.events import describe, quantiles
 from ctc_engine.climate.impacts.sample import Sample, Weather
 from ctc_engine.data import dates
 from ctc_engine.numerics import parallel
-from ctc_engine.numerics.contingency import plain, ratio
+from ctc_engine.numerics.contingency import mean_of_known, plain
 from ctc_engine.specs.evaluation import SEASONS
 from ctc_engine.specs.impact import (
     QUANTILES,
@@ -52,9 +52,9 @@ def _of_days(weather: Weather, days: np.ndarray) -> dict[int, Distribution]:
     values, anomalies = weather.values[days], weather.anomalies[days]
     columns = {
         "days": np.count_nonzero(~np.isnan(values), axis=0).tolist(),
-        "mean": plain(_mean(values)),
-        "anomaly": plain(_mean(anomalies)),
-        "event_share": plain(_mean(weather.events[days])),
+        "mean": plain(mean_of_known(values)),
+        "anomaly": plain(mean_of_known(anomalies)),
+        "event_share": plain(mean_of_known(weather.events[days])),
         "quantiles": quantiles(values, QUANTILES).T.tolist(),
         "anomaly_quantiles": quantiles(anomalies, QUANTILES).T.tolist(),
     }
@@ -65,11 +65,7 @@ def _of_days(weather: Weather, days: np.ndarray) -> dict[int, Distribution]:
 def _normals(weather: Weather, days: np.ndarray) -> list[dict[str, float]]:
     usual, of_year = weather.values - weather.anomalies, days % 10_000
     names = [f"{day // 100:02}-{day % 100:02}" for day in np.unique(of_year)]
-    table = plain(np.array([_mean(usual[of_year == day]) for day in np.unique(of_year)]).T)
+    table = plain(np.array([mean_of_known(usual[of_year == day]) for day in np.unique(of_year)]).T)
     return [
         {day: normal for day, normal in zip(names, row, strict=True) if normal is not None} for row in table
     ]
-
-
-def _mean(values: np.ndarray) -> np.ndarray:
-    return ratio(np.nansum(values, axis=0, dtype=float), np.count_nonzero(~np.isnan(values), axis=0))
