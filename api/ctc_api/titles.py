@@ -7,7 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from sqlalchemy import Connection, Row, Select, select
 
-from ctc_engine.text.titles import few, joined, method, scope, typing
+from ctc_engine.text.display import counted
+from ctc_engine.text.titles import few, joined, method, preset, scope, typing
 from ctc_store.db.tables import resources
 from ctc_store.records.resources import datasets_of
 
@@ -55,7 +56,7 @@ class Titles:
                 return joined(self._types(row.id), self._training(spec))
             case "study":
                 names = [method(one["name"]) for one in spec["methods"] or ()]
-                return joined(few(names) or method(spec["preset"]), self._training(spec))
+                return joined(few(names) or preset(spec["preset"]), self._training(spec))
             case "evaluation":
                 members = spec["classifications"]
                 compared = few([*map(self._types, members[:_SHOWN])], len(members))
@@ -79,7 +80,9 @@ class Titles:
         if row.name or "method" not in row.spec:
             return row.name or "Imported model"
         if groups := row.spec.get("merge"):
-            return f"{method(row.spec['method']['name'])}, merged into {len(groups)} groups"
+            # A type that is in no group stays one of its own, so the groups may be fewer than the types.
+            made = counted(row.k, "type") if row.k else counted(len(groups), "group")
+            return f"{method(row.spec['method']['name'])}, merged into {made}"
         return typing(row.spec["method"], row.k)
 
     def _training(self, spec: Mapping[str, Any]) -> str:

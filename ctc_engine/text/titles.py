@@ -24,6 +24,7 @@ _METHODS = {
     "som": "SOM",
     "som_kmeans": "SOM + k-means",
 }
+_PRESETS = {"cap": "CAP", "kmeans_vs_som": "k-means against SOM"}
 
 
 def joined(*pieces: str | None) -> str:
@@ -33,6 +34,10 @@ def joined(*pieces: str | None) -> str:
 def method(name: str) -> str:
     """As the literature writes it. Any other is a surname, or plain words."""
     return _METHODS.get(name) or name.replace("_", " ").capitalize()
+
+
+def preset(name: str) -> str:
+    return _PRESETS.get(name) or name.replace("_", " ").capitalize()
 
 
 def typing(spec: Mapping[str, Any], k: int | None) -> str:

@@ -175,7 +175,7 @@ def test_a_keyboard_alone_fills_a_form_and_its_faults_stand_by_their_fields(serv
     page.keyboard.press("Space")
     tab_to("Start")
     page.keyboard.type("1.1.2001\n")
-    expect(fault_of(page, "Types (k)")).to_contain_text("valid integer")
+    expect(fault_of(page, "Types (k)")).to_contain_text("This is not a number")
     expect(fault_of(page, "East")).to_have_text("This is needed.")
     expect(fault_of(page, "Start")).to_contain_text("YYYY-MM-DD")
     for label, typed in ("Types (k)", "4"), ("East", "10"), ("Start", "2001-01-01"):
@@ -308,6 +308,62 @@ def test_types_are_merged_by_ticks(service, visit):
     field(page, "Name of the group").last.fill("Blocked")
     press(page, "Merge")
     expect(page.locator("#types tbody th")).to_contain_text(["Type 1: Westerly", "Type 2: Blocked", "Type 3"])
+    types = page.locator("#types tbody th").count()
+    expect(page.get_by_role("heading", level=1)).to_contain_text(f"merged into {types} types")
+
+
+@embedded
+def test_back_reload_and_a_preset_keep_what_was_typed_and_set_nothing_else(service, dataset, visit):
+    page = visit(service, f"/new/classification?dataset={dataset['id']}")
+    field(page, "Method").select_option(label="Given patterns")
+    press(page, "Classify")
+    expect(fault_of(page, "Patterns")).to_have_text("Choose a file.")
+    field(page, "Patterns").set_input_files(file("regimes.nc", b"any bytes"))
+    expect(page.locator(".uploads:visible")).to_contain_text("uploaded")
+    field(page, "Method").select_option(label="Ward")
+    field(page, "Preset").select_option(label="Winter regimes")
+    field(page, "Method").select_option(label="Ward")
+    for label, typed in ("Types (k)", "6"), ("Leading EOFs (pca)", ""), ("South", "45,5"), ("West", "−5"):
+        field(page, label).fill(typed)
+    body = request_shown(page, '"west": -5')
+    follow(page, "add a dataset")
+    page.wait_for_url("**/new/dataset")
+    for return_to_it in page.go_back, page.reload:
+        return_to_it()
+        assert request_shown(page, "ward") == body
+    field(page, "Method").select_option(label="Given patterns")
+    expect(page.locator(".uploads:visible")).to_contain_text("regimes.nc")
+
+
+@embedded
+def test_a_region_that_is_drawn_past_the_data_stops_at_its_edge(service, dataset, visit):
+    page = visit(service, f"/new/classification?dataset={dataset['id']}")
+    page.locator(".map").evaluate("map => map.scrollIntoView({block: 'center'})")
+    frame = page.locator(".map").bounding_box()
+    page.mouse.move(frame["x"] + 8, frame["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + frame["width"], frame["y"] + frame["height"], steps=2)
+    page.mouse.up()
+    assert request_shown(page, "region")["selection"]["region"] == dataset["report"]["extent"]
+
+
+@embedded
+def test_types_names_are_saved_as_shown_after_a_refusal_and_may_be_swapped(service, visit):
+    page = visit(service, f"/classifications/{fit(service)}", refusals=True)
+
+    def save(*names):
+        page.locator("details", has_text="Name the types").evaluate("fold => fold.open = true")
+        for number, name in enumerate(names, 1):
+            page.get_by_role("textbox", name=f"Type {number}", exact=True).fill(name)
+        press(page, "Save the names")
+
+    save("High", "High")
+    expect(page.locator(".fault:visible")).to_contain_text("Type 1 is called 'High' too")
+    for names in ("", "High", "Low"), ("", "Low", "High"):
+        with page.expect_navigation():
+            save(*names)
+        shown = page.locator("#types tbody th").all_inner_texts()[:3]
+        assert shown == ["Type 1", f"Type 2: {names[1]}", f"Type 3: {names[2]}"]
 
 
 @contextmanager

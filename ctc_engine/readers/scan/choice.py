@@ -194,7 +194,7 @@ class Choice:
                 "no_variable", f"It has no `{name}`. Set `variable` to one of: {_listing(self.held)}."
             )
         unknown = list(filter(_is_unknown, self.held))
-        remedy = "Give that quantity and level."
+        remedy = "Give files that hold it."
         if unknown and not name:
             remedy += f" If `{unknown[0].name}` is that, name it in `variable`."
         under = f" under the name `{name}`" if name else ""

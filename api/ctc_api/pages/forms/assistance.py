@@ -19,6 +19,14 @@ from ctc_store.payloads.forms import Id
 
 router = APIRouter()
 
+_NO_NUMBER = "This is not a number. Use digits alone, with a point for any decimals."
+_CAUSES = {
+    "float_parsing": _NO_NUMBER,
+    "int_parsing": _NO_NUMBER,
+    "int_from_float": "Give a whole number.",
+}
+"""By the type of fault, where pydantic's words are for a programmer."""
+
 
 class Fault(BaseModel):
     path: list[str | int]
@@ -64,5 +72,7 @@ def _faults(request: type[BaseModel], body: dict[str, Any]) -> list[Fault]:
 
 def _sentence(fault: Mapping[str, Any]) -> str:
     """It stands beside its field, so it need not name it."""
-    cause = "This is needed." if fault["type"] == "missing" else described((), fault)
+    if fault["type"] == "missing" or (fault["type"] != "value_error" and fault["input"] in (None, [])):
+        return "This is needed."
+    cause = _CAUSES.get(fault["type"]) or described((), fault)
     return re.sub("^[a-z](?=[a-z]+ )", lambda letter: letter[0].upper(), cause)

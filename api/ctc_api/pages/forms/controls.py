@@ -25,6 +25,7 @@ _SOURCES = {
 _UPLOADS = {"file", "files", *(method.file for method in METHODS.values())}
 _DATE = TypeAdapter(Date).json_schema()["pattern"]
 _OWN_PCA = "For this method alone. `none` gives it whole maps."
+_SEPARATORS = {"lines": "One to a line.", "codes": "One to a line.", "numbers": "With spaces between."}
 _LABELS = {
     "cols": "Columns",
     "k": "Types (k)",
@@ -133,13 +134,13 @@ class Describer:
             )
         return _text(forms)
 
-    def _group(self, schema: Schema) -> Control:
+    def _group(self, schema: Schema, may_fold_all: bool = False) -> Control:
         required = schema.get("required", ())
         fields = [self._field(name, one, name in required) for name, one in schema["properties"].items()]
         fields.sort(
             key=lambda one: self._shown.index(one.name) if one.name in self._shown else len(self._shown)
         )
-        if all(one.folded for one in fields):
+        if all(one.folded for one in fields) and not may_fold_all:
             fields = [one.but(folded=False) for one in fields]
         if schema["title"] == "Region":
             hint = "Drag on the map, or give the edges in degrees; south and west of zero are negative."
@@ -149,7 +150,7 @@ class Describer:
     def _variant(self, schema: Schema, beside: Schema | None = None) -> Control:
         fields = schema["properties"] | (beside or {})
         name = fields.pop("name")["const"]
-        group = self._group(schema | {"properties": fields})
+        group = self._group(schema | {"properties": fields}, may_fold_all=True)
         return group.but(name=name, label=titles.method(name))
 
     def _study_method(self, schema: Schema) -> Control:
@@ -193,7 +194,7 @@ def _text(forms: list[Schema]) -> Control:
     else:
         reading = "integers" if types == {"integer"} else "numbers"
     example = "YYYY-MM-DD" if items[0].get("pattern") == _DATE else None
-    hint = "One to a line." if reading in ("lines", "codes") else None
+    hint = _SEPARATORS.get(reading)
     return Control(
         kind="text", reading=reading, single=0 < len(lists) < len(forms), example=example, hint=hint
     )

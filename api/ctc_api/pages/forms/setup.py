@@ -1,6 +1,8 @@
 """What a form is given to start with: its controls, their values, and the resources to choose from."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -65,7 +67,14 @@ def _offered(connection: Connection, kind: str, named: list[str]) -> list[dict[s
         for row in connection.execute(query)
     }
     titles = Titles(connection, rows)
-    return [{"value": id, "label": titles.of(row), "extent": row.extent} for id, row in rows.items()]
+    uses = Counter(map(titles.of, rows.values()))
+
+    def label(row: Row[Any]) -> str:
+        """Variants often share a title, and a list has nothing else to tell them apart."""
+        title, made = titles.of(row), datetime.fromtimestamp(row.created_at, UTC)
+        return f"{title} · made {made:%Y-%m-%d %H:%M:%S} UTC" if uses[title] > 1 else title
+
+    return [{"value": id, "label": label(row), "extent": row.extent} for id, row in rows.items()]
 
 
 def _types(connection: Connection, classification: str | None) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from ctc_api.pages.forms.controls import Control, Describer, Option
 from ctc_engine.specs.methods import METHODS
 from ctc_engine.specs.presets import PRESETS
 from ctc_engine.specs.recipes import RECIPES
+from ctc_engine.text import titles
 from ctc_store.errors import NotFound
 from ctc_store.payloads import kinds
 from ctc_store.payloads.merges import MergeRequest
@@ -48,8 +49,7 @@ class Form:
 
 def _presets(descriptions: Mapping[str, str], none: str) -> dict[str, Any]:
     options = [
-        Option(value=name, label=name.replace("_", " ").capitalize(), about=about)
-        for name, about in descriptions.items()
+        Option(value=name, label=titles.preset(name), about=about) for name, about in descriptions.items()
     ]
     return {"options": options, "example": none, "hint": None}
 
@@ -114,7 +114,7 @@ FORMS = {
             "preset": _presets({name: one.description for name, one in RECIPES.items()}, "None"),
             "method": {"required": True},
             **{
-                method.file: {"only_with": {"method": name}, "hint": None}
+                method.file: {"only_with": {"method": name}, "hint": None, "required": True}
                 for name, method in METHODS.items()
                 if method.file
             },
@@ -173,7 +173,12 @@ FORMS = {
                 "example": "No: only show me their types",
                 "options": [
                     Option(value="provisional", label="As provisional", about="Later days may replace them."),
-                    Option(value="final", label="As final", about="Only other final days may replace them."),
+                    Option(
+                        value="final",
+                        label="As final",
+                        about="Only other final days may replace them. "
+                        "Days that their producer calls preliminary stay provisional.",
+                    ),
                 ],
             },
         },
@@ -246,6 +251,7 @@ def find(name: str, classification: str | None) -> Form:
 def that_made(kind: str, spec: Mapping[str, Any]) -> str | None:
     """Of a kind's forms, the last whose required fields the stored spec has."""
     for name, form in reversed(FORMS.items()):
-        if form.makes == kind and all(one.name in spec for one in form.control.fields if one.required):
+        required = (one.name for one in form.control.fields if one.required and not one.only_with)
+        if form.makes == kind and all(field in spec for field in required):
             return name
     return None

@@ -4,12 +4,18 @@ import { send } from "./requests.js";
 
 const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value.trim() || input.dataset.empty || null);
 
-// One request for the form, or one for each changed input that has a path of its own.
+// One request for each changed input. No two may hold the same name, so one that passes to another input is first given up.
+function renamings(inputs) {
+  const changed = inputs.filter((input) => valueOf(input) !== (input.defaultValue || input.dataset.empty));
+  const passes = (input) => changed.some((other) => other !== input && valueOf(other).toLowerCase() === input.defaultValue.toLowerCase());
+  const request = (input, value) => [input.dataset.path, { [input.name]: value }, input];
+  return [...changed.filter(passes).map((input) => request(input, input.dataset.empty)), ...changed.map((input) => request(input, valueOf(input)))];
+}
+
+// One request for the form, unless its inputs have paths of their own.
 function requests(form) {
   const inputs = [...form.elements].filter((input) => input.name);
-  if (!form.dataset.path) {
-    return inputs.filter((input) => input.value !== input.defaultValue).map((input) => [input.dataset.path, { [input.name]: valueOf(input) }, input]);
-  }
+  if (!form.dataset.path) return renamings(inputs);
   const body = Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
   const path = form.dataset.path.replace(/\{(\w+)\}/, (_, name) => encodeURIComponent([body[name], delete body[name]][0]));
   return [[path, inputs.length ? body : undefined, inputs.find((input) => input.type === "text")]];
@@ -24,6 +30,8 @@ document.addEventListener("submit", async (event) => {
   for (const [path, body, input] of requests(form)) {
     try {
       await send(form.dataset.method, `v1/${path}`, body);
+      // It is saved even if a later one is refused, and the next attempt must start from that.
+      if (input?.dataset.path) input.defaultValue = body[input.name];
     } catch (error) {
       fault.replaceChildren(...prose(error.message));
       fault.hidden = false;

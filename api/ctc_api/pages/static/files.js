@@ -26,23 +26,35 @@ export class Files extends Field {
     return (this.spec.single ? ids[0] : ids.length && ids) || null;
   }
 
-  // A record with one of its files left out would look whole.
-  get objection() {
-    return this.entries.some(({ id }) => !id) && "Not every file has arrived. Remove those that failed, and choose them again.";
+  get isIncomplete() {
+    return this.entries.some(({ id }) => !id);
   }
 
+  // A record with one of its files left out would look whole.
+  get objection() {
+    if (this.isIncomplete) return "Not every file has arrived. Remove those that failed, and choose them again.";
+    return this.spec.required && !this.entries.length && "Choose a file.";
+  }
+
+  // The same value again leaves the uploads that are under way.
   set(ids) {
-    [...this.entries].forEach((entry) => this.remove(entry));
+    if (JSON.stringify(ids) === JSON.stringify(this.value)) return;
+    this.clear();
     for (const id of [ids ?? []].flat()) Object.assign(this.enter(this.choices.file[id] ?? id), { id }).state.append("uploaded");
   }
 
+  clear() {
+    [...this.entries].forEach((entry) => this.remove(entry));
+  }
+
   add(files) {
-    if (this.spec.single && files.length) this.set(null);
+    if (this.spec.single && files.length) this.clear();
     for (const file of this.spec.single ? files.slice(0, 1) : files) {
       const entry = this.enter(file.name);
       entry.state.append(make("progress", { value: 0, "aria-label": `Upload of ${file.name}` }));
       this.arrived = this.arrived.then(() => this.upload(file, entry));
     }
+    changed(this.element);
   }
 
   async upload(file, entry) {
@@ -50,6 +62,7 @@ export class Files extends Field {
     if (signal.aborted) return;
     try {
       ({ id: entry.id } = await send("POST", `v1/files?name=${encodeURIComponent(file.name)}`, file, { onprogress, signal }));
+      this.choices.file[entry.id] = file.name;
       entry.state.replaceChildren(`${size(file.size)}, uploaded`);
     } catch (error) {
       const cause = error.code === "empty_upload" ? "It is empty. Download it again." : error.message;

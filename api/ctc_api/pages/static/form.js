@@ -26,9 +26,11 @@ class SpecForm extends HTMLElement {
     this.form = this.querySelector("form");
     this.top = control(this.setup.control, this.setup.choices);
     this.form.prepend(this.top.body, this.top.fault);
-    this.fill(this.setup.values);
+    Object.assign(this.setup.choices.file, history.state?.fileNames);
+    this.fill(history.state?.draft ?? this.setup.values);
     if (this.setup.refusal) this.refuse(this.setup.refusal).focus();
-    this.form.addEventListener("input", () => this.follow());
+    this.form.addEventListener("input", () => ((this.isEdited = true), this.follow()));
+    this.form.addEventListener("focusout", () => this.keep());
     this.form.addEventListener("submit", (event) => (event.preventDefault(), this.submit()));
     this.named("preset")?.input.addEventListener("input", () => this.applyPreset());
     // A file that misses the mark would otherwise take the page's place.
@@ -49,6 +51,20 @@ class SpecForm extends HTMLElement {
     return this.top.said(this.preset);
   }
 
+  // The body, and what waits in the controls that are hidden now.
+  get draft() {
+    const said = this.top.fields.map(([name, one]) => [name, one.read(this.preset[name])]);
+    return Object.fromEntries(said.filter(([, value]) => value !== undefined));
+  }
+
+  // For Back and Reload. Files are kept only once all have arrived, or a part of a record would look whole.
+  keep() {
+    if (!this.isEdited) return;
+    const draft = this.draft;
+    for (const [name, one] of this.top.fields) if (one.spec.kind === "files" && one.isIncomplete) delete draft[name];
+    history.replaceState({ draft, fileNames: this.setup.choices.file }, "");
+  }
+
   named(name) {
     return this.top.fields.find(([key]) => key === name)?.[1];
   }
@@ -62,8 +78,7 @@ class SpecForm extends HTMLElement {
 
   applyPreset() {
     const preset = this.named("preset").value, { start, presets } = this.setup;
-    const own = without(this.body, this.preset), files = this.controls.filter((one) => one.spec.kind === "files");
-    if (files.every((one) => !one.objection)) this.fill({ ...merged(merged(start, own), presets[preset] ?? {}), preset });
+    this.fill({ ...merged(merged(start, without(this.draft, this.preset)), presets[preset] ?? {}), preset });
   }
 
   // Whatever depends on other controls.
@@ -79,7 +94,7 @@ class SpecForm extends HTMLElement {
       one.follow?.(extents.get(path.join()));
     }
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.check().catch(() => {}), 250);
+    this.timer = setTimeout(() => (this.check().catch(() => {}), this.keep()), 250);
   }
 
   // The spec's faults. The command and the request are shown too, unless the form has moved on.
@@ -92,7 +107,9 @@ class SpecForm extends HTMLElement {
   async submit() {
     if (this.form.ariaBusy) return;
     this.form.ariaBusy = "true";
-    this.controls.forEach((one) => one.forgive());
+    this.keep();
+    for (const [, part] of this.top.fields) for (const [, one] of part.walk()) one.forgive();
+    this.top.forgive();
     try {
       await Promise.all(this.controls.map((one) => one.arrived));
       const objections = this.controls.filter((one) => one.objection).map((one) => (one.refuse(one.objection), one));
@@ -125,7 +142,7 @@ class SpecForm extends HTMLElement {
   settling(message, within) {
     const remedy = message.split(/(?<=\.) (?=[A-Z])/).at(-1), quoted = (text) => [...text.matchAll(/`([^`]+)`/g)].map((match) => match[1]);
     const paths = [...within.walk()].map(([path, one]) => [`.${path.join(".")}`, one]).sort(([a], [b]) => a.length - b.length);
-    const isTop = within === this.top, names = [...quoted(remedy), ...(isTop ? [...(remedy.match(/\w+/g) ?? []), ...quoted(message), "files"] : [])];
+    const isTop = within === this.top, names = [...quoted(remedy), ...(isTop ? [...(remedy.match(/\w+(\.\w+)*/g) ?? []), ...quoted(message), "files"] : [])];
     const found = names.map((name) => paths.find(([path]) => path.endsWith(`.${name}`))?.[1]).filter(Boolean);
     return (isTop || found.length === 1 ? found[0] : null) ?? within;
   }

@@ -2,7 +2,8 @@
 import { button, changed, make } from "./dom.js";
 import { Field } from "./field.js";
 
-const numeric = (text) => (/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(text) ? Number(text) : text);
+// The pages write a true minus, so one may be pasted.
+const numeric = (text) => (/^[-−+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(text) ? Number(text.replace("−", "-")) : text);
 const pieces = (text, separator) => text.split(separator).map((piece) => piece.trim()).filter(Boolean);
 
 function json(text) {
@@ -21,7 +22,7 @@ const READINGS = {
   numbers: { parse: (text) => pieces(text, /,?\s+/).map(numeric), show: (all) => [all].flat().join(", ") },
   lines: { parse: (text) => pieces(text, "\n"), show: (all) => all.join("\n") },
   codes: { parse: (text) => pieces(text, "\n").map(numeric), show: (all) => all.join("\n") },
-  json: { parse: json, show: JSON.stringify },
+  json: { parse: json, show: (value) => (typeof value === "string" ? value : JSON.stringify(value)) },
 };
 
 export class Text extends Field {

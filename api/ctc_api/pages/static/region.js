@@ -42,14 +42,17 @@ export class RegionMap {
     this.element.onlostpointercapture = () => (this.element.onpointermove = null);
   }
 
-  // Latitude and longitude, to half a degree.
+  // Latitude and longitude, to half a degree. They stop at the data's edge, as a region beyond it is refused.
   place({ clientX, clientY }) {
     const frame = this.element.getBoundingClientRect(), { south, north, west, east } = this.view;
     const down = clamped((clientY - frame.top) / frame.height, 0, 1), across = clamped((clientX - frame.left) / frame.width, 0, 1);
-    return [north - down * (north - south), west + across * (east - west)].map((degrees) => Math.round(2 * degrees) / 2);
+    const [lat, lon] = [north - down * (north - south), west + across * (east - west)].map((degrees) => Math.round(2 * degrees) / 2);
+    const data = this.extent ?? WORLD, first = data.west - 360 * (data.west > 180);
+    return [clamped(lat, data.south, data.north), east - west >= 360 ? lon : clamped(lon, first, first + width(data))];
   }
 
   show(box, extent) {
+    this.extent = extent;
     this.box.setAttribute("d", outline(box));
     this.data.setAttribute("d", outline(extent ?? WORLD));
     const view = around(extent);
