@@ -323,8 +323,9 @@ def test_back_reload_and_a_preset_keep_what_was_typed_and_set_nothing_else(servi
     field(page, "Method").select_option(label="Ward")
     field(page, "Preset").select_option(label="Winter regimes")
     field(page, "Method").select_option(label="Ward")
-    for label, typed in ("Types (k)", "6"), ("Leading EOFs (pca)", ""), ("South", "45,5"), ("West", "−5"):
+    for label, typed in ("Types (k)", "6"), ("Leading EOFs (pca)", ""), ("South", "45,5"):
         field(page, label).fill(typed)
+    field(page, "West").fill("\N{MINUS SIGN}5")
     body = request_shown(page, '"west": -5')
     follow(page, "add a dataset")
     page.wait_for_url("**/new/dataset")
@@ -333,6 +334,22 @@ def test_back_reload_and_a_preset_keep_what_was_typed_and_set_nothing_else(servi
         assert request_shown(page, "ward") == body
     field(page, "Method").select_option(label="Given patterns")
     expect(page.locator(".uploads:visible")).to_contain_text("regimes.nc")
+
+
+@embedded
+def test_a_variant_differs_only_in_what_was_changed(service, dataset, visit):
+    settings = {"selection": {"months": [1, 2, 3]}, "preprocessing": {"area_weight": False}, "seed": 7}
+    method = {"name": "kmeans", "k": 4, "restarts": 3}
+    first = service.compute("classifications", dataset=dataset["id"], name="First", method=method, **settings)
+    page = visit(service, f"/classifications/{first['id']}")
+    follow(page, "Make a variant")
+    field(page, "Types (k)").fill("3")
+    press(page, "Classify")
+    expect(page.locator("#types tbody tr")).to_have_count(3)
+    variant = service.get(page.url.removeprefix(f"{service.url}/"))
+    expected = first["spec"] | {"method": first["spec"]["method"] | {"k": 3}}
+    assert variant["spec"] | {"name": None} == expected | {"name": None}
+    assert variant["name"] is None
 
 
 @embedded
