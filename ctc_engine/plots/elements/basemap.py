@@ -80,7 +80,7 @@ class Basemap:
         edges = np.split(self._outline, 2) if self.is_ring else [self._outline[[*range(362), 0]]]
         axes.add_collection(LineCollection(edges, colors="black", linewidths=0.8, zorder=2.5))
         frame = Polygon(self._outline, facecolor=ground, linewidth=0, zorder=0)
-        axes.add_patch(frame)
+        axes.add_artist(frame)  # `add_patch` would search each of its 362 edges for the data's limits.
         return frame
 
     def _graticule(self, axes: Axes, latitudes: bool, longitudes: bool, size: float) -> None:

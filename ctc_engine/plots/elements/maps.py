@@ -106,8 +106,9 @@ def _label(axes: Axes, lines: ContourSet) -> None:
     clearance = 1.7 * size * DPI / 72
     written = [text.get_window_extent().corners().mean(axis=0) for text in axes.texts if not text.get_gid()]
     taken = np.reshape(written, (-1, 2))
-    for level in lines.allsegs:
-        for line in (axes.transData.transform(line) for line in level if len(line) > 1):
+    for level, pieces in zip(np.asarray(lines.levels), lines.allsegs, strict=True):
+        before = len(taken)
+        for line in (axes.transData.transform(line) for line in pieces if len(line) > 1):
             if np.ptp(line, axis=0).max() < 2.5 * clearance:
                 continue
             from_frame = np.minimum(line - axes.bbox.min, axes.bbox.max - line).min(axis=1)
@@ -118,6 +119,7 @@ def _label(axes: Axes, lines: ContourSet) -> None:
             room = np.minimum(from_frame, from_labels)
             if room.max() > clearance:
                 taken = np.vstack([taken, line[np.minimum(room, 1.5 * clearance).argmax()]])
-    if len(taken) > len(written):
-        places = axes.transData.inverted().transform(taken[len(written) :])
-        lines.clabel(manual=places, fmt="%g", fontsize=size, inline_spacing=3)
+        if len(taken) > before:
+            # Level by level, or `clabel` would search every line of the map for each label.
+            places = axes.transData.inverted().transform(taken[before:])
+            lines.clabel([level], manual=places, fmt="%g", fontsize=size, inline_spacing=3)

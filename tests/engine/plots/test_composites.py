@@ -46,6 +46,15 @@ def test_isobars_follow_the_types_mean_map_and_carry_its_values():
     assert axes.get_title("right") == f"{found.types[1].frequency:.1%}"
 
 
+def test_each_label_gives_the_value_where_it_stands():
+    found, _, axes = one_map(on_grid(np.linspace(30, 70, 40), np.linspace(-20, 30, 50)))
+    mean, labels = found.composites()["mean"].sel(type=2), contours(axes, filled=False).labelTexts
+    assert len({label.get_text() for label in labels}) > 3
+    for label in labels:
+        lon, lat = label.get_position()
+        assert mean.interp(lon=lon, lat=lat) == pytest.approx(float(label.get_text()), abs=0.1)
+
+
 def test_a_hexagonal_som_is_laid_out_as_its_lattice_and_keeps_an_empty_node():
     found = run(noise(80, 6, 6, smoothing=2), "som", rows=2, cols=3, topology="hexagonal", restarts=1)
     found.catalogue.types[found.catalogue.types == 5] = 4
