@@ -11,20 +11,21 @@ from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, offset_copy
 
-from ctc_engine.plots.elements.style import chosen, is_set, unavailable
+from ctc_engine.plots.elements.canvas import Canvas
+from ctc_engine.plots.elements.style import chosen, is_set, lettering, unavailable
 
 DPI = 200
 _MARGIN = 1.2
 _LEAST_PANEL, _NARROW, _LARGEST_SHEET = 0.9, 4, 60
 """Inches, where a style sets the layout."""
+_CROPPING = {"bbox_inches", "pad_inches", "bbox_extra_artists"}
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 Size = tuple[float, float]
@@ -34,8 +35,11 @@ class Sheet(Figure):
     """A figure that is saved cropped to what is drawn, and with the TrueType fonts that journals ask for."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        options.setdefault("bbox_inches", "tight")
-        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+        with lettering(), rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            if self.get_layout_engine() or options.keys() & _CROPPING:
+                options.setdefault("bbox_inches", "tight")
+            else:  # Panels that are already in place need no trial drawing, which "tight" makes.
+                options["bbox_inches"] = self.get_tightbbox().padded(rcParams["savefig.pad_inches"])
             super().savefig(*arguments, **options)
 
 
@@ -72,7 +76,7 @@ def sheet(
     if height > _LARGEST_SHEET and (asked or is_set("columns")):
         raise unavailable(f"The figure would be {height:.0f} inches tall. Raise `columns`, or lower `width`.")
     figure = Sheet((width, height), dpi=DPI)
-    FigureCanvasAgg(figure)
+    Canvas(figure)
     panels = [
         figure.add_axes((x / width, 1 - (y + panel[1]) / height, panel[0] / width, panel[1] / height))
         for x, y in corners
@@ -204,8 +208,5 @@ def literal(text: str, limit: int = 40) -> str:
 def render(figure: Figure, format: str, dpi: int = DPI) -> bytes:
     """As `png`, `svg` or `pdf`, cropped to what is drawn."""
     file = BytesIO()
-    figure.set_dpi(dpi)  # So that text is measured once, for both the box and the drawing.
-    # Passing the box saves the trial drawing that `bbox_inches="tight"` makes.
-    box = figure.get_tightbbox().padded(0.1)
-    figure.savefig(file, format=format, dpi=dpi, bbox_inches=box, metadata=_UNDATED.get(format))
+    figure.savefig(file, format=format, dpi=dpi, metadata=_UNDATED.get(format))
     return file.getvalue()

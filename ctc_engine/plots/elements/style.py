@@ -48,7 +48,11 @@ def is_set(setting: str) -> bool:
 
 @contextmanager
 def lettering() -> Iterator[None]:
-    """Text made inside takes the Chinese, Japanese and Korean that its font lacks from an installed one."""
+    """Text made inside takes the Chinese, Japanese and Korean that its font lacks from an installed one.
+
+    Text is measured and drawn without hinting, as in a PDF. At our resolutions, hinting only costs time.
+    """
     installed = [name for name in _FALLBACK_FONTS if name in get_font_names()]
-    with rc_context({"font.family": list(dict.fromkeys([*rcParams["font.family"], *installed]))}):
+    family = list(dict.fromkeys([*rcParams["font.family"], *installed]))
+    with rc_context({"font.family": family, "text.hinting": "no_hinting"}):
         yield
