@@ -90,7 +90,7 @@ def test_push_publishes_days_can_be_repeated_and_fails_with_the_jobs_cause(servi
     assert failed.returncode == 1
     assert "failed: new.nc" in failed.stderr
 
-    page, notice = f"{service.url}/classifications/{id}", "The last assignment failed"
+    page, notice = f"{service.url}/classifications/{id}", "The update of the days posted at"
     assert notice in service.http.get(page).text
     WEATHER[-2:].to_netcdf(shell.folder / "new.nc")
     shell.run(command).check_returncode()
