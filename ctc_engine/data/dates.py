@@ -64,9 +64,11 @@ def ordinals(dates: np.ndarray, calendar: str) -> np.ndarray:
     """Day numbers, so that consecutive days differ by one."""
     if not len(dates):
         return np.empty(0, np.int64)
-    distinct, which = np.unique(dates // 100, return_inverse=True)
-    firsts = np.array([_first_day(month, calendar) for month in distinct.tolist()], np.int64)
-    return firsts[which] + dates % 100 - 1 - _left_out(dates, calendar, since=GREGORIAN_REFORM)
+    # Dates mostly come in order, so a month is looked up once for each run of its days.
+    month = dates // 100
+    starts = np.concatenate([[True], month[1:] != month[:-1]])
+    firsts = np.array([_first_day(one, calendar) for one in month[starts].tolist()], np.int64)
+    return firsts[starts.cumsum() - 1] + dates % 100 - 1 - _left_out(dates, calendar, since=GREGORIAN_REFORM)
 
 
 @lru_cache(2**14)

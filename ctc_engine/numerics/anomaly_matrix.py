@@ -108,11 +108,7 @@ class Samples:
         """A copy of only these points, which come layer by layer. Its correlations are over them alone."""
 
         def part(layer: Layer, own: np.ndarray) -> Layer:
-            stored = np.empty((len(self), len(own)), np.float32)
-            blocks = parallel.blocks(len(self), 2**18 // len(own) + 1)
-            parallel.each(
-                lambda days: kernels.gather(layer.values, layer.rows[days], own, stored[days]), blocks
-            )
+            stored = kernels.gathered(layer.values, layer.rows, own)
             scale, maps = layer.scale[own], layer.maps.take(own, axis=1)
             return layer._replace(values=frozen(stored), rows=self._indices, scale=scale, maps=maps)
 

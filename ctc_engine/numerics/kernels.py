@@ -57,9 +57,13 @@ def frozen(array: np.ndarray) -> np.ndarray:
 
 def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """`weights.T @ values[rows]` in float64, without the copy. NaN spreads only through non-zero weights."""
-    values, weights = frozen(values), np.ascontiguousarray(weights, np.float64)
+    # Days of one group then follow each other, and are added four at a time to a sum that stays in the cache.
+    order = np.argsort((weights != 0).argmax(axis=1), kind="stable")
+    values, rows, weights = frozen(values), rows[order], np.ascontiguousarray(weights[order], np.float64)
     sums = np.zeros((weights.shape[1], values.shape[1]))
-    strips = parallel.blocks(values.shape[1], max(2**15 // len(sums), 512) if len(rows) > 64 else 2**30)
+    sums_a_day = np.count_nonzero(weights) // max(len(rows), 1)
+    width = max(2**15 // max(sums_a_day, 8), 512) if len(rows) > 64 else 2**30
+    strips = parallel.blocks(values.shape[1], width)
     parallel.each(lambda strip: _add_weighted(values, rows, weights, strip.start, strip.stop, sums), strips)
     return sums
 
@@ -232,8 +236,16 @@ def squares_from(
     return squares
 
 
+def gathered(values: np.ndarray, rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """`values[np.ix_(rows, points)]`, several times as fast."""
+    values, out = frozen(values), np.empty((len(rows), len(points)), np.float32)
+    blocks = parallel.blocks(len(rows), 2**18 // len(points) + 1)
+    parallel.each(lambda days: _gather(values, rows[days], points, out[days]), blocks)
+    return out
+
+
 @kernel
-def gather(values: np.ndarray, rows: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
+def _gather(values: np.ndarray, rows: np.ndarray, points: np.ndarray, out: np.ndarray) -> None:
     for day in range(len(rows)):
         stored = values[rows[day]]
         for point in range(len(points)):

@@ -11,8 +11,10 @@ from ctc_engine.classification.classification import Classification
 from ctc_engine.climate.projections.estimates import Estimate
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
-from ctc_engine.numerics import parallel, resampling
+from ctc_engine.numerics import resampling
+from ctc_engine.numerics.anomaly_matrix import Samples
 from ctc_engine.numerics.contingency import ratio
+from ctc_engine.numerics.kernels import Layer
 
 
 class OwnClimate:
@@ -41,13 +43,6 @@ def _scores(classification: Classification, field: Field, days: np.ndarray) -> n
     """Each day along each type's composite anomaly."""
     normals, rows = classification.model.preparation.main, np.searchsorted(field.dates, days)
     patterns = classification.composites()["anomaly"].values.reshape(len(classification.types), -1)
-    patterns = np.nan_to_num(patterns * normals.weights).T.astype(np.float32)
-    level = np.nan_to_num(np.nanmean(normals.monthly, axis=0)).astype(np.float32)
-
-    def project(some: slice) -> np.ndarray:
-        maps = field.values[rows[some]] - level
-        found = maps @ patterns
-        return np.nan_to_num(maps, copy=False) @ patterns if np.isnan(found).any() else found
-
-    size = max(2**18 // len(level), 16)
-    return np.concatenate(parallel.each(project, parallel.blocks(len(rows), size)), dtype=np.float64)
+    level = np.nan_to_num(np.nanmean(normals.monthly, axis=0))
+    maps = Samples.of_layer(Layer.of(field.values).on(rows).less(level))
+    return maps.project(np.nan_to_num(patterns * normals.weights), np.float32)[0]

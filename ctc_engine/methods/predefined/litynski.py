@@ -15,6 +15,7 @@ from ctc_engine.data.grid import TOLERANCE, Grid
 from ctc_engine.errors import InputError
 from ctc_engine.methods.protocol import Fit, Rule, Untypable, certain, require_box
 from ctc_engine.numerics.anomaly_matrix import Samples, remembered
+from ctc_engine.numerics.kernels import gathered
 from ctc_engine.preprocessing.preparation import Normals, Prepared
 from ctc_engine.specs.lamb import LEAST_LATITUDE
 from ctc_engine.specs.methods import Centre, Litynski
@@ -107,7 +108,7 @@ def _measured(spec: Litynski, prepared: Prepared) -> np.ndarray:
 def _mixed(raw: Samples, main: Normals, centre: Centre | None) -> np.ndarray:
     shares, (stored,) = _stencil(main.grid, main.weights.reshape(main.grid.shape) > 0, centre), raw.layers
     used = np.flatnonzero(shares.any(axis=0))
-    return stored.values[np.ix_(stored.rows, used)] @ shares[:, used].T
+    return gathered(stored.values, stored.rows, used) @ shares[:, used].T
 
 
 def _stencil(grid: Grid, unmasked: np.ndarray, centre: Centre | None) -> np.ndarray:

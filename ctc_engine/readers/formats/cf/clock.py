@@ -1,6 +1,7 @@
 """Stored times and durations, as whole seconds."""
 
 import re
+from functools import lru_cache
 
 import cftime
 import numpy as np
@@ -80,8 +81,13 @@ def _counted(counts: np.ndarray, unit: str, calendar: str) -> np.ndarray:
     parts = _COUNTED.fullmatch(unit)
     if not (parts and (step := units.linear(parts["step"].lower(), "s"))):
         raise ValueError(unit)
-    origin = cftime.num2date(0, f"seconds since {_in_full(parts['origin'])}", calendar)
-    return float(cftime.date2num(origin, TIME_UNITS, calendar)) + counts * step.scale
+    return _origin(parts["origin"], calendar) + counts * step.scale
+
+
+@lru_cache
+def _origin(text: str, calendar: str) -> float:
+    date = cftime.num2date(0, f"seconds since {_in_full(text)}", calendar)
+    return float(cftime.date2num(date, TIME_UNITS, calendar))
 
 
 def _absolute(counts: np.ndarray, calendar: str) -> np.ndarray:

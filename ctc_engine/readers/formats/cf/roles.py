@@ -51,6 +51,7 @@ def of(variable: Array) -> Roles:
     rest = [axis for axis in dated if not _is_start(axis)]
     valid = _only([axis for axis in rest if _is_valid(axis)], "valid times")
     if valid:
+        rest = [axis for axis in rest if axis is not valid]
         rest = [axis for axis in rest if not any(_same(axis, own) for own in (valid, start) if own)]
     if valid and not start:
         return Roles(valid, _only(rest, "starts"), lead)
