@@ -46,7 +46,15 @@ document.addEventListener("submit", async (event) => {
   else location.reload();
 });
 
+// What was given up last time must not be sent now, least of all a tick that overrides a refusal.
+function openAfresh(dialog) {
+  dialog.querySelector("form").reset();
+  for (const part of dialog.querySelectorAll(".fault, [data-after]")) part.hidden = true;
+  dialog.showModal();
+  dialog.querySelector("input[type=text]")?.select();
+}
+
 document.addEventListener("click", ({ target }) => {
-  document.getElementById(target.dataset.opens)?.showModal();
+  if (target.dataset.opens) openAfresh(document.getElementById(target.dataset.opens));
   if ("closes" in target.dataset) target.closest("dialog").close();
 });
