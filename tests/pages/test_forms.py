@@ -16,6 +16,7 @@ from ctc_engine.specs.methods import METHODS
 from ctc_engine.text import titles
 from tests.desk import bearer
 from tests.operation import WEATHER, YEAR, content, dated, ensemble, fit, upload
+from tests.pages.test_states import source
 from tests.proxy import proxying
 from tests.servers import eventually
 from tests.service import ENDLESS, Service
@@ -103,6 +104,10 @@ def test_from_an_empty_server_to_maps_a_name_a_study_and_a_forecast(empty, visit
     follow(page, "See the forecast")
     expect(page.locator("#forecast")).to_contain_text("model")
     expect(page.locator("#forecast table").first.locator("tbody tr")).to_have_count(3)
+    page.get_by_role("link", name="model run of").first.click()
+    press(page, "Withdraw this run")
+    press(page, "Withdraw it")
+    expect(page.locator("main")).to_contain_text("No forecast yet")
 
     page.goto(dataset)
     follow(page, "Compare methods in a study")
@@ -242,7 +247,14 @@ def test_renaming_an_alias_new_days_and_deleting_with_a_confirmation(service, vi
     press(page, "Type the days")
     expect(page.locator(".figures")).to_contain_text("Days added3")
     assert service.get("classifications/clicked/catalogue/latest")["date"] == "2002-01-03"
-    follow(page, "Back to the classification")
+    follow(page, "2002-01-03")
+    press(page, "Withdraw this day")
+    press(page, "Withdraw it")
+    expect(page.locator("#day")).to_contain_text("It was withdrawn.")
+    assert "Withdraw this day" not in page.content() + source(
+        service, f"/classifications/{id}/days?date=2001-06-01"
+    )
+    follow(page, "Overview")
 
     press(page, "Delete")
     page.keyboard.press("Enter")
@@ -277,7 +289,7 @@ def test_a_job_is_cancelled_and_its_form_comes_back_as_it_was(service, endless, 
 def test_surface_weather_and_a_climate_model_are_added_to_a_classification(service, visit):
     id = fit(service)
     weather = service.compute("datasets", files=[upload(service, WEATHER)], name="Weather for a form")
-    page = visit(service, f"/classifications/{id}")
+    page = visit(service, f"/classifications/{id}", refusals=True)
     follow(page, "Add surface weather")
     field(page, "Dataset").select_option(label="Weather for a form")
     field(page, "Above").fill("1020")
@@ -296,6 +308,12 @@ def test_surface_weather_and_a_climate_model_are_added_to_a_classification(servi
     page.wait_for_url("**/projections/*")
     projection = service.get(page.url.removeprefix(f"{service.url}/"), wait=60)
     assert (projection["status"], projection["spec"]["datasets"]) == ("successful", {MARKUP: [weather["id"]]})
+
+    page.goto(f"/datasets/{weather['id']}")
+    press(page, "Delete")
+    press(page, "Delete for good")
+    page.get_by_role("link", name="simulation_").click()
+    page.wait_for_url(f"**/projections/{projection['id']}")
 
 
 @embedded

@@ -156,6 +156,8 @@ def test_only_a_failure_of_the_feed_is_a_banner_and_it_has_its_time(service):
     assert banners() == [days, ecmwf]
     publish(service, id, WEATHER[[365]])
     assert banners() == [ecmwf]
+    (link,) = re.findall('href="([^"]*)">Try again', source(service, f"/classifications/{id}"))
+    assert "It failed" in source(service, link)
 
 
 def test_the_regimes_page_lists_the_life_cycles_of_its_period(service):

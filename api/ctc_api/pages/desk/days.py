@@ -16,6 +16,7 @@ from ctc_api.timeline import Timeline
 from ctc_engine.classification.regime_series import moved
 from ctc_engine.specs.base import Date
 from ctc_store.files.volume import Volume
+from ctc_store.records.days import maps
 
 router = APIRouter(route_class=PageRoute)
 _NEIGHBOURS = 3
@@ -38,6 +39,8 @@ class _Day(Section):
         around = (moved(date, timeline.calendar, step) for step in (-_NEIGHBOURS, _NEIGHBOURS))
         yield "neighbours", timeline.every_day(*around)
         yield "revisions", timeline.revisions(date)
+        held = maps.held(connection, row.id, date, date).days.get(date)
+        yield "is_published", bool(held and held.posted_at is not None and not held.withdrawn)
         yield "lack_of_map", days.lack_of_map(connection, row, date)
 
 
