@@ -243,10 +243,16 @@ def test_renaming_an_alias_new_days_and_deleting_with_a_confirmation(service, vi
 
     follow(page, "Add new days")
     field(page, "Files").set_input_files(file("new.nc", content(dated(WEATHER[:3], "2002-01-01"))))
+    press(page, "Type the days")
+    page.wait_for_url("**/assignments/*")
+    trial = page.url.rpartition("/")[2]
+    follow(page, "Publish them")
+    expect(field(page, "Publish")).to_have_value("As provisional")
     field(page, "Publish").select_option(label="As final")
     press(page, "Type the days")
     expect(page.locator(".figures")).to_contain_text("Days added3")
     assert service.get("classifications/clicked/catalogue/latest")["date"] == "2002-01-03"
+    service.http.delete(f"assignments/{trial}").raise_for_status()
     follow(page, "2002-01-03")
     press(page, "Withdraw this day")
     press(page, "Withdraw it")
@@ -314,6 +320,11 @@ def test_surface_weather_and_a_climate_model_are_added_to_a_classification(servi
     press(page, "Delete for good")
     page.get_by_role("link", name="simulation_").click()
     page.wait_for_url(f"**/projections/{projection['id']}")
+    follow(page, "Add the periods")
+    assert request_shown(page, weather["id"]) == {"datasets": projection["spec"]["datasets"]}
+    page.goto(f"/impacts/{impact['id']}")
+    follow(page, "Make a variant")
+    assert request_shown(page, "1020") == {"dataset": weather["id"], "event": {"above": 1020}}
 
 
 @embedded

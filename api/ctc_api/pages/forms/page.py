@@ -1,8 +1,10 @@
 """A form's page."""
 
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from ctc_api.access.refusals import read_only
@@ -18,14 +20,20 @@ from ctc_store.records import aliases, resources
 router = APIRouter(route_class=PageRoute)
 
 
+class _Start(BaseModel, frozen=True):
+    """The request of the resource that it is `like`, and fields to set over that."""
+
+    like: Id | None = None
+    dataset: Id | None = None
+    publish: Literal["provisional", "final"] | None = None
+
+
 @dataclass(frozen=True)
 class _Page(Question):
     visit: Visit
     name: str
     reference: str | None
-    dataset: str | None
-    like: str | None = None
-    """A resource whose request it starts from."""
+    start: _Start
 
     def estimate(self, connection: Connection) -> Estimate:
         return Estimate(0)
@@ -36,21 +44,22 @@ class _Page(Question):
             raise read_only()
         id = self.reference and aliases.resolve(connection, self.reference)
         owner = resources.get_finished(connection, "classification", id) if id else None
-        values = resources.get(connection, form.makes, self.like).spec | {"name": None} if self.like else {}
-        values |= {"dataset": self.dataset} if self.dataset else {}
+        like = self.start.like
+        values = resources.get(connection, form.makes, like).spec | {"name": None} if like else {}
+        values |= self.start.model_dump(exclude={"like"}, exclude_none=True)
         given = setup.for_new(connection, self.name, id, values)
         return self.visit.render("forms/new.html", form=form, owner=owner, setup=given)
 
 
 @router.get("/new/{name}")
 async def form_page(
-    request: Request, reader: TheReader, name: PathId, dataset: Id | None = None, like: Id | None = None
+    request: Request, reader: TheReader, name: PathId, start: Annotated[_Start, Query()]
 ) -> Response:
-    return await reader.respond(_Page(Visit.of(request), name, None, dataset, like))
+    return await reader.respond(_Page(Visit.of(request), name, None, start))
 
 
 @router.get("/classifications/{reference}/new/{name}")
 async def its_form_page(
-    request: Request, reader: TheReader, reference: PathId, name: PathId, dataset: Id | None = None
+    request: Request, reader: TheReader, reference: PathId, name: PathId, start: Annotated[_Start, Query()]
 ) -> Response:
-    return await reader.respond(_Page(Visit.of(request), name, reference, dataset))
+    return await reader.respond(_Page(Visit.of(request), name, reference, start))

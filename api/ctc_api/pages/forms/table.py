@@ -212,7 +212,11 @@ FORMS = {
         {
             "datasets": _named(
                 "Model", "Label", _RUNS, "Give a model's historical run and its scenario together."
-            )
+            ),
+            "periods": {
+                "hint": "For a change, add two: a past one, and then one of the scenario. "
+                "With none, you get the bias alone."
+            },
         },
     ),
     "merge": Form(
