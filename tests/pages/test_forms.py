@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -52,7 +53,7 @@ def request_shown(page, *holding):
     request = page.locator(".equivalents code").last
     for text in holding:
         expect(request).to_contain_text(text)
-    return json.loads(re.search("--json '(.*)'", request.inner_text(), re.DOTALL)[1])
+    return json.loads(shlex.split(request.inner_text())[-1])
 
 
 @pytest.fixture(params=["without a key", "with a key", "behind a proxy"])
