@@ -72,6 +72,8 @@ class Titles:
                 models = spec["datasets"]
                 labels = [*models] if isinstance(models, dict) else [*map(self._data, models)]
                 return f"{few(labels)} against {self._types(row.classification)}"
+            case "assignment" if spec.get("dataset"):
+                return self._data(spec["dataset"])
         return self._files(spec)
 
     def _types(self, id: str) -> str:

@@ -63,6 +63,7 @@ def test_every_kind_has_a_title_while_it_waits_and_a_list_costs_no_query_for_eac
             add("evaluation", kinds.EvaluationRequest, classifications=[types, som]): (
                 f"k-means, 9 types and SOM, 12 types · {TRAINING}"
             ),
+            add("assignment", kinds.AssignmentRequest, its, dataset=data): "era5_msl.nc",
             add("impact", kinds.ImpactRequest, its, dataset=rain): "rain.nc by k-means, 9 types",
             add("projection", ProjectionRequest, its, datasets={"A": data, "B": years}): (
                 "A and B against k-means, 9 types"
