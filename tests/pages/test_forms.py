@@ -102,6 +102,8 @@ def test_from_an_empty_server_to_maps_a_name_a_study_and_a_forecast(empty, visit
     field(page, "Files").set_input_files(file("run.nc", content(run)))
     field(page, "System").fill("model")
     press(page, "Type the forecast")
+    page.wait_for_url("**/forecasts/*")
+    posted = page.url
     follow(page, "See the forecast")
     expect(page.locator("#forecast")).to_contain_text("model")
     expect(page.locator("#forecast table").first.locator("tbody tr")).to_have_count(3)
@@ -109,6 +111,8 @@ def test_from_an_empty_server_to_maps_a_name_a_study_and_a_forecast(empty, visit
     press(page, "Withdraw this run")
     press(page, "Withdraw it")
     expect(page.locator("main")).to_contain_text("No forecast yet")
+    page.goto(posted)
+    expect(page.locator(".rows .tag")).to_have_text("withdrawn")
 
     page.goto(dataset)
     follow(page, "Compare methods in a study")

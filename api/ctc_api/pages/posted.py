@@ -4,7 +4,7 @@ from itertools import chain, islice
 from typing import Any
 
 from fastapi import APIRouter
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, Row, select
 
 from ctc_api.pages.rendering import PageRoute
 from ctc_api.pages.resource import ResourcePage, owner_of
@@ -12,6 +12,7 @@ from ctc_api.routers.desk.assignments import ASSIGNMENTS
 from ctc_api.routers.desk.forecasts import FORECASTS
 from ctc_api.schemas.desk.assignments import ListedAssignment
 from ctc_api.schemas.desk.forecasts import ListedForecast
+from ctc_store.db import tables
 from ctc_store.files.volume import Volume
 from ctc_store.records.days import catalogues
 from ctc_store.records.desk import forecasts
@@ -39,7 +40,15 @@ class _Forecast(ResourcePage):
     collection, model, template = FORECASTS, ListedForecast, "posted/forecast.html"
 
     def show(self, connection: Connection, volume: Volume, row: Row[Any]) -> dict[str, Any]:
-        return {"owner": owner_of(connection, row), "runs": forecasts.brought_by(connection, row.id)}
+        runs = tables.runs.c
+        withdrawn = select(runs.start).where(
+            runs.forecast == row.id, runs.typed_by.is_(None), runs.withdrawn_at.is_not(None)
+        )
+        return {
+            "owner": owner_of(connection, row),
+            "runs": forecasts.brought_by(connection, row.id),
+            "withdrawn": set(connection.scalars(withdrawn)),
+        }
 
 
 _Assignment.add_route(router)
