@@ -487,7 +487,8 @@ def test_a_read_key_sees_no_control_that_it_cannot_use(desk):
         left |= {link for link in links if "/days/" not in link} - seen
     desk.http.delete(f"datasets/{failed['id']}").raise_for_status()
     assert controls > 5
-    assert desk.http.get(f"{desk.url}/new/dataset", headers=bearer(secret)).status_code == 403
+    refused = desk.http.get(f"{desk.url}/new/dataset", headers=bearer(secret))
+    assert (refused.status_code, "private window" in refused.text) == (403, True)
     assert (
         desk.http.post(f"{desk.url}/forms/dataset/check", json={}, headers=bearer(secret)).status_code == 403
     )
