@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,7 +16,6 @@ from ctc_engine.specs.methods import METHODS
 from ctc_engine.text import titles
 from tests.desk import bearer
 from tests.operation import WEATHER, YEAR, content, dated, ensemble, fit, upload
-from tests.pages.test_states import source
 from tests.proxy import proxying
 from tests.servers import eventually
 from tests.service import ENDLESS, Service
@@ -53,7 +51,7 @@ def request_shown(page, *holding):
     request = page.locator(".equivalents code").last
     for text in holding:
         expect(request).to_contain_text(text)
-    return json.loads(shlex.split(request.inner_text())[-1])
+    return json.loads(re.search("--json '(.*)'", request.inner_text(), re.DOTALL)[1])
 
 
 @pytest.fixture(params=["without a key", "with a key", "behind a proxy"])
@@ -102,17 +100,9 @@ def test_from_an_empty_server_to_maps_a_name_a_study_and_a_forecast(empty, visit
     field(page, "Files").set_input_files(file("run.nc", content(run)))
     field(page, "System").fill("model")
     press(page, "Type the forecast")
-    page.wait_for_url("**/forecasts/*")
-    posted = page.url
     follow(page, "See the forecast")
     expect(page.locator("#forecast")).to_contain_text("model")
     expect(page.locator("#forecast table").first.locator("tbody tr")).to_have_count(3)
-    page.get_by_role("link", name="model run of").first.click()
-    press(page, "Withdraw this run")
-    press(page, "Withdraw it")
-    expect(page.locator("main")).to_contain_text("No forecast yet")
-    page.goto(posted)
-    expect(page.locator(".rows .tag")).to_have_text("withdrawn")
 
     page.goto(dataset)
     follow(page, "Compare methods in a study")
@@ -248,24 +238,11 @@ def test_renaming_an_alias_new_days_and_deleting_with_a_confirmation(service, vi
 
     follow(page, "Add new days")
     field(page, "Files").set_input_files(file("new.nc", content(dated(WEATHER[:3], "2002-01-01"))))
-    press(page, "Type the days")
-    page.wait_for_url("**/assignments/*")
-    trial = page.url.rpartition("/")[2]
-    follow(page, "Publish them")
-    expect(field(page, "Publish")).to_have_value("As provisional")
     field(page, "Publish").select_option(label="As final")
     press(page, "Type the days")
     expect(page.locator(".figures")).to_contain_text("Days added3")
     assert service.get("classifications/clicked/catalogue/latest")["date"] == "2002-01-03"
-    service.http.delete(f"assignments/{trial}").raise_for_status()
-    follow(page, "2002-01-03")
-    press(page, "Withdraw this day")
-    press(page, "Withdraw it")
-    expect(page.locator("#day")).to_contain_text("It was withdrawn.")
-    assert "Withdraw this day" not in page.content() + source(
-        service, f"/classifications/{id}/days?date=2001-06-01"
-    )
-    follow(page, "Overview")
+    follow(page, "Back to the classification")
 
     press(page, "Delete")
     page.keyboard.press("Enter")
@@ -324,12 +301,8 @@ def test_surface_weather_and_a_climate_model_are_added_to_a_classification(servi
     press(page, "Delete")
     press(page, "Delete for good")
     page.get_by_role("link", name="simulation_").click()
-    page.wait_for_url(f"**/projections/{projection['id']}")
     follow(page, "Add the periods")
-    assert request_shown(page, weather["id"]) == {"datasets": projection["spec"]["datasets"]}
-    page.goto(f"/impacts/{impact['id']}")
-    follow(page, "Make a variant")
-    assert request_shown(page, "1020") == {"dataset": weather["id"], "event": {"above": 1020}}
+    expect(field(page, "Label")).to_have_value(MARKUP)
 
 
 @embedded

@@ -1,6 +1,7 @@
 """What the pages say as they come from the server, and that their commands work."""
 
 import html
+import json
 import re
 from urllib.parse import urlencode
 
@@ -158,6 +159,26 @@ def test_only_a_failure_of_the_feed_is_a_banner_and_it_has_its_time(service):
     assert banners() == [ecmwf]
     (link,) = re.findall('href="([^"]*)">Try again', source(service, f"/classifications/{id}"))
     assert "It failed" in source(service, link)
+
+
+@pytest.mark.only("embedded")
+def test_a_trial_leads_to_publishing_and_what_was_published_can_be_withdrawn(service):
+    id = fit(service)
+    home = f"/classifications/{id}"
+    trial = service.compute(f"{home[1:]}/assignments", files=[upload(service, WEATHER[[365]])])
+    (link,) = re.findall('href="([^"]*)">Publish them', source(service, f"/assignments/{trial['id']}"))
+    setup = re.search('application/json">(.*?)</script>', source(service, html.unescape(link)))[1]
+    assert json.loads(setup)["values"] == trial["spec"] | {"publish": "provisional"}
+
+    publish(service, id, WEATHER[[365]])
+    issue(service, id, "2002-01-01", [[0]], system="model")
+    assert "Withdraw" not in source(service, f"{home}/days?date=2001-06-01")
+    for page, status in (f"{home}/days?date=2002-01-01", 200), (f"{home}/runs/model/2002-01-01T00:00", 404):
+        (path,) = re.findall('data-method="DELETE" data-path="([^"]*)"', source(service, page))
+        service.http.delete(path).raise_for_status()
+        assert "Withdraw" not in source(service, page, status)
+    (forecast,) = service.get(f"{home[1:]}/forecasts")["items"]
+    assert "00:00 UTC withdrawn" in words(source(service, f"/forecasts/{forecast['id']}"))
 
 
 def test_the_regimes_page_lists_the_life_cycles_of_its_period(service):
