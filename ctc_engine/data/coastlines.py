@@ -17,8 +17,9 @@ _BREAK = np.iinfo(np.int16).min
 
 def within(west: float, east: float, south: float, north: float) -> np.ndarray:
     """The coasts of a box whose longitudes may pass 180, thinned to what a map of it can show."""
-    points = np.vstack([_world() + np.array([turn, 0]) for turn in (-360, 0, 360)])
     margin = 3
+    turns = [turn for turn in (-360, 0, 360) if west - margin <= turn + 180 and turn - 180 <= east + margin]
+    points = np.vstack([_world() + np.array([turn, 0]) for turn in turns])
     inside = (points >= [west - margin, south - margin]) & (points <= [east + margin, north + margin])
     points[~inside.all(axis=1)] = np.nan
     cells = np.nan_to_num(points * 500 / max(east - west, north - south), nan=1e9).round()

@@ -14,11 +14,11 @@ import numpy as np
 from matplotlib import rc_context, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox, offset_copy
 
-from ctc_engine.plots.elements.canvas import Canvas
 from ctc_engine.plots.elements.style import chosen, is_set, lettering, unavailable
 
 DPI = 200
@@ -26,7 +26,11 @@ _MARGIN = 1.2
 _LEAST_PANEL, _NARROW, _LARGEST_SHEET = 0.9, 4, 60
 """Inches, where a style sets the layout."""
 _CROPPING = {"bbox_inches", "pad_inches", "bbox_extra_artists"}
-_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_SAVING: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},  # Harder packing is slower, and makes a map no smaller.
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+}
 
 Size = tuple[float, float]
 
@@ -76,7 +80,7 @@ def sheet(
     if height > _LARGEST_SHEET and (asked or is_set("columns")):
         raise unavailable(f"The figure would be {height:.0f} inches tall. Raise `columns`, or lower `width`.")
     figure = Sheet((width, height), dpi=DPI)
-    Canvas(figure)
+    FigureCanvasAgg(figure)
     panels = [
         figure.add_axes((x / width, 1 - (y + panel[1]) / height, panel[0] / width, panel[1] / height))
         for x, y in corners
@@ -208,5 +212,5 @@ def literal(text: str, limit: int = 40) -> str:
 def render(figure: Figure, format: str, dpi: int = DPI) -> bytes:
     """As `png`, `svg` or `pdf`, cropped to what is drawn."""
     file = BytesIO()
-    figure.savefig(file, format=format, dpi=dpi, metadata=_UNDATED.get(format))
+    figure.savefig(file, format=format, dpi=dpi, **_SAVING[format])
     return file.getvalue()

@@ -1,10 +1,9 @@
-"""Our PNG writer and our cropping, against matplotlib's own."""
+"""Our cropping, against matplotlib's own."""
 
 from io import BytesIO
 
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from ctc_engine.plots import classification_figure, render
@@ -24,23 +23,8 @@ def saved(figure, **options):
     return Image.open(file)
 
 
-@pytest.mark.parametrize("options", [{}, {"dpi": 77.7}, {"transparent": True}, {"facecolor": "red"}])
-def test_a_png_has_the_pixels_and_resolution_that_matplotlib_writes(figure, options):
-    ours = saved(figure, **options)
-    FigureCanvasAgg(figure)
-    theirs = saved(figure, **options)
-    np.testing.assert_array_equal(ours, theirs)
-    assert ours.info["dpi"] == theirs.info["dpi"]
-
-
-def test_a_png_takes_metadata_and_pillows_options(figure):
-    assert saved(figure, metadata={"Title": "Types"}).info["Title"] == "Types"
-    assert saved(figure, pil_kwargs={"dpi": (254, 254)}).info["dpi"] == pytest.approx((254, 254))
-
-
-def test_a_file_holds_what_is_rendered(figure, tmp_path):
-    figure.savefig(tmp_path / "figure.png")
-    assert (tmp_path / "figure.png").read_bytes() == render(figure, "png")
+def test_what_is_rendered_has_the_pixels_of_what_is_saved(figure):
+    np.testing.assert_array_equal(Image.open(BytesIO(render(figure, "png"))), saved(figure))
 
 
 @pytest.mark.parametrize("name", ["composites", "calendar", "spells"])
