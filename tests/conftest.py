@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile("ctc", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("ctc")
@@ -15,6 +16,7 @@ def pytest_configure():
 
 def pytest_collection_finish():
     gc.freeze()  # The libraries and the tests stay for good, so later collections need not search them.
+    threadpool_limits(1)  # The references' BLAS and OpenMP threads crawl when other tests share the cores.
 
 
 @pytest.fixture(scope="session")
