@@ -192,7 +192,11 @@ def delete_unless_used(connection: Connection, id: str) -> Sequence[str]:
     connection.execute(select(resources.c.id).where(resources.c.id == id).with_for_update())
     names = connection.scalars(select(aliases.c.id).where(aliases.c.classification == id).order_by("id"))
     users = [f"the alias {name}" for name in names]
-    users += connection.scalars(select(inputs.c.resource).where(inputs.c.input == id).order_by("resource"))
+    direct = select(inputs.c.resource).where(inputs.c.input == id)
+    # A step goes only with its whole, so that is named in its place.
+    steps = select(resources.c.id).where(resources.c.id.in_(direct), resources.c.kind == "simulation")
+    named = (inputs.c.input == id) & inputs.c.resource.not_in(steps) | inputs.c.input.in_(steps)
+    users += connection.scalars(select(inputs.c.resource).where(named).distinct().order_by("resource"))
     if not users:
         _note_need_of_files(connection, id)
         connection.execute(delete(resources).where(resources.c.id == id))

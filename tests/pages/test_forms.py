@@ -300,7 +300,7 @@ def test_surface_weather_and_a_climate_model_are_added_to_a_classification(servi
     page.goto(f"/datasets/{weather['id']}")
     press(page, "Delete")
     press(page, "Delete for good")
-    page.get_by_role("link", name="simulation_").click()
+    page.get_by_role("link", name=projection["id"]).click()
     follow(page, "Add the periods")
     expect(field(page, "Label")).to_have_value(MARKUP)
 

@@ -93,6 +93,9 @@ def test_each_model_is_a_job_and_the_answer_is_pythons(service, client, id, fitt
         service.http.get(f"{path}/plots/composites.png"), 422, "figure_not_available"
     )
 
+    for used in f"datasets/{datasets[0]['id']}", f"classifications/{id}":
+        users = refusal(service.http.delete(used), 409, "in_use")
+        assert (users.count(done["id"]), "simulation" in users) == (1, False)
     client.delete(done)
     client.delete(datasets[0])
     assert not list(service.data.glob("results/simulation_*"))

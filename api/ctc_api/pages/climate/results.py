@@ -3,13 +3,11 @@
 from abc import abstractmethod
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi import APIRouter
 from sqlalchemy import Connection, Row
 
-from ctc_api.pages.rendering import PageRoute, Visit
+from ctc_api.pages.rendering import PageRoute
 from ctc_api.pages.resource import ResourcePage, owner_of
-from ctc_api.parameters import PathId, TheStore
 from ctc_api.routers import impacts, projections
 from ctc_api.schemas.impacts import ListedImpact
 from ctc_api.schemas.projections import ListedProjection
@@ -18,7 +16,6 @@ from ctc_engine.text.climate.projections import TABLES
 from ctc_engine.text.outlines import impacts as of_impact
 from ctc_engine.text.outlines import projections as of_projection
 from ctc_engine.text.type_titles import title
-from ctc_store.errors import NotFound
 from ctc_store.files.volume import Volume
 from ctc_store.records import resources
 from ctc_store.records.days import catalogues
@@ -63,16 +60,6 @@ class _Projection(_Result):
             "outline": of_projection.outline(found, months),
             "tables": [name for name, table in TABLES.items() if any(table.rows(found))],
         }
-
-
-@router.get("/simulations/{id}")
-def simulation_page(request: Request, store: TheStore, id: PathId) -> Response:
-    """A refusal to delete may name one model's part of a projection, which goes only with the whole."""
-    with store.database.read() as connection:
-        whole = connection.execute(resources.made_from("projection", id)).first()
-    if not whole:
-        raise NotFound("simulation", id)
-    return RedirectResponse(f"{Visit.of(request).root}/projections/{whole.id}")
 
 
 _Impact.add_route(router)

@@ -21,7 +21,7 @@ export const changed = (element) => element.dispatchEvent(new Event("input", { b
 
 const plural = (kind) => (kind === "study" ? "studies" : `${kind}s`);
 // Of the kinds that have a page.
-const ID = /\b((?:dataset|classification|study|evaluation|assignment|forecast|impact|projection|simulation|lamb_grid)_[0-9a-f]{16})\b/;
+const ID = /\b((?:dataset|classification|study|evaluation|assignment|forecast|impact|projection|lamb_grid)_[0-9a-f]{16})\b/;
 
 // A resource's path, among the pages and in the API alike.
 export const pathOf = (id) => `${plural(id.slice(0, id.lastIndexOf("_")))}/${id}`;
