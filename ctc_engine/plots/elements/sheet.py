@@ -156,9 +156,11 @@ def colour_bar_above(
     height = figure.get_figheight()
     bar = figure.add_axes((box.x0, box.y1 + 0.52 / height, box.width, 0.12 / height))
     scale = figure.colorbar(shading, cax=bar, orientation="horizontal", extend=extend)
-    # Thinned alike from both ends, as the bands are alike on both sides of white.
-    inward = np.minimum(np.arange(len(ticks)), np.arange(len(ticks))[::-1])
-    ticks = ticks[(inward.max() - inward) % ceil(len(ticks) / 12) == 0]
+    # Thinned alike from the middle outwards, as the bands are alike on both sides of white.
+    band = 0.9 * inches(bar)[0] / len(ticks)
+    step = ceil((0.07 * max(map(len, _signed(ticks))) + 0.04) / band)
+    outward = np.abs(2 * np.arange(len(ticks)) - len(ticks) + 1) // 2
+    ticks = ticks[outward % step == (0 if len(ticks) % 2 else step // 2)]
     scale.set_ticks(list(ticks), labels=_signed(ticks), size=8)
     bar.set_title(label, size=9, y=1, pad=4)
 

@@ -1,6 +1,7 @@
 """Projections, shading, stippling and layout, and the settings that steer them."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from ctc_engine.errors import InputError
 from ctc_engine.plots import classification_figure, evaluation_figure, render, styled
 from ctc_engine.plots.elements.projections import Projection
 from ctc_engine.plots.elements.shading import Shading
-from ctc_engine.plots.elements.sheet import inches
+from ctc_engine.plots.elements.sheet import cells, inches, sheet
 from ctc_engine.specs.base import Region
 from ctc_engine.specs.dataset import Quantity
 from ctc_engine.specs.style import Style
@@ -132,6 +133,16 @@ def test_a_narrow_sheet_has_two_maps_in_a_row_under_their_key_and_fits_a_phone(s
         assert bar.y0 > max(box.y1 for box in maps)
         # 358 pixels show it, so a point of text must be more than a pixel.
         assert 72 * figure.get_tightbbox().width < 358 / 1.2
+
+
+@pytest.mark.parametrize("size", [0.3, 14, 150, 2300])
+def test_the_numbers_of_a_narrow_key_stand_apart(size):
+    with styled(Style(width=3.3)):
+        figure, panels = sheet(cells(1, 1), (1, 1))
+        Shading.of(np.array([-size, size], float)).bar(panels, "")
+    labels = figure.axes[-1].get_xticklabels()
+    assert len(labels) >= 4
+    assert all(a.get_window_extent().x1 + 4 < b.get_window_extent().x0 for a, b in pairwise(labels))
 
 
 @pytest.mark.parametrize("name", ["frequency", "seasonality", "spells", "transitions", "calendar"])
