@@ -61,7 +61,7 @@ def weighted_sums(values: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> 
     order = np.argsort((weights != 0).argmax(axis=1), kind="stable")
     values, rows, weights = frozen(values), rows[order], np.ascontiguousarray(weights[order], np.float64)
     sums = np.zeros((weights.shape[1], values.shape[1]))
-    sums_a_day = np.count_nonzero(weights) // max(len(rows), 1)
+    sums_a_day = int(np.count_nonzero(weights)) // max(len(rows), 1)
     width = max(2**15 // max(sums_a_day, 8), 512) if len(rows) > 64 else 2**30
     strips = parallel.blocks(values.shape[1], width)
     parallel.each(lambda strip: _add_weighted(values, rows, weights, strip.start, strip.stop, sums), strips)

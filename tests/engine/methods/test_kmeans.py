@@ -3,7 +3,6 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from threadpoolctl import threadpool_limits
 
 from ctc_engine.methods.clustering._lloyd import lloyd
 from tests.engine.fields import anomalies, field_of, noise, run, same_partition
@@ -16,8 +15,7 @@ def nearest_own_centroid(days, types):
 
 def test_ev_is_at_least_scikit_learns(era):
     days = anomalies(era)
-    with threadpool_limits(1):  # Its threads crawl when other tests share the cores.
-        inertia = KMeans(12, n_init=20, random_state=0).fit(days.astype("f4")).inertia_
+    inertia = KMeans(12, n_init=20, random_state=0).fit(days.astype("f4")).inertia_
     theirs = 1 - inertia / np.square(days).sum()
     assert run(era, "kmeans", k=12).summary.ev >= theirs - 0.001
 
