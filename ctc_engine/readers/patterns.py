@@ -16,7 +16,7 @@ from ctc_engine.readers.regrid import spacing
 from ctc_engine.readers.regrid.windows import Windows
 from ctc_engine.readers.scan import sorting
 from ctc_engine.specs.base import Region
-from ctc_engine.specs.classification import LONGEST_TYPE_NAME
+from ctc_engine.specs.classification import LONGEST_TYPE_NAME, is_type_name
 from ctc_engine.specs.dataset import DatasetSpec, Limits, Quantity
 from ctc_engine.specs.methods import MAX_TYPES
 
@@ -158,7 +158,7 @@ def _checked(given: list[str]) -> list[str]:
     names = [name or f"Type {number}" for number, name in enumerate(given, 1)]
     folded = [name.casefold() for name in names]
     for name in names:
-        if len(name) > LONGEST_TYPE_NAME or not name.isprintable() or folded.count(name.casefold()) > 1:
+        if not is_type_name(name) or folded.count(name.casefold()) > 1:
             raise InputError(
                 "unusable_patterns",
                 f"The name {name[:LONGEST_TYPE_NAME]!r} is repeated, unprintable or over {LONGEST_TYPE_NAME} "

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from ctc_engine.specs.degrees import latitudes, longitudes
 
+PRINTABLE = r"^[^\x00-\x1f\x7f\ufffe\uffff]+$"  # The last two cannot be written in SVG.
 # A string, not a `date`: 2001-02-30 exists in a 360-day calendar.
 Date = Annotated[
     str, Field(pattern=r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])$", examples=["2001-03-15"])

@@ -1,5 +1,6 @@
 """What to classify and how, and the description of the result."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import permutations
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -7,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from ctc_engine.errors import InputError
-from ctc_engine.specs.base import Date, Period, Region, Spec
+from ctc_engine.specs.base import PRINTABLE, Date, Period, Region, Spec
 from ctc_engine.specs.methods import MethodSpec
 from ctc_engine.specs.recipes import RecipeName, completed
 
@@ -205,6 +206,10 @@ class TypeInfo(BaseModel):
         """Its number, and its name if it has one of its own."""
         number = f"Type {self.type}"
         return number if self.name == number else f"{number}: {self.name}"
+
+
+def is_type_name(name: str) -> bool:
+    return len(name) <= LONGEST_TYPE_NAME and bool(re.fullmatch(PRINTABLE, name))
 
 
 def require_distinct(types: Sequence[TypeInfo], renamed: Collection[int]) -> None:

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from ctc_engine.errors import InputError
 from ctc_engine.specs.base import Spec
-from ctc_engine.specs.classification import LONGEST_TYPE_NAME, TypeInfo
+from ctc_engine.specs.classification import LONGEST_TYPE_NAME, TypeInfo, is_type_name
 from ctc_engine.specs.methods import MAX_TYPES
 
 
@@ -27,7 +27,7 @@ class MergeSpec(Spec):
     @field_validator("merge")
     @classmethod
     def _named(cls, merge: dict[str, list[int | str]]) -> dict[str, list[int | str]]:
-        if not all(0 < len(name.strip()) <= LONGEST_TYPE_NAME and _is_text(name) for name in merge):
+        if not all(is_type_name(name.strip()) for name in merge):
             raise ValueError(
                 f"a group's name has 1 to {LONGEST_TYPE_NAME} characters, and no control characters"
             )
@@ -52,11 +52,6 @@ class MergeSpec(Spec):
         if len(groups) < 2:
             raise InputError("one_group", "All the types would be one group. Make two or more.")
         return groups
-
-
-def _is_text(name: str) -> bool:
-    """SVG cannot hold the last two."""
-    return not any(letter < " " or letter in "\x7f\ufffe\uffff" for letter in name)
 
 
 def _number(given: int | str, types: Sequence[TypeInfo]) -> int:

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from ctc_engine.specs.assignment import AssignmentSpec
+from ctc_engine.specs.base import PRINTABLE
 from ctc_engine.specs.classification import ClassificationSpec
 from ctc_engine.specs.dataset import DatasetSpec
 from ctc_engine.specs.evaluation import StabilitySpec, SurfaceSpec
@@ -14,7 +15,7 @@ from ctc_engine.specs.impact import ImpactSpec
 from ctc_engine.specs.lamb_grid import LambGridSpec
 from ctc_engine.specs.methods import file_among
 from ctc_engine.specs.study import MAX_MEMBERS, StudySpec
-from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN, Id
+from ctc_store.payloads.forms import WORD_PATTERN, Id
 from ctc_store.payloads.parts import Named, NewData, Sources, Training, Variables
 
 MAX_SURFACES = 10

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from ctc_api.schemas.answers import Computed
-from ctc_engine.specs.base import Period, Spec
+from ctc_engine.specs.base import PRINTABLE, Period, Spec
 from ctc_engine.specs.classification import LONGEST_TYPE_NAME, Summary, TypeInfo
-from ctc_store.payloads.forms import PRINTABLE, WORD_PATTERN
+from ctc_store.payloads.forms import WORD_PATTERN
 from ctc_store.payloads.parts import Named
 from ctc_store.records.results import Provenance
 

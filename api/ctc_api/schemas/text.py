@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ctc_engine.specs.base import Date, describe
+from ctc_engine.specs.base import PRINTABLE, Date, describe
 from ctc_store.db.paging import CURSOR_PATTERN
-from ctc_store.payloads.forms import ID_PATTERN, PRINTABLE, WORD_PATTERN
+from ctc_store.payloads.forms import ID_PATTERN, WORD_PATTERN
 
 _DATE, _TIME = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])", "T[0-9]{2}:[0-9]{2}"
 _ZONE = r"(:00(\.0+)?)?(Z|\+00:00)?"
