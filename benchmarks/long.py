@@ -1,4 +1,4 @@
-"""Every method and metric on a record of three centuries."""
+"""Thirteen methods and every metric on a record of three centuries."""
 
 from benchmarks import product
 from benchmarks.measure import alone, table
@@ -16,7 +16,7 @@ def run(record: Record) -> None:
     specs = [member.spec for member in StudySpec.model_validate(spec).members()]
     estimate = memory.estimate(field, specs, evaluated=True) + field.values.nbytes
     table(
-        f"{record}. One study of every method, with every metric.",
+        f"{record}. One study of {len(_METHODS)} methods, with every metric.",
         ["Seconds", "Peak GB, with the field", "Estimated GB, with the field"],
         [(seconds, peak / 1e9, estimate / 1e9)],
     )
