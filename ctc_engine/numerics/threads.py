@@ -46,16 +46,28 @@ def ahead(work: Callable[[T], R], items: Iterable[T], most: int) -> Generator[R]
         _abandoned.set(closed)
         return work(item)
 
+    def oldest() -> R:
+        result = outcome(begun[0])
+        begun.popleft()  # Only now, so that closing waits for interrupted work too.
+        return result
+
     try:
         for item in items:
             begun.append(pool().submit(copy_context().run, run, item))
             if len(begun) >= most:
-                yield begun.popleft().result()
+                yield oldest()
         while begun:
-            yield begun.popleft().result()
+            yield oldest()
     finally:
         closed.set()
         wait([one for one in begun if not one.cancel()])
+
+
+def outcome(future: Future[R]) -> R:
+    """Its result, awaited in short spells. Python sleeps through a Ctrl-C that comes just as a wait begins."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 def is_abandoned() -> bool:

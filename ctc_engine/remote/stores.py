@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlencode
 from xml.etree import ElementTree
 
 from ctc_engine.errors import InputError
+from ctc_engine.numerics.threads import outcome
 from ctc_engine.remote.refusals import Refused
 from ctc_engine.remote.session import Session
 from ctc_engine.remote.transfer import Span, Transfer
@@ -92,8 +93,8 @@ def _documents(store: Store, root: Json) -> dict[str, Json]:
         )
     names = ["zarr.json"] if store.root == "zarr.json" else [".zgroup", ".zarray", ".zattrs"]
     keys = [*names, *(f"{folder}/{name}" for folder in _folders(store) for name in names)]
-    contents = zip(keys, store.session.threads.map(store.get, keys), strict=True)
-    return {key: json.loads(content) for key, content in contents if content}
+    requests = {key: store.session.threads.submit(store.get, key) for key in keys}
+    return {key: json.loads(content) for key, one in requests.items() if (content := outcome(one))}
 
 
 def _folders(store: Store) -> Iterator[str]:
