@@ -14,8 +14,7 @@ import numba
 import scipy.linalg  # noqa: F401  Loads the BLAS that kernels call, so that it too can be held.
 from threadpoolctl import ThreadpoolController
 
-from ctc_engine import progress
-from ctc_engine.numerics import threads
+from ctc_engine import progress, threads
 
 P = ParamSpec("P")
 T = TypeVar("T")

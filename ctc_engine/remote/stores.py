@@ -10,12 +10,12 @@ from urllib.parse import quote, unquote, urlencode
 from xml.etree import ElementTree
 
 from ctc_engine.errors import InputError
-from ctc_engine.numerics.threads import outcome
 from ctc_engine.remote.refusals import Refused
 from ctc_engine.remote.session import Session
 from ctc_engine.remote.transfer import Span, Transfer
 from ctc_engine.specs.address import BUCKETS, Address
 from ctc_engine.specs.dataset import Limits
+from ctc_engine.threads import outcome
 
 Json = dict[str, Any]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ctc_engine import progress
+from ctc_engine import progress, threads
 from ctc_engine.data import dates, lamb_file
 from ctc_engine.data.field import Field
 from ctc_engine.data.grid import Grid
@@ -14,7 +14,7 @@ from ctc_engine.data.lamb_file import NO_TYPE
 from ctc_engine.errors import InputError
 from ctc_engine.methods.predefined import lamb_rule
 from ctc_engine.methods.predefined.lamb_rule import Stencil
-from ctc_engine.numerics import parallel, threads
+from ctc_engine.numerics import parallel
 from ctc_engine.numerics.contingency import ratio
 from ctc_engine.numerics.parallel import kernel, reproducible
 from ctc_engine.specs.lamb import GALE, LEAST_LATITUDE, MOST_LATITUDE, gale_index

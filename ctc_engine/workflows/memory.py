@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import psutil
 
+from ctc_engine import threads
 from ctc_engine.data import dates
 from ctc_engine.data.field import Field
 from ctc_engine.errors import InputError
-from ctc_engine.numerics import low_rank, threads
+from ctc_engine.numerics import low_rank
 from ctc_engine.numerics.eofs import FIRST_TRY, SPARE
 from ctc_engine.numerics.kernels import TILE_POINTS
 from ctc_engine.preprocessing.learning import anomaly_of

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from zarr.abc.store import ByteRequest, OffsetByteRequest, RangeByteRequest, Store
 from zarr.core.buffer import Buffer, BufferPrototype
 
-from ctc_engine.numerics import threads
+from ctc_engine import threads
 from ctc_engine.remote import stores
 from ctc_engine.remote.transfer import Span
 

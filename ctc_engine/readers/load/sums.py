@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ctc_engine import progress
-from ctc_engine.numerics import threads
+from ctc_engine import progress, threads
 from ctc_engine.readers.load import slabs, tiles
 from ctc_engine.readers.load.screening import Extent, Screen
 from ctc_engine.readers.load.slabs import Slab, Terms

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from ctc_engine.numerics import threads
+from ctc_engine import threads
 from tests.servers import eventually
 
 

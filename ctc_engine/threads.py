@@ -64,7 +64,7 @@ def ahead(work: Callable[[T], R], items: Iterable[T], most: int) -> Generator[R]
 
 
 def outcome(future: Future[R]) -> R:
-    """Its result, awaited in short spells. Python sleeps through a Ctrl-C that comes just as a wait begins."""
+    """Its result, awaited in short spells. Python sleeps through a Ctrl-C that comes as a wait begins."""
     while not future.done():
         wait([future], timeout=0.1)
     return future.result()
