@@ -96,29 +96,35 @@ def test_a_wrong_address_gives_a_page_with_a_way_on(idle, path):
     assert "See everything on this server" in source(idle, path, 404)
 
 
-def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(tmp_path, visit):
-    WEATHER.sel(time=YEAR).to_netcdf(tmp_path / "record.nc")
+@pytest.fixture
+def empty(tmp_path):
+    """A fixture, so that it outlives the page that polls it."""
     with Service(tmp_path, ["ctc", "serve", "--no-worker"]) as service:
-        key = service.env["CTC_API_KEY"] = service.run(
-            ["ctc", "keys", "create", "me", "--scope", "write"]
-        ).stdout.strip()
-        assert service.http.get(service.url).status_code == 401
-        service.http.auth = "", key
-        run_command(service, "/", "record.nc")
-        (first,) = service.get("datasets")["items"]
-        later = [service.submit("datasets", files=first["spec"]["files"])["id"] for _ in range(12)]
+        yield service
 
-        page = visit(service, http_credentials={"username": "me", "password": key})
-        listed = page.locator("#datasets li a").evaluate_all("links => links.map(link => link.pathname)")
-        assert sorted(listed) == sorted(f"/datasets/{id}" for id in later)
-        page.get_by_role("link", name="Older datasets").click()
-        expect(page.locator("#datasets li a")).to_have_text(["record.nc"])
-        page.locator("#datasets li a").click()
-        page.get_by_text("If it never starts").click()
-        expect(page.get_by_text("ctc worker")).to_be_visible()
-        assert key not in page.content()
-        service.http.delete(f"jobs/{first['job']}").raise_for_status()
-        expect(page.get_by_role("heading", name="It was cancelled")).to_be_visible()
+
+def test_an_empty_server_with_a_key_says_how_to_begin_and_pages_a_long_list(empty, tmp_path, visit):
+    WEATHER.sel(time=YEAR).to_netcdf(tmp_path / "record.nc")
+    key = empty.env["CTC_API_KEY"] = empty.run(
+        ["ctc", "keys", "create", "me", "--scope", "write"]
+    ).stdout.strip()
+    assert empty.http.get(empty.url).status_code == 401
+    empty.http.auth = "", key
+    run_command(empty, "/", "record.nc")
+    (first,) = empty.get("datasets")["items"]
+    later = [empty.submit("datasets", files=first["spec"]["files"])["id"] for _ in range(12)]
+
+    page = visit(empty, http_credentials={"username": "me", "password": key})
+    listed = page.locator("#datasets li a").evaluate_all("links => links.map(link => link.pathname)")
+    assert sorted(listed) == sorted(f"/datasets/{id}" for id in later)
+    page.get_by_role("link", name="Older datasets").click()
+    expect(page.locator("#datasets li a")).to_have_text(["record.nc"])
+    page.locator("#datasets li a").click()
+    page.get_by_text("If it never starts").click()
+    expect(page.get_by_text("ctc worker")).to_be_visible()
+    assert key not in page.content()
+    empty.http.delete(f"jobs/{first['job']}").raise_for_status()
+    expect(page.get_by_role("heading", name="It was cancelled")).to_be_visible()
 
 
 def test_a_360_day_calendar_has_its_own_dates_to_look_up(service, classification):

@@ -1,9 +1,13 @@
 """The work of a read, as the database counts it, must not grow with the runs that are stored."""
 
+import itertools
+import time
 from contextlib import contextmanager
 
+import pytest
 from sqlalchemy import Engine, event, text
 
+from ctc_store.records import editions
 from tests.ledger import dates, run
 
 MANY = 300
@@ -20,6 +24,13 @@ READS = (
     "forecasts/latest",
     "systems",
 )
+
+
+@pytest.fixture(autouse=True)
+def arrivals_apart(monkeypatch):
+    """Updates of one millisecond share their queries, so a real clock would make the counts vary."""
+    ticks = itertools.count(1000 * int(time.time() - 3600))
+    monkeypatch.setattr(editions, "arrival", lambda connection: next(ticks) / 1000)
 
 
 def filled(ledger, count):
