@@ -13,8 +13,8 @@ embedded = pytest.mark.only("embedded")
 
 @pytest.fixture
 def push(service, tmp_path):
-    def run(maps, id, kind):
-        (tmp_path / "new.nc").write_bytes(content(maps))
+    def run(sent, id, kind):
+        (tmp_path / "new.nc").write_bytes(sent)
         return Service(tmp_path).run(
             ["ctc", "push", "new.nc", "--to", id, "--as", kind, "--url", service.url]
         )
@@ -31,13 +31,13 @@ def test_it_prints_what_is_in_force_and_fails_if_all_was_refused(service, push):
         service.http.patch(f"classifications/{id}/types/{number}", json={"name": name}).raise_for_status()
     correction = dated(WEATHER[[examples(service, id)[other]] * 2], "2001-12-31")
 
-    refused = push(correction[:1], id, "final")
+    refused = push(content(correction[:1]), id, "final")
     assert (refused.returncode, refused.stdout) == (
         1,
         f'2001-12-31 {last} final (sent: {other} final) "Held"\n',
     )
     assert "Nothing was published" in refused.stderr.splitlines()[-1]
-    partly = push(correction, id, "final")
+    partly = push(content(correction), id, "final")
     assert (partly.returncode, partly.stdout) == (
         0,
         f'{refused.stdout}2002-01-01 {other} final "Föhn outlier"\n',
@@ -63,7 +63,8 @@ def test_a_job_that_outlasts_the_timeout_fails_with_the_remedy_and_nothing_heavy
 
 @embedded
 def test_it_prints_a_runs_notes(service, push):
-    done = push(ensemble("2002-02-01", [[0, 1, 2]]), fit(service, preprocessing={"sequence": 2}), "forecast")
+    run = content(ensemble("2002-02-01", [[0, 1, 2]]))
+    done = push(run, fit(service, preprocessing={"sequence": 2}), "forecast")
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["2002-02-02", "2002-02-03"]
     assert "No member has a type on 2002-02-01" in done.stderr
 
@@ -71,10 +72,10 @@ def test_it_prints_a_runs_notes(service, push):
 @embedded
 @pytest.mark.parametrize("query", [{}, {"holder": "another"}])
 def test_it_leaves_the_same_bytes_to_another_client_that_uploaded_them(service, push, query):
-    maps = WEATHER[400 : 402 + len(query)]
-    file = f"files/{hashlib.sha256(content(maps)).hexdigest()}"
-    service.http.post("files", params=query, content=content(maps)).raise_for_status()
-    push(maps, fit(service), "final").check_returncode()
+    sent = content(WEATHER[400 : 402 + len(query)])  # Once, as HDF5 writes the time into each file.
+    file = f"files/{hashlib.sha256(sent).hexdigest()}"
+    service.http.post("files", params=query, content=sent).raise_for_status()
+    push(sent, fit(service), "final").check_returncode()
     assert service.http.get(file).status_code == 200
     service.http.delete(file, params=query).raise_for_status()
     assert service.http.get(file).status_code == 404
